@@ -1,0 +1,1 @@
+"""From observations to a 3D scene."""

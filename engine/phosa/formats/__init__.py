@@ -1,0 +1,1 @@
+"""Readers and writers of photos, annotations, projects and exports."""

@@ -1,0 +1,1 @@
+"""Compiled geometry routines, each written once for the CPU and CUDA."""

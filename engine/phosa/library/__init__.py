@@ -1,0 +1,1 @@
+"""Categories, their exemplars and the body, as data in folders."""

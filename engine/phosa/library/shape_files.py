@@ -1,0 +1,65 @@
+"""A shape as two files: its arrays (`.npz`) and its part labels (`.json`). Projects embed the same two."""
+
+import hashlib
+import io
+from dataclasses import dataclass, fields
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from phosa.model.errors import PhosaError
+from phosa.model.shape import Mesh, Shape, Skeleton
+
+_GROUPS = {"display": Mesh, "proxy": Mesh, "skeleton": Skeleton}
+_OPTIONAL = ("colours", "landmark_regressor")
+
+
+@dataclass(frozen=True)
+class _LabelFile:
+    labels: dict[str, list[int]]
+    mesh_sha256: str | None = None
+
+
+def mesh_hash(mesh: Mesh) -> str:
+    """Of the vertices and faces as they are stored."""
+    return hashlib.sha256(
+        mesh.vertices_m.astype("<f4").tobytes() + mesh.faces.astype("<i4").tobytes()
+    ).hexdigest()
+
+
+def _recast(array: np.ndarray, floats: type, integers: type) -> np.ndarray:
+    return array.astype({"f": floats, "i": integers}.get(array.dtype.kind, array.dtype))
+
+
+def encode_arrays(shape: Shape) -> bytes:
+    arrays: dict[str, Any] = {
+        f"{group}.{field.name}": getattr(getattr(shape, group), field.name)
+        for group, kind in _GROUPS.items()
+        for field in fields(kind)
+    } | {name: getattr(shape, name) for name in _OPTIONAL if getattr(shape, name) is not None}
+    stored: dict[str, Any] = {
+        name: _recast(np.asarray(array), np.float32, np.int32) for name, array in arrays.items()
+    }
+    np.savez_compressed(buffer := io.BytesIO(), **stored)
+    return buffer.getvalue()
+
+
+def encode_labels(shape: Shape) -> bytes:
+    labels = {part: vertices.tolist() for part, vertices in shape.parts.items()}
+    return msgspec.json.encode(_LabelFile(labels, mesh_hash(shape.display))) + b"\n"
+
+
+def decode_shape(category: str, name: str, arrays: bytes, labels: bytes) -> Shape:
+    with np.load(io.BytesIO(arrays), allow_pickle=False) as archive:
+        stored: dict[str, Any] = {key: _recast(array, np.float64, np.int64) for key, array in archive.items()}
+    stored["skeleton.names"] = tuple(stored["skeleton.names"].tolist())
+    groups = {
+        group: kind(**{field.name: stored[f"{group}.{field.name}"] for field in fields(kind)})
+        for group, kind in _GROUPS.items()
+    }
+    label_file = msgspec.json.decode(labels, type=_LabelFile)
+    if label_file.mesh_sha256 not in (None, mesh_hash(groups["display"])):
+        raise PhosaError(f"The part labels of {category} {name!r} were made for another mesh.")
+    parts = {part: np.array(vertices, int) for part, vertices in label_file.labels.items()}
+    return Shape(category, name, parts=parts, **groups, **{key: stored.get(key) for key in _OPTIONAL})

@@ -1,0 +1,64 @@
+"""What every view of a scene shares, in the window and in pictures: colours, the level frame, what to frame."""
+
+from typing import Final
+
+import numpy as np
+from jaxtyping import Float
+
+from phosa.model.observation import PERSON
+from phosa.model.scene import Instance, Scene
+
+Colour = tuple[int, int, int]
+
+# People are cool and objects warm, so that a pair in contact is always easy to tell apart.
+_PEOPLE: Final = (
+    (92, 160, 235),
+    (72, 196, 178),
+    (158, 138, 235),
+    (120, 200, 120),
+    (110, 205, 235),
+    (128, 140, 200),
+)
+_OBJECTS: Final = (
+    (245, 150, 50),
+    (235, 92, 92),
+    (240, 200, 70),
+    (232, 120, 180),
+    (200, 130, 90),
+    (250, 170, 140),
+)
+OCCLUDER_COLOUR: Final = (160, 164, 170)
+# Anything this many times farther away than the main subject is background.
+_BACKGROUND_DEPTH_RATIO: Final = 1.6
+
+
+def colours(scene: Scene) -> dict[str, Colour]:
+    """Each observation's colour, by id. It does not change as the fit goes on, unless one is left out."""
+    seen = sorted(scene.observations, key=lambda each: (-each.mask.box.area, each.id))
+    chosen: dict[str, Colour] = {}
+    for palette, people in ((_PEOPLE, True), (_OBJECTS, False)):
+        group = [each.id for each in seen if (each.category == PERSON) == people]
+        chosen |= {name: palette[rank % len(palette)] for rank, name in enumerate(group)}
+    return chosen | {occluder.observation.id: OCCLUDER_COLOUR for occluder in scene.occluders}
+
+
+def world_from_camera(scene: Scene) -> Float[np.ndarray, "4 4"]:
+    """To the level frame, as glTF has it: +Y up, the ground at y = 0, the camera above the origin facing -Z."""
+    up = np.array(scene.ground.up if scene.ground else (0.0, -1.0, 0.0))
+    right = np.cross((0.0, 0.0, 1.0), up)
+    right /= np.linalg.norm(right)
+    transform = np.eye(4)
+    transform[:3, :3] = right, up, np.cross(right, up)
+    transform[1, 3] = scene.ground.camera_height_m if scene.ground else 0.0
+    return transform
+
+
+def subjects(scene: Scene) -> tuple[Instance, ...]:
+    """What a view should frame: those that interact, or else the largest, without a far-off crowd."""
+    if not scene.instances:
+        return ()
+    touching = {name for contact in scene.contacts for name in (contact.person, contact.object)}
+    largest = max(scene.instances, key=lambda each: each.observation.mask.area_px)
+    chosen = [each for each in scene.instances if each.id in touching or each is largest or not touching]
+    limit_m = _BACKGROUND_DEPTH_RATIO * largest.translation_m[2] + 1.0
+    return tuple(each for each in chosen if each.translation_m[2] <= limit_m)

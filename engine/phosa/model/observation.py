@@ -1,0 +1,56 @@
+"""What was seen of one person or thing, before any 3D fit."""
+
+from dataclasses import dataclass
+from typing import Final
+
+import numpy as np
+from jaxtyping import Float
+
+from phosa.model.mask import Box, Mask
+from phosa.model.value import Value
+
+PERSON: Final = "person"
+
+
+def _both_sides(*names: str) -> tuple[str, ...]:
+    return tuple(f"{side}_{name}" for name in names for side in ("left", "right"))
+
+
+COCO_KEYPOINTS: Final = (
+    "nose",
+    *_both_sides("eye", "ear", "shoulder", "elbow", "wrist", "hip", "knee", "ankle"),
+)
+# "index" and "pinky" are those fingers' first knuckles.
+LANDMARKS: Final = (*COCO_KEYPOINTS, *_both_sides("heel", "toe", "index", "pinky"))
+
+
+@dataclass(frozen=True, eq=False)
+class Landmarks(Value):
+    """A person's `LANDMARKS`, in that order."""
+
+    points_px: Float[np.ndarray, "landmarks 2"]
+    confidence: Float[np.ndarray, "landmarks"]  # 1 plainly seen, 0 unknown
+    # A network's guess in 3D, about the hips' middle: x right, y down, z along the line of sight to the person.
+    points_m: Float[np.ndarray, "landmarks 3"] | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Observation(Value):
+    id: str  # such as "tennis-racket-2": unique in its photo, and safe as a file name
+    category: str  # COCO's name, where COCO has one
+    mask: Mask
+    score: float = 1.0
+    crowd: bool = False  # one mask over many instances
+    landmarks: Landmarks | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Annotation(Value):
+    """What a user or the detector says of one instance. Perception works out whatever is missing."""
+
+    category: str
+    box: Box
+    mask: Mask | None = None
+    landmarks: Landmarks | None = None
+    score: float = 1.0
+    crowd: bool = False

@@ -1,0 +1,34 @@
+"""A photo, upright and at full size."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from jaxtyping import UInt8
+
+from phosa.model.camera import Camera
+from phosa.model.value import Value
+
+
+@dataclass(frozen=True, eq=False)
+class Photo(Value):
+    name: str  # the file's name, never its path
+    pixels: UInt8[np.ndarray, "height width 3"]  # sRGB
+    sha256: str  # of the file that it was read from
+    exif_focal_px: float | None = None
+
+    @property
+    def width(self) -> int:
+        return int(self.pixels.shape[1])
+
+    @property
+    def height(self) -> int:
+        return int(self.pixels.shape[0])
+
+    def camera(self, focal_px: float | None = None, centre_px: tuple[float, float] | None = None) -> Camera:
+        """The given intrinsics, else EXIF's focal length, else the longer side; centred unless told."""
+        focal = focal_px or self.exif_focal_px or float(max(self.width, self.height))
+        cx, cy = centre_px or (self.width / 2, self.height / 2)
+        return Camera(
+            *(self.width, self.height, focal, focal, cx, cy),
+            focal_source="given" if focal_px else "exif" if self.exif_focal_px else "assumed",
+        )

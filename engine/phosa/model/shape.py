@@ -1,0 +1,63 @@
+"""A shape: rest vertices, linear directions, and joints with weights and limits.
+
+Its own frame is in metres, with +X to its left, +Y up and +Z forward. A rigid mesh is the case with no
+directions and one joint, the root.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Self
+
+import numpy as np
+from jaxtyping import Float, Int, UInt8
+
+from phosa.model.value import Value
+
+
+@dataclass(frozen=True, eq=False)
+class Mesh(Value):
+    vertices_m: Float[np.ndarray, "vertices 3"]
+    faces: Int[np.ndarray, "faces 3"]  # anticlockwise, seen from outside
+    directions_m: Float[np.ndarray, "directions vertices 3"]  # each one standard deviation long
+    weights: Float[np.ndarray, "vertices joints"]
+
+    @classmethod
+    def rigid(cls, vertices_m: Float[np.ndarray, "vertices 3"], faces: Int[np.ndarray, "faces 3"]) -> Self:
+        count = len(vertices_m)
+        return cls(
+            np.array(vertices_m, float), np.array(faces, int), np.zeros((0, count, 3)), np.ones((count, 1))
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Skeleton(Value):
+    """Joints, parents first. Angles are rotation vectors in the rest frame's axes; the root's stay zero."""
+
+    names: tuple[str, ...]
+    parents: Int[np.ndarray, "joints"]  # the root's is -1
+    joints_m: Float[np.ndarray, "joints 3"]
+    directions_m: Float[np.ndarray, "directions joints 3"]
+    lower_rad: Float[np.ndarray, "joints 3"]
+    upper_rad: Float[np.ndarray, "joints 3"]
+    relaxed_rad: Float[np.ndarray, "joints 3"]  # the pose to expect where nothing is seen
+    spread_rad: Float[np.ndarray, "joints 3"]  # how far from it each angle usually strays
+
+    @classmethod
+    def rigid(cls) -> Self:
+        zero = np.zeros((1, 3))
+        return cls(("root",), np.array([-1]), zero, np.zeros((0, 1, 3)), zero, zero, zero, np.ones((1, 3)))
+
+
+@dataclass(frozen=True, eq=False)
+class Shape(Value):
+    """The body, or one exemplar of a category, at its usual size."""
+
+    category: str
+    name: str
+    display: Mesh  # what the user sees and exports
+    proxy: Mesh  # closed, about 1,000 faces, holes filled as they are in masks
+    parts: Mapping[str, Int[np.ndarray, "_"]]  # display vertices; parts may overlap
+    skeleton: Skeleton = field(default_factory=Skeleton.rigid)
+    colours: UInt8[np.ndarray, "vertices 3"] | None = None  # of the display vertices' materials, in sRGB
+    # The body's `LANDMARKS` as weighted sums of display vertices.
+    landmark_regressor: Float[np.ndarray, "landmarks vertices"] | None = None

@@ -1,0 +1,26 @@
+"""The terms of the objective, listed once. The solver, the command line and the window all read this table."""
+
+from dataclasses import dataclass
+from typing import Final
+
+
+@dataclass(frozen=True)
+class Term:
+    name: str  # also its module in `phosa.losses`
+    label: str
+    explanation: str
+
+
+TERMS: Final = (
+    Term("silhouette", "Silhouette", "Outlines follow their masks, except where something else hides them."),
+    Term(
+        "interaction", "Interaction", "People meet the things they use: palms on handles, seats on saddles."
+    ),
+    Term("scale", "Usual size", "Everything stays near its category's usual size."),
+    Term("depth", "Depth order", "Whatever the photo shows in front is in front."),
+    Term("collision", "Collision", "Nothing is inside anything else."),
+    Term("upright", "Upright", "Things that stand on the ground do not lean far."),
+    Term("keypoints", "Keypoints", "Joints stay on their landmarks in the photo."),
+    Term("posture", "Posture", "Bodies keep usual proportions and easy poses."),
+)
+TERM_NAMES: Final = tuple(term.name for term in TERMS)

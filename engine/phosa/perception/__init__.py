@@ -1,0 +1,1 @@
+"""What the photo shows: boxes, masks and body landmarks."""

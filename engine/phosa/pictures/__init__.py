@@ -1,0 +1,1 @@
+"""Overlays and side views, drawn without OpenGL."""

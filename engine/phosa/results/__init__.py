@@ -1,0 +1,1 @@
+"""The folder of files that one photo's reconstruction leaves."""

@@ -1,0 +1,1 @@
+"""Parametric generators of the built-in exemplars."""

@@ -1,0 +1,1 @@
+"""The studio's window. It loads neither torch nor Numba."""
