@@ -29,10 +29,7 @@ class Library:
     def categories(self) -> Mapping[str, Category]:
         """By name, `person` included."""
         files = sorted(self._folder.glob("part_labels/*/category.json"))
-        return {
-            each.name: each
-            for each in (msgspec.json.decode(file.read_bytes(), type=Category) for file in files)
-        }
+        return {each.name: each for each in (msgspec.json.decode(file.read_bytes(), type=Category) for file in files)}
 
     @property
     def body(self) -> Shape:
@@ -42,9 +39,7 @@ class Library:
         if category not in self._exemplars:
             meshes, labels = self._folders(category)
             self._exemplars[category] = tuple(
-                decode_shape(
-                    category, file.stem, file.read_bytes(), (labels / f"{file.stem}.json").read_bytes()
-                )
+                decode_shape(category, file.stem, file.read_bytes(), (labels / f"{file.stem}.json").read_bytes())
                 for file in sorted(meshes.glob("*.npz"))
             )
         return self._exemplars[category]

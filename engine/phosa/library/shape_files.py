@@ -23,9 +23,7 @@ class _LabelFile:
 
 def mesh_hash(mesh: Mesh) -> str:
     """Of the vertices and faces as they are stored."""
-    return hashlib.sha256(
-        mesh.vertices_m.astype("<f4").tobytes() + mesh.faces.astype("<i4").tobytes()
-    ).hexdigest()
+    return hashlib.sha256(mesh.vertices_m.astype("<f4").tobytes() + mesh.faces.astype("<i4").tobytes()).hexdigest()
 
 
 def _recast(array: np.ndarray, floats: type, integers: type) -> np.ndarray:
@@ -38,9 +36,7 @@ def encode_arrays(shape: Shape) -> bytes:
         for group, kind in _GROUPS.items()
         for field in fields(kind)
     } | {name: getattr(shape, name) for name in _OPTIONAL if getattr(shape, name) is not None}
-    stored: dict[str, Any] = {
-        name: _recast(np.asarray(array), np.float32, np.int32) for name, array in arrays.items()
-    }
+    stored: dict[str, Any] = {name: _recast(np.asarray(array), np.float32, np.int32) for name, array in arrays.items()}
     np.savez_compressed(buffer := io.BytesIO(), **stored)
     return buffer.getvalue()
 

@@ -15,9 +15,7 @@ class PartPair:
 class Reach:
     """When the paper counts a person and an object, or their parts, as interacting (its Table 3)."""
 
-    coarse: float = (
-        0.0  # how much the instances' boxes grow, as a share of their size, before they must overlap
-    )
+    coarse: float = 0.0  # how much the instances' boxes grow, as a share of their size, before they must overlap
     fine: float = 0.0  # likewise for the parts' boxes
     depth_m: float = 5.0  # the largest difference in depth
 

@@ -66,9 +66,7 @@ class Mask(Value):
             return None
         top, bottom, left, right = int(rows[0]), int(rows[-1]) + 1, int(columns[0]), int(columns[-1]) + 1
         wide, high = covered.width / cells.shape[1], covered.height / cells.shape[0]
-        box = Box(
-            covered.x + left * wide, covered.y + top * high, (right - left) * wide, (bottom - top) * high
-        )
+        box = Box(covered.x + left * wide, covered.y + top * high, (right - left) * wide, (bottom - top) * high)
         return cls(box, cells[top:bottom, left:right].copy())
 
     @property

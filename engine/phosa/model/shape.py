@@ -24,9 +24,7 @@ class Mesh(Value):
     @classmethod
     def rigid(cls, vertices_m: Float[np.ndarray, "vertices 3"], faces: Int[np.ndarray, "faces 3"]) -> Self:
         count = len(vertices_m)
-        return cls(
-            np.array(vertices_m, float), np.array(faces, int), np.zeros((0, count, 3)), np.ones((count, 1))
-        )
+        return cls(np.array(vertices_m, float), np.array(faces, int), np.zeros((0, count, 3)), np.ones((count, 1)))
 
 
 @dataclass(frozen=True, eq=False)

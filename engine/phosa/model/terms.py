@@ -13,9 +13,7 @@ class Term:
 
 TERMS: Final = (
     Term("silhouette", "Silhouette", "Outlines follow their masks, except where something else hides them."),
-    Term(
-        "interaction", "Interaction", "People meet the things they use: palms on handles, seats on saddles."
-    ),
+    Term("interaction", "Interaction", "People meet the things they use: palms on handles, seats on saddles."),
     Term("scale", "Usual size", "Everything stays near its category's usual size."),
     Term("depth", "Depth order", "Whatever the photo shows in front is in front."),
     Term("collision", "Collision", "Nothing is inside anything else."),
