@@ -1,0 +1,199 @@
+"""Reads annotations in COCO's format, and finds those of a photo."""
+
+import codecs
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Final, Generic, Self, TypeAlias, TypeVar
+
+import msgspec
+import numpy as np
+
+from phosa.formats.coco_masks import RunLengths, decode_mask
+from phosa.model.errors import PhosaError
+from phosa.model.mask import Box
+from phosa.model.observation import COCO_KEYPOINTS, LANDMARKS, PERSON, Annotation, Landmarks
+from phosa.model.photo import Photo
+
+Id: TypeAlias = int | str
+Side: TypeAlias = Annotated[int, msgspec.Meta(gt=0, lt=2**31)]
+
+_HIDDEN_CONFIDENCE: Final = 0.5  # of a keypoint that is labelled but not visible
+_KEYPOINT_MARGIN: Final = 0.15  # how far a body reaches past its keypoints, as a share of their extent
+
+
+class CocoImage(msgspec.Struct, kw_only=True):
+    """Subclass it to read more fields, and pass the subclass to `CocoFile.read_as`."""
+
+    id: Id
+    file_name: str
+    width: Side | None = None
+    height: Side | None = None
+
+
+class CocoCategory(msgspec.Struct):
+    id: Id
+    name: str
+    keypoints: list[str] | None = None
+
+
+class CocoRecord(msgspec.Struct):
+    image_id: Id
+    category_id: Id
+    id: Id | None = None
+    bbox: list[float] | None = None
+    segmentation: list[list[float]] | RunLengths | None = None
+    keypoints: list[float] | None = None
+    iscrowd: int | bool | None = None
+    score: float | None = None
+
+
+ImageT = TypeVar("ImageT", bound=CocoImage)
+
+
+class _Contents(msgspec.Struct, Generic[ImageT]):
+    images: list[ImageT]
+    categories: list[CocoCategory]
+    annotations: list[CocoRecord]
+
+
+class CocoFile(Generic[ImageT]):
+    def __init__(self, path: Path, contents: _Contents[ImageT]) -> None:
+        self.path = path
+        self.images = contents.images
+        for what, entries in (("images", contents.images), ("categories", contents.categories)):
+            for shared_id, count in Counter(entry.id for entry in entries).most_common(1):
+                if count > 1:
+                    raise PhosaError(f"{path} has {count} {what} with the id {shared_id!r}. Give each its own.")
+        self._categories = {category.id: category for category in contents.categories}
+        self._images_by_name: dict[tuple[str, ...], list[ImageT]] = defaultdict(list)
+        for image in self.images:
+            self._images_by_name[_parts(image.file_name)[-1:]].append(image)
+        self._records: dict[Id, list[CocoRecord]] = {image.id: [] for image in self.images}
+        for record in contents.annotations:
+            if record.image_id not in self._records:
+                raise self._malformed(record, f"no image has the id {record.image_id!r}")
+            self._records[record.image_id].append(record)
+
+    @staticmethod
+    def read(path: Path) -> "CocoFile[CocoImage]":
+        return CocoFile.read_as(path, CocoImage)
+
+    @classmethod
+    def read_as(cls, path: Path, image_type: type[ImageT]) -> Self:
+        try:
+            text = path.read_bytes().removeprefix(codecs.BOM_UTF8)
+            return cls(path, msgspec.json.decode(text, type=_Contents[image_type], strict=False))  # type: ignore[valid-type]
+        except OSError as error:
+            raise PhosaError(f"Cannot read {path}: {error.strerror}.") from None
+        except msgspec.ValidationError as error:
+            raise PhosaError(f"{path} is not in COCO's format: {error}.") from None
+        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+            raise PhosaError(f"{path} is not JSON in UTF-8 ({error}). Export the annotations again.") from None
+
+    def annotations_for(self, photo_path: Path, photo: Photo) -> tuple[Annotation, ...]:
+        image = self.image_for(photo_path)
+        width, height = image.width or photo.width, image.height or photo.height
+        if (width, height) != (photo.width, photo.height):
+            raise PhosaError(
+                f"{photo_path} is {photo.width} x {photo.height} px when upright, but {self.path} annotates it at "
+                f"{width} x {height}. Use the photo that was annotated."
+            )
+        decoded = (self.decode(record, width, height) for record in self.records_of(image))
+        return tuple(annotation for annotation in decoded if annotation)
+
+    def image_for(self, photo_path: Path) -> ImageT:
+        """The image whose file name shares the longest end with the photo's path."""
+        wanted = _parts(str(photo_path.absolute()))
+        candidates = self._images_by_name.get(wanted[-1:])
+        if not candidates:
+            raise PhosaError(f"{self.path} has no image named {photo_path.name}. Check its file_name entries.")
+        matches = [_match(wanted, _parts(image.file_name)) for image in candidates]
+        best, *tied = (image for image, match in zip(candidates, matches, strict=True) if match == max(matches))
+        if tied:
+            raise PhosaError(
+                f"{photo_path} matches both {best.file_name!r} and {tied[0].file_name!r} in {self.path}. "
+                "Put the photo in the folder that its entry names, or remove the other entry."
+            )
+        return best
+
+    def records_of(self, image: CocoImage) -> Sequence[CocoRecord]:
+        return self._records[image.id]
+
+    def decode(self, record: CocoRecord, width: int, height: int) -> Annotation | None:
+        """None for an annotation that covers none of the image."""
+        try:
+            return self._decode(record, width, height)
+        except ValueError as error:
+            raise self._malformed(record, str(error)) from None
+
+    def _decode(self, record: CocoRecord, width: int, height: int) -> Annotation | None:
+        if (category := self._categories.get(record.category_id)) is None:
+            raise ValueError(f"no category has the id {record.category_id!r}")
+        name = " ".join(_words(category.name))
+        if not name:
+            raise ValueError("its category has no name")
+        mask = decode_mask(record.segmentation, width, height) if record.segmentation else None
+        landmarks = _landmarks(record.keypoints or [], category, max(width, height)) if name == PERSON else None
+        if mask:
+            box = mask.box
+        elif record.bbox and any(record.bbox):
+            if len(record.bbox) != 4 or not np.isfinite(record.bbox).all() or min(record.bbox[2:]) < 0:
+                raise ValueError(f"its bbox {record.bbox} is not x, y, width and height")
+            box = Box(*record.bbox)
+        elif landmarks:
+            box = _box_around(landmarks)
+        elif record.segmentation or record.bbox or record.keypoints:
+            return None
+        else:
+            raise ValueError("it has no segmentation, bbox or keypoints")
+        box = box.intersection(Box(0, 0, width, height))
+        score = 1.0 if record.score is None else record.score
+        return Annotation(name, box, mask, landmarks, score, bool(record.iscrowd)) if box.area else None
+
+    def _malformed(self, record: CocoRecord, reason: str) -> PhosaError:
+        which = f"an annotation of image {record.image_id!r}" if record.id is None else f"annotation {record.id!r}"
+        return PhosaError(f"Cannot use {which} in {self.path}: {reason}. Correct or remove it.")
+
+
+def _parts(path: str) -> tuple[str, ...]:
+    """A path from any system. macOS spells accents in decomposed form."""
+    return tuple(part for part in re.split(r"[/\\]", unicodedata.normalize("NFC", path)) if part not in ("", "."))
+
+
+def _match(wanted: tuple[str, ...], named: tuple[str, ...]) -> tuple[int, bool]:
+    """How many last parts agree, and whether those are all that the entry names."""
+    shared = max(count for count in range(1, len(named) + 1) if wanted[-count:] == named[-count:])
+    return shared, shared == len(named)
+
+
+def _words(name: str) -> list[str]:
+    """So that "Tennis_Racket" is "tennis racket", and "leftWrist" is "left wrist"."""
+    return re.sub(r"(?<=[a-z])(?=[A-Z])|[_-]", " ", name).lower().split()
+
+
+def _landmarks(numbers: list[float], category: CocoCategory, image_side_px: int) -> Landmarks | None:
+    if not any(numbers):
+        return None
+    names = ["_".join(_words(name)) for name in category.keypoints or COCO_KEYPOINTS]
+    if len(numbers) != 3 * len(names):
+        raise ValueError(f"it has {len(numbers)} keypoint numbers, not x, y and visibility for {len(names)} names")
+    if not (np.abs(numbers) < 10 * image_side_px).all():
+        raise ValueError("a keypoint lies far outside the image")
+    if not set(names) & set(LANDMARKS):
+        raise ValueError("none of its category's keypoint names is one of COCO's, such as left_wrist")
+    points_px, confidence = np.zeros((len(LANDMARKS), 2)), np.zeros(len(LANDMARKS))
+    for name, (x, y, visibility) in zip(names, np.reshape(numbers, (-1, 3)), strict=True):
+        if name in LANDMARKS and visibility > 0:
+            points_px[LANDMARKS.index(name)] = x, y
+            # Pose estimators write a score between 0 and 1 where COCO has the flags 1 and 2.
+            confidence[LANDMARKS.index(name)] = _HIDDEN_CONFIDENCE if visibility == 1 else min(visibility, 1)
+    return Landmarks(points_px, confidence) if confidence.any() else None
+
+
+def _box_around(landmarks: Landmarks) -> Box:
+    points_px = landmarks.points_px[landmarks.confidence > 0]
+    box = Box(*points_px.min(axis=0).tolist(), *np.ptp(points_px, axis=0).tolist())
+    return box.grown(max(_KEYPOINT_MARGIN * box.longer_side, 1))
