@@ -1,0 +1,35 @@
+"""Writing a file whole or not at all."""
+
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from phosa.model.errors import PhosaError
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Reports the system's refusal to write as a problem with `path`."""
+    try:
+        yield
+    except OSError as error:
+        cause = error.strerror or error
+        raise PhosaError(f"Cannot write {path}: {cause}. Choose a place that you can write to, with room.") from error
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    """After a crash or a power cut, `path` holds either what it held before or all of `content`."""
+    with writing(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        # Not `tempfile`, whose files only their owner may read.
+        partial = path.parent / f".{secrets.token_hex(8)}.partial"
+        try:
+            with partial.open("xb") as file:
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)

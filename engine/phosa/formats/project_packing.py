@@ -1,0 +1,132 @@
+"""From a `Project` to the entries of a `.phosa` file."""
+
+import hashlib
+import io
+from collections.abc import Callable
+from typing import Final, TypeVar
+from weakref import WeakKeyDictionary
+
+import msgspec
+import numpy as np
+from PIL import Image
+
+from phosa.formats import project_schema as schema
+from phosa.library.shape_files import encode_arrays, encode_labels
+from phosa.model.observation import Landmarks, Observation
+from phosa.model.photo import Photo
+from phosa.model.project import Project
+from phosa.model.scene import Instance
+from phosa.model.settings import Settings
+from phosa.model.shape import Shape
+
+MANIFEST_ENTRY: Final = "project.json"
+
+_Source = TypeVar("_Source")
+_Encoded = TypeVar("_Encoded")
+
+
+def _remembered(encode: Callable[[_Source], _Encoded]) -> Callable[[_Source], _Encoded]:
+    """Compressing is most of the cost of saving, so it is done once for as long as a value lives."""
+    known: WeakKeyDictionary[_Source, _Encoded] = WeakKeyDictionary()
+    return lambda source: known.get(source) or known.setdefault(source, encode(source))
+
+
+def png_bytes(image: Image.Image) -> bytes:
+    # The higher levels take several times as long to save a tenth of a photo's size.
+    image.save(buffer := io.BytesIO(), "PNG", compress_level=1)
+    return buffer.getvalue()
+
+
+@_remembered
+def _photo_file(photo: Photo) -> bytes:
+    """Made from the pixels alone, so no tag of the original file comes along."""
+    return png_bytes(Image.fromarray(photo.pixels))
+
+
+@_remembered
+def _shape_files(shape: Shape) -> tuple[str, bytes, bytes]:
+    """With a key made from the content, which copies of one shape share."""
+    arrays, labels = encode_arrays(shape), encode_labels(shape)
+    key = hashlib.sha256(repr((shape.category, shape.name)).encode() + arrays + labels).hexdigest()[:16]
+    return key, arrays, labels
+
+
+def recorded_name(file_name: str) -> str:
+    """Without the undecodable bytes that a file's name may hold, and JSON may not."""
+    return file_name.encode(errors="replace").decode()
+
+
+def settings_record(settings: Settings) -> schema.SettingsRecord:
+    return schema.SettingsRecord(
+        settings.recipe, settings.without, settings.seed, settings.device, settings.focal_px, settings.principal_px
+    )
+
+
+def provenance_record(project: Project) -> schema.Provenance:
+    return schema.Provenance(
+        photo_name=recorded_name(project.photo.name),
+        photo_sha256=project.photo.sha256,
+        annotations_sha256=project.annotations_sha256,
+        settings=settings_record(project.settings),
+        versions=dict(project.versions),
+        corrected=project.corrected,
+    )
+
+
+def _landmarks_record(landmarks: Landmarks) -> schema.LandmarksRecord:
+    points_m = None if landmarks.points_m is None else landmarks.points_m.tolist()
+    return schema.LandmarksRecord(landmarks.points_px.tolist(), landmarks.confidence.tolist(), points_m)
+
+
+def pack(project: Project) -> dict[str, bytes]:
+    """Each entry's content, by name."""
+    scene, camera = project.scene, project.scene.camera
+    entries = {"photo.png": _photo_file(project.photo)}
+    shapes: dict[str, schema.ShapeRecord] = {}
+    mask_entries = {seen: f"masks/{number}.npy" for number, seen in enumerate(scene.observations)}
+
+    def observation(seen: Observation) -> schema.ObservationRecord:
+        np.save(cells := io.BytesIO(), seen.mask.cells, allow_pickle=False)
+        entries[mask_entries[seen]] = cells.getvalue()
+        landmarks = _landmarks_record(seen.landmarks) if seen.landmarks else None
+        return schema.ObservationRecord(
+            seen.id, seen.category, seen.mask.box, mask_entries[seen], seen.score, seen.crowd, landmarks
+        )
+
+    def instance(fitted: Instance) -> schema.InstanceRecord:
+        key, arrays, labels = _shape_files(fitted.shape)
+        shape = schema.ShapeRecord(fitted.shape.category, fitted.shape.name, f"shapes/{key}.npz", f"shapes/{key}.json")
+        shapes[key], entries[shape.arrays], entries[shape.labels] = shape, arrays, labels
+        return schema.InstanceRecord(
+            observation=observation(fitted.observation),
+            shape=key,
+            rotation=fitted.rotation.tolist(),
+            translation_m=fitted.translation_m.tolist(),
+            scale=fitted.scale,
+            coefficients=fitted.coefficients.tolist(),
+            angles_rad=fitted.angles_rad.tolist(),
+        )
+
+    manifest = schema.Manifest(
+        format_version=schema.FORMAT_VERSION,
+        provenance=provenance_record(project),
+        photo="photo.png",
+        exif_focal_px=project.photo.exif_focal_px,
+        camera=schema.CameraRecord(
+            camera.width, camera.height, camera.fx, camera.fy, camera.cx, camera.cy, camera.focal_source
+        ),
+        shapes=shapes,
+        instances=[instance(each) for each in scene.instances],
+        occluders=[
+            schema.OccluderRecord(observation(each.observation), each.omission.name.lower()) for each in scene.occluders
+        ],
+        pending=[observation(each) for each in scene.pending],
+        contacts=[schema.ContactRecord(c.person, c.body_part, c.object, c.part, c.gap_m) for c in scene.contacts],
+        ground=schema.GroundRecord(scene.ground.up, scene.ground.camera_height_m) if scene.ground else None,
+        losses=dict(project.losses),
+        seconds=dict(project.seconds),
+    )
+    text = msgspec.json.encode(manifest, enc_hook=lambda numpy_scalar: numpy_scalar.item())
+    # A NaN is written as null. Failing now is better than leaving a file that will not open.
+    msgspec.json.decode(text, type=schema.Manifest)
+    return {MANIFEST_ENTRY: text} | entries

@@ -1,0 +1,117 @@
+"""Format 1 of a project's `project.json`, field by field.
+
+Files of this format must open for ever, so nothing here refers to the model's classes. Never rename, retype or
+remove a field. A new one needs a default; one that an older reader must not ignore needs a new `FORMAT_VERSION`.
+"""
+
+from typing import Annotated, Final, Literal, TypeAlias
+
+from msgspec import Meta, Struct
+
+FORMAT_VERSION: Final = 1
+
+Vector: TypeAlias = tuple[float, float, float]
+Positive: TypeAlias = Annotated[float, Meta(gt=0)]
+Name: TypeAlias = Annotated[str, Meta(pattern=r"\A[^/\\\x00-\x1f]+\Z")]  # never a path
+
+
+class Header(Struct):
+    """All that a reader may assume of a later format."""
+
+    format_version: int
+
+
+class SettingsRecord(Struct):
+    recipe: Literal["default", "paper", "independent"]
+    without: tuple[str, ...]
+    seed: int
+    device: Literal["auto", "cpu", "cuda"]
+    focal_px: float | None
+    principal_px: tuple[float, float] | None
+
+
+class Provenance(Struct):
+    """What made a scene. `scene.json` carries the same record."""
+
+    photo_name: str
+    photo_sha256: str
+    annotations_sha256: str | None
+    settings: SettingsRecord
+    versions: dict[str, str]
+    corrected: bool
+
+
+class CameraRecord(Struct):
+    width: int
+    height: int
+    fx: Positive
+    fy: Positive
+    cx: float
+    cy: float
+    focal_source: Literal["given", "exif", "assumed"]
+
+
+class LandmarksRecord(Struct):
+    points_px: list[tuple[float, float]]
+    confidence: list[float]
+    points_m: list[Vector] | None
+
+
+class ObservationRecord(Struct):
+    id: Name
+    category: str
+    box_px: tuple[float, float, Positive, Positive]
+    mask: str  # the entry that holds its cells
+    score: float
+    crowd: bool
+    landmarks: LandmarksRecord | None
+
+
+class ShapeRecord(Struct):
+    category: str
+    name: str
+    arrays: str  # the entries that hold a library's two files
+    labels: str
+
+
+class InstanceRecord(Struct):
+    observation: ObservationRecord
+    shape: str  # a key of `Manifest.shapes`
+    rotation: tuple[Vector, Vector, Vector]
+    translation_m: Vector
+    scale: Positive
+    coefficients: list[float]
+    angles_rad: list[Vector]
+
+
+class OccluderRecord(Struct):
+    observation: ObservationRecord
+    omission: str
+
+
+class ContactRecord(Struct):
+    person: str
+    body_part: str
+    object: str
+    part: str
+    gap_m: float
+
+
+class GroundRecord(Struct):
+    up: Vector
+    camera_height_m: float
+
+
+class Manifest(Header):
+    provenance: Provenance
+    photo: str  # the entry that holds its pixels
+    exif_focal_px: float | None
+    camera: CameraRecord
+    shapes: dict[str, ShapeRecord]
+    instances: list[InstanceRecord]
+    occluders: list[OccluderRecord]
+    pending: list[ObservationRecord]
+    contacts: list[ContactRecord]
+    ground: GroundRecord | None
+    losses: dict[str, float]
+    seconds: dict[str, float]

@@ -1,0 +1,83 @@
+"""`scene.json`: the scene's numbers, for other programs. Metres, in the camera's frame."""
+
+import json
+from typing import Any, Final
+
+import msgspec
+import numpy as np
+
+from phosa.formats.project_packing import provenance_record
+from phosa.model.camera import Camera
+from phosa.model.observation import COCO_KEYPOINTS, LANDMARKS, Observation
+from phosa.model.project import Project
+from phosa.model.scene import Instance, Occluder
+
+FORMAT_VERSION: Final = 1
+
+
+def camera_fields(camera: Camera) -> dict[str, Any]:
+    return {name: getattr(camera, name) for name in ("width", "height", "fx", "fy", "cx", "cy", "focal_source")}
+
+
+def _observation_fields(seen: Observation) -> dict[str, Any]:
+    return {"id": seen.id, "category": seen.category, "bbox": seen.mask.box, "score": seen.score}
+
+
+def _person_fields(person: Instance) -> dict[str, Any]:
+    landmarks_m = dict(zip(LANDMARKS, person.landmarks_m(), strict=True))
+    return {
+        "keypoints": {name: landmarks_m[name] for name in COCO_KEYPOINTS},
+        "body": {
+            "model": person.shape.name,
+            "coefficients": person.coefficients,
+            "angles_rad": dict(zip(person.shape.skeleton.names, person.angles_rad, strict=True)),
+        },
+    }
+
+
+def _instance_fields(instance: Instance) -> dict[str, Any]:
+    return {
+        **_observation_fields(instance.observation),
+        "rotation": instance.rotation,
+        "translation": instance.translation_m,
+        "scale": instance.scale,
+        "size_m": instance.extents_m(),
+        **(_person_fields(instance) if instance.is_person else {"exemplar": instance.shape.name}),
+    }
+
+
+def _occluder_fields(occluder: Occluder) -> dict[str, Any]:
+    omission = occluder.omission
+    return {**_observation_fields(occluder.observation), "reason": omission.reason, "remedy": omission.remedy}
+
+
+def strict_json(document: dict[str, Any]) -> bytes:
+    """Takes NumPy's arrays and scalars too. Raises on NaN and infinity, which JSON does not have."""
+
+    def plain(value: np.ndarray | np.generic) -> Any:
+        return value.tolist()
+
+    return json.dumps(document, default=plain, allow_nan=False).encode()
+
+
+def encode_scene_json(project: Project) -> bytes:
+    scene, ground = project.scene, project.scene.ground
+    unfinished = {"reason": "the fit stopped before it", "remedy": "Reconstruct the photo again."}
+    document = {
+        "format_version": FORMAT_VERSION,
+        "camera": camera_fields(scene.camera),
+        "ground": {"up": ground.up, "camera_height_m": ground.camera_height_m} if ground else None,
+        "instances": [_instance_fields(instance) for instance in scene.instances],
+        "occluders": [
+            *map(_occluder_fields, scene.occluders),
+            *(_observation_fields(seen) | unfinished for seen in scene.pending),
+        ],
+        "contacts": [
+            {name: getattr(contact, name) for name in ("person", "body_part", "object", "part", "gap_m")}
+            for contact in scene.contacts
+        ],
+        "losses": dict(project.losses),
+        "seconds": dict(project.seconds),
+        "provenance": msgspec.to_builtins(provenance_record(project)),
+    }
+    return msgspec.json.format(strict_json(document), indent=2) + b"\n"

@@ -1,0 +1,77 @@
+"""What made a result, and whether a run would make the same one again."""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from functools import cache
+from importlib.metadata import version
+from typing import Final
+
+import numpy as np
+from msgspec.structs import asdict
+
+from phosa.formats.project_packing import settings_record
+from phosa.formats.project_schema import Provenance
+from phosa.model.observation import Annotation
+from phosa.model.photo import Photo
+from phosa.model.project import Project
+from phosa.model.settings import Settings
+from phosa.model.snapshot import Snapshot
+
+OUR_PACKAGE: Final = "phosa-studio"
+_RECORDED_PACKAGES: Final = (OUR_PACKAGE, "numpy", "numba", "torch", "transformers", "ai-edge-litert")
+
+
+@cache
+def versions() -> Mapping[str, str]:
+    return {package: version(package) for package in _RECORDED_PACKAGES}
+
+
+def annotations_sha256(annotations: Sequence[Annotation] | None) -> str | None:
+    """Of one photo's annotations as they were read, so the rest of their file may change."""
+    if annotations is None:
+        return None
+    digest = hashlib.sha256()
+    for each in annotations:
+        arrays = [np.array([*each.box, each.score, each.crowd], float)]
+        if each.mask:
+            arrays += [np.array(each.mask.box, float), each.mask.cells]
+        if each.landmarks:
+            arrays += [each.landmarks.points_px, each.landmarks.confidence]
+        digest.update(repr((each.category, [array.shape for array in arrays])).encode())
+        digest.update(b"".join(array.tobytes() for array in arrays))
+    return digest.hexdigest()
+
+
+def finished_project(
+    photo: Photo, snapshot: Snapshot, settings: Settings, annotations: Sequence[Annotation] | None
+) -> Project:
+    return Project(
+        photo=photo,
+        scene=snapshot.scene,
+        settings=settings,
+        losses=snapshot.losses,
+        seconds=snapshot.seconds,
+        versions=dict(versions()),
+        annotations_sha256=annotations_sha256(annotations),
+    )
+
+
+def differences(
+    made: Provenance, photo: Photo, settings: Settings, annotations: Sequence[Annotation] | None
+) -> list[str]:
+    """How an earlier result was made differently, as phrases that follow "made with"."""
+    before, now = asdict(made.settings), asdict(settings_record(settings))
+    found = [f"{name} {_plain(before[name])}, not {_plain(now[name])}" for name in now if before[name] != now[name]]
+    if made.photo_sha256 != photo.sha256:
+        found.append("another photo of that name")
+    if made.annotations_sha256 != annotations_sha256(annotations):
+        found.append("other annotations" if made.annotations_sha256 else "no annotations")
+    if (earlier := made.versions.get(OUR_PACKAGE)) != versions()[OUR_PACKAGE]:
+        found.append(f"PHOSA Studio {earlier}, not {versions()[OUR_PACKAGE]}")
+    return found
+
+
+def _plain(setting: object) -> str:
+    if setting in (None, ()):
+        return "unset"
+    return " ".join(map(str, setting)) if isinstance(setting, tuple) else str(setting)
