@@ -1,0 +1,73 @@
+"""Bakes NAVER's Anny into the library's body. Needs the `bake` extra; see docs/body.md."""
+
+from typing import Final
+
+import numpy as np
+from body_baking import labels, rig, surface
+from body_baking.population import Population, draw_population
+
+from phosa.library.library import Library
+from phosa.model.observation import PERSON
+from phosa.model.shape import Mesh, Shape, Skeleton
+
+_DIRECTIONS: Final = 10
+_DISPLAY_FACES: Final = 10_000
+_PROXY_FACES: Final = 1_200
+# Where a mannequin has less detail than a person: a joint, a radius, an offset from the joint, rounds of smoothing.
+_SOFTENED: Final = (
+    ("head", 0.11, (0, 0, 0.05), 3),  # face and ears
+    ("spine3", 0.09, (0.075, -0.03, 0.17), 30),  # chest
+    ("spine1", 0.04, (0, 0.03, 0.15), 40),  # navel
+    ("pelvis", 0.06, (0, -0.08, 0.04), 16),  # groin
+    ("pelvis", 0.06, (0, -0.03, -0.1), 12),  # between the buttocks
+    ("left_foot", 0.06, (0, 0.03, 0.04), 3),  # toes
+)
+
+
+def _mixtures(population: Population) -> np.ndarray:
+    """The mean adult, then each principal direction about it, as weighted sums of the population's bodies."""
+    count = len(population.adult)
+    mean = population.adult / population.adult.sum()
+    centring = np.eye(count) - mean
+    # Weighted by area, or the finely meshed face and fingers would decide every direction.
+    corners_m = population.vertices_m[0][population.faces]
+    areas = np.linalg.norm(np.cross(corners_m[:, 1] - corners_m[:, 0], corners_m[:, 2] - corners_m[:, 0]), axis=1)
+    shares = np.bincount(population.faces.ravel(), areas.repeat(3))
+    offsets = centring @ (population.vertices_m * np.sqrt(shares)[:, None]).reshape(count, -1)
+    components = np.linalg.eigh(offsets @ offsets.T).eigenvectors.T[::-1][:_DIRECTIONS]
+    return np.vstack([mean, components @ centring / np.sqrt(count)])
+
+
+def _mannequin(skin: Mesh, hidden: np.ndarray, skeleton: Skeleton) -> Mesh:
+    mirrored_m = np.column_stack([abs(skin.vertices_m[:, 0]), skin.vertices_m[:, 1:]])
+
+    def near(joint: str, radius_m: float, offset_m: tuple[float, float, float] = (0, 0, 0)) -> np.ndarray:
+        centre_m = skeleton.joints_m[skeleton.names.index(joint)] + offset_m
+        return np.exp(-((np.linalg.norm(mirrored_m - centre_m, axis=1) / radius_m) ** 4))
+
+    mesh = surface.sealed(skin, hidden)
+    for joint, radius_m, offset_m, rounds in _SOFTENED:
+        mesh = surface.softened(mesh, near(joint, radius_m, offset_m), rounds)
+    # One joint now does the work of several of Anny's bones, so the skin must share the bend more widely.
+    return surface.with_spread_weights(mesh, near("left_shoulder", 0.15) + near("left_hip", 0.16), rounds=10)
+
+
+def bake(population: Population) -> Shape:
+    mixtures = _mixtures(population)
+    vertices_m, joints_m, landmarks_m = (
+        np.tensordot(mixtures, points_m, 1)
+        for points_m in (population.vertices_m, population.joints_m, population.landmarks_m)
+    )
+    skeleton = rig.skeleton(joints_m[0], joints_m[1:])
+    skin = Mesh(vertices_m[0], population.faces, vertices_m[1:], population.weights)
+    landmarks = Mesh(landmarks_m[0], np.zeros((0, 3), int), landmarks_m[1:], population.landmark_weights)
+    mannequin = _mannequin(skin, population.hidden, skeleton)
+    display, proxy = surface.simplified(mannequin, _DISPLAY_FACES), surface.simplified(mannequin, _PROXY_FACES)
+    regressor = labels.landmark_regressor(display, landmarks, skeleton)
+    return Shape(
+        PERSON, "body", display, proxy, labels.parts(display, skeleton), skeleton, landmark_regressor=regressor
+    )
+
+
+if __name__ == "__main__":
+    Library().save(bake(draw_population()))

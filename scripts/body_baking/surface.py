@@ -1,0 +1,82 @@
+"""From MakeHuman's sculpted skin to a mannequin's, and from that to fewer faces."""
+
+from dataclasses import replace
+from typing import Final
+
+import numpy as np
+import pyvista
+import trimesh
+from scipy import sparse
+from scipy.sparse.linalg import splu
+
+from phosa.model.shape import Mesh
+
+_MIRROR: Final = np.array([-1.0, 1.0, 1.0])
+
+
+def _neighbour_means(mesh: Mesh) -> sparse.csr_array:
+    return sparse.csr_array(
+        trimesh.smoothing.laplacian_calculation(trimesh.Trimesh(mesh.vertices_m, mesh.faces, process=False))
+    )
+
+
+def _geometry(mesh: Mesh) -> np.ndarray:
+    """Each vertex's position and directions in one row, so that one linear map treats every build alike."""
+    return np.hstack([mesh.vertices_m, *mesh.directions_m])
+
+
+def _with_geometry(mesh: Mesh, rows: np.ndarray) -> Mesh:
+    vertices_m, *directions_m = np.split(rows, rows.shape[1] // 3, axis=1)
+    return replace(mesh, vertices_m=vertices_m, directions_m=np.array(directions_m))
+
+
+def sealed(mesh: Mesh, hidden: np.ndarray) -> Mesh:
+    """With the hidden vertices pulled tight like a membrane, which closes the mouth and the eye sockets."""
+    means, rows = _neighbour_means(mesh)[hidden], _geometry(mesh)
+    rows[hidden] = splu(sparse.csc_array(sparse.eye_array(hidden.sum()) - means[:, hidden])).solve(
+        means[:, ~hidden] @ rows[~hidden]
+    )
+    return _with_geometry(mesh, rows)
+
+
+def softened(mesh: Mesh, strength: np.ndarray, rounds: int) -> Mesh:
+    """With each vertex drawn towards its neighbours, by its `strength` from 0 to 1."""
+    means, rows = _neighbour_means(mesh), _geometry(mesh)
+    for _ in range(rounds):
+        rows += 0.5 * strength[:, None] * (means @ rows - rows)
+    return _with_geometry(mesh, rows)
+
+
+def with_spread_weights(mesh: Mesh, strength: np.ndarray, rounds: int) -> Mesh:
+    means, weights = _neighbour_means(mesh), mesh.weights.copy()
+    for _ in range(rounds):
+        weights += 0.5 * strength[:, None] * (means @ weights - weights)
+    return replace(mesh, weights=weights)
+
+
+def _decimated(vertices_m: np.ndarray, faces: np.ndarray, face_count: int) -> trimesh.Trimesh:
+    """Decimates the left half and mirrors it, so that the two sides match exactly."""
+    left = pyvista.PolyData.from_regular_faces(vertices_m, faces[vertices_m[faces, 0].mean(axis=1) > 0]).clean()
+    half = left.decimate(1 - face_count / len(faces), volume_preservation=True)
+    points_m, triangles = np.array(half.points, float), half.regular_faces
+    edges = trimesh.geometry.faces_to_edges(triangles)
+    points_m[edges[trimesh.grouping.group_rows(np.sort(edges), require_count=1)], 0] = 0
+    # A face that lies wholly on the midline would meet its own mirror image.
+    triangles = triangles[points_m[triangles, 0].any(axis=1)]
+    both = np.vstack([triangles, triangles[:, ::-1] + len(points_m)])
+    return trimesh.Trimesh(np.vstack([points_m, points_m * _MIRROR]), both)
+
+
+def simplified(mesh: Mesh, face_count: int) -> Mesh:
+    """Each new vertex takes its directions and weights from the nearest point of the old surface."""
+    coarse = _decimated(mesh.vertices_m, mesh.faces, face_count)
+    fine = pyvista.PolyData.from_regular_faces(mesh.vertices_m, mesh.faces)
+    faces, nearest_m = fine.find_closest_cell(coarse.vertices, return_closest_point=True)
+    corners = mesh.faces[faces]
+    shares = trimesh.triangles.points_to_barycentric(mesh.vertices_m[corners], nearest_m).clip(0)
+    weights = np.einsum("vc,vcj->vj", shares, mesh.weights[corners])
+    weights[weights < 0.005] = 0
+    directions_m = np.einsum("vc,dvci->dvi", shares, mesh.directions_m[:, corners])
+    return Mesh(
+        np.array(coarse.vertices), np.array(coarse.faces), directions_m, weights / weights.sum(1, keepdims=True)
+    )
