@@ -7,6 +7,7 @@ from typing import Final
 
 import msgspec
 
+from phosa.formats.atomic import writing
 from phosa.formats.project_file import PROJECT_SUFFIX, read_manifest
 from phosa.formats.project_schema import Name, Provenance
 from phosa.model.errors import PhosaError
@@ -61,17 +62,24 @@ def read_result(folder: Path) -> Result | None:
     return Result(scene.provenance, project, frozenset({SCENE_JSON, SCENE_GLB, OVERLAY, VIEWS, project, *meshes}))
 
 
-def replaceable_result(folder: Path) -> Result | None:
-    """What writing to `folder` would replace. Raises if that is something that no run may replace."""
-    if not folder.exists() or (folder.is_dir() and not any(folder.iterdir())):
-        return None
-    if not (result := read_result(folder)):
-        raise PhosaError(f"{folder} is in the way, and holds no {SCENE_JSON} of ours. Move it, or use another --out.")
-    # A project that cannot be read may hold corrections too, so its error is left to stop the run.
-    project = folder / result.project
-    if result.provenance.corrected or (project.exists() and read_manifest(project).provenance.corrected):
+def refuse_if_corrected(project: Path) -> None:
+    """A project that cannot be read may hold corrections too, so it is refused as well."""
+    try:
+        corrected = project.exists() and read_manifest(project).provenance.corrected
+    except PhosaError as error:
+        raise PhosaError(
+            f"{project} cannot be opened and may hold corrections, so it is kept. Move it, or use another --out."
+        ) from error
+    if corrected:
         raise PhosaError(f"{project} has been corrected, so nothing replaces it. Move it, or use another --out.")
-    return result
+
+
+def refuse_unless_replaceable(folder: Path) -> None:
+    """A run may take a new or empty folder, or an uncorrected result."""
+    if result := read_result(folder):
+        refuse_if_corrected(folder / result.project)
+    elif folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise PhosaError(f"{folder} is in the way, and holds no {SCENE_JSON} of ours. Move it, or use another --out.")
 
 
 def is_up_to_date(
@@ -82,7 +90,8 @@ def is_up_to_date(
     changes = differences(result.provenance, photo, settings, annotations) if result else []
     if result and not changes and all((folder / name).is_file() for name in result.files):
         return True
-    replaceable_result(folder)
+    with writing(folder):
+        refuse_unless_replaceable(folder)
     if changes and not force:
         raise PhosaError(
             f"{folder} was made with {'; '.join(changes)}. Add --force to replace it, or use another --out."

@@ -1,7 +1,7 @@
 """Writing a result folder whole or not at all.
 
 The files are written beside the folder and moved into place by one rename. An earlier result first steps aside into
-`_SET_ASIDE`, where it stays until the user's own files have left it. Wherever a run is killed, `recover` carries on.
+`_SET_ASIDE`, where it stays until the user's own files have left it. Wherever a run is killed, the next carries on.
 """
 
 import tempfile
@@ -48,6 +48,14 @@ def _contents(project: Project) -> dict[str, bytes]:
     }
 
 
+def prepare_out(out: Path) -> None:
+    """Readies the folder of results for a run, before any time is spent on a fit."""
+    if out.exists() and not out.is_dir():
+        raise PhosaError(f"{out} is a file. Give --out a folder.")
+    out.mkdir(parents=True, exist_ok=True)
+    _recover(out)
+
+
 def write_result(project: Project, folder: Path) -> None:
     """Replaces an earlier result, but never a corrected project, a user's own files or some other folder."""
     contents = _contents(project)
@@ -59,7 +67,7 @@ def write_result(project: Project, folder: Path) -> None:
             for name, content in contents.items():
                 write_atomically(staged / name, content)
             # Checked last, since a user may have corrected the project while the fit ran.
-            existing.replaceable_result(folder)
+            existing.refuse_unless_replaceable(folder)
             if taken := sorted(contents.keys() & set(_users_files(folder))):
                 raise PhosaError(f"{folder / taken[0]} is not ours to replace. Rename it, or use another --out.")
             if folder.exists():
@@ -70,14 +78,14 @@ def write_result(project: Project, folder: Path) -> None:
 
 @contextmanager
 def _recovered(out: Path) -> Iterator[None]:
-    recover(out)
+    _recover(out)
     try:
         yield
     finally:
-        recover(out)
+        _recover(out)
 
 
-def recover(out: Path) -> None:
+def _recover(out: Path) -> None:
     """Finishes each replacement in `out` whose new result is in place, and undoes the others."""
     for earlier in list((out / _SET_ASIDE).glob("*/")):
         folder = out / earlier.name

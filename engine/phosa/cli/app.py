@@ -1,0 +1,133 @@
+"""The commands and their options."""
+
+from collections import Counter
+from pathlib import Path
+from typing import Annotated, Final
+
+from typer import Argument, Exit, Option, Typer
+
+from phosa.cli import options
+from phosa.cli.console import complain, say, stdout
+from phosa.model.settings import Settings
+
+app: Final = Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+library_app: Final = Typer(no_args_is_help=True, help="The categories that can be reconstructed.")
+app.add_typer(library_app, name="library")
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        say(f"PHOSA Studio {version('phosa-studio')}")
+        raise Exit
+
+
+@app.callback()
+def _phosa(
+    version: Annotated[
+        bool, Option("--version", callback=_show_version, is_eager=True, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Turn a photo into a metric 3D scene of its people and the things they use. For the window, run phosa-studio."""
+
+
+@app.command()
+def reconstruct(
+    paths: Annotated[
+        list[Path],
+        Argument(metavar="PHOTO|FOLDER...", readable=False, help="Photos, or folders to search at any depth."),
+    ],
+    out: options.Out,
+    annotations: Annotated[
+        Path | None, Option(metavar="COCO.json", readable=False, help="Use these masks, boxes and keypoints.")
+    ] = None,
+    focal: Annotated[
+        float | None, Option(metavar="PX", help="The focal length. Otherwise EXIF's, or else the photo's longer side.")
+    ] = None,
+    principal: Annotated[
+        tuple[float, float] | None,
+        Option(metavar="CX CY", help="The principal point, in pixels. Otherwise the photo's centre."),
+    ] = None,
+    recipe: options.Recipe = "default",
+    without: options.Without = None,
+    device: options.Device = "auto",
+    seed: options.Seed = 0,
+    models: options.Models = None,
+    force: options.Force = False,
+) -> None:
+    """Reconstruct photos. Those that DIR already has, made the same way, are skipped."""
+    settings = Settings(
+        recipe=recipe, without=tuple(without or ()), seed=seed, device=device, focal_px=focal, principal_px=principal
+    )
+    _run(paths, out, settings, annotations, models, force)
+
+
+@app.command()
+def demo(out: options.Out, device: options.Device = "auto", force: options.Force = False) -> None:
+    """Reconstruct the built-in example. It needs no download."""
+    from phosa.library.example import example_files
+
+    photo, annotations = example_files()
+    _run([photo], out, Settings(device=device), annotations, None, force)
+
+
+def _run(
+    paths: list[Path], out: Path, settings: Settings, annotations: Path | None, models: Path | None, force: bool
+) -> None:
+    from phosa.cli.batch import Status, reconstruct_photos
+    from phosa.cli.inputs import find_photos
+
+    photos, problems = find_photos(paths, out)
+    for problem in problems:
+        complain(problem)
+    outcomes = reconstruct_photos(
+        photos, out, settings, annotations_file=annotations, models_folder=models, force=force
+    )
+    tally = Counter(outcome.status for outcome in outcomes)
+    if len(outcomes) > 1:
+        say(f"{len(outcomes)} photos: {', '.join(f'{tally[status]} {status}' for status in Status if tally[status])}.")
+    if problems or tally[Status.FAILED]:
+        raise Exit(1)
+
+
+@app.command()
+def export(
+    project: Annotated[Path, Argument(metavar="PROJECT.phosa", readable=False, help="A saved project.")],
+    out: Annotated[
+        Path, Option("--out", metavar="FILE", help="Ends in .glb, .obj, .ply, .json, .phosa, or .png for the overlay.")
+    ],
+) -> None:
+    """Write a project as one file, in the format that its extension names."""
+    from phosa.formats.export import FORMATS, Format, export_scene
+    from phosa.formats.project_file import PROJECT_SUFFIX, load_project
+    from phosa.results.existing import refuse_if_corrected
+    from phosa.results.folder import encode_overlay
+
+    loaded = load_project(project)
+    if out.suffix.lower() == PROJECT_SUFFIX:
+        refuse_if_corrected(out)
+    export_scene(loaded, out, {**FORMATS, ".png": Format("Overlay", encode_overlay)})
+    say(f"Wrote {out}.")
+
+
+@library_app.command("list")
+def list_library() -> None:
+    """List each category with its usual size, its exemplars, and the parts that meet the body."""
+    from rich import box
+    from rich.table import Table
+
+    from phosa.library.library import Library
+
+    library = Library()
+    table = Table("Category", "Length", "Exemplars", "Parts in contact", box=box.SIMPLE_HEAD, show_edge=False)
+    for name, category in library.categories.items():
+        exemplars = ", ".join(shape.name for shape in library.exemplars(name))
+        parts = ", ".join(dict.fromkeys(pair.part for pair in category.pairs))
+        table.add_row(name, f"{category.length_m:.2f} m", exemplars, parts)
+    stdout.print(table, soft_wrap=False)

@@ -1,0 +1,28 @@
+"""The options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated, TypeAlias
+
+from typer import Option
+
+from phosa.model.settings import DeviceName, RecipeName
+from phosa.model.terms import TERM_NAMES
+
+Out: TypeAlias = Annotated[
+    Path, Option("--out", metavar="DIR", help="Where the results go, in one folder for each photo.")
+]
+Recipe: TypeAlias = Annotated[
+    RecipeName,
+    Option(help="default is our best; paper is the paper's objective; independent stops before the arrangement."),
+]
+Without: TypeAlias = Annotated[
+    list[str] | None, Option(metavar="TERM", help=f"Leave out a term; repeat for more. One of {', '.join(TERM_NAMES)}.")
+]
+Device: TypeAlias = Annotated[DeviceName, Option(help="auto takes an NVIDIA GPU if one works.")]
+Seed: TypeAlias = Annotated[int, Option(metavar="N", help="The same seed gives the same scene.")]
+Models: TypeAlias = Annotated[
+    Path | None, Option(metavar="FOLDER", help="Read the networks' weights from this folder.")
+]
+Force: TypeAlias = Annotated[
+    bool, Option("--force", help="Replace results that were made differently. Corrected projects are always kept.")
+]
