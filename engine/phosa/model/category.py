@@ -9,6 +9,7 @@ class PartPair:
 
     part: str
     body_part: str
+    facing_spread_deg: float | None = None  # if set, whoever meets this part faces the object's way, within about this
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,6 @@ class Category:
     name: str
     length_m: float  # the usual longest side; each exemplar is stored at the true size of its own kind
     spread: float  # standard deviation of the logarithm of an instance's size
-    upright: bool = False  # stands on the ground with its +Y up
+    upright: bool = False  # is used with its +Y up
     pairs: tuple[PartPair, ...] = ()
     reach: Reach = Reach()

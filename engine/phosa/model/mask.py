@@ -1,6 +1,7 @@
 """Which of a photo's pixels show one instance."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -16,6 +17,11 @@ class Box(NamedTuple):
     y: float
     width: float
     height: float
+
+    @classmethod
+    def around(cls, points_px: Float[np.ndarray, "n 2"]) -> "Box":
+        (x, y), (right, bottom) = points_px.min(axis=0).tolist(), points_px.max(axis=0).tolist()
+        return cls(x, y, right - x, bottom - y)
 
     @property
     def centre(self) -> Float[np.ndarray, "2"]:
@@ -69,7 +75,7 @@ class Mask(Value):
         box = Box(covered.x + left * wide, covered.y + top * high, (right - left) * wide, (bottom - top) * high)
         return cls(box, cells[top:bottom, left:right].copy())
 
-    @property
+    @cached_property
     def area_px(self) -> float:
         return float(self.cells.mean() * self.box.area)
 
@@ -79,3 +85,13 @@ class Mask(Value):
         row = np.floor((points_px[..., 1] - self.box.y) * (rows / self.box.height)).astype(int)
         inside = (column >= 0) & (column < columns) & (row >= 0) & (row < rows)
         return inside & self.cells[row * inside, column * inside]
+
+    def on_grid(self, window: Box, columns: int, rows: int) -> Bool[np.ndarray, "rows columns"]:
+        """Whether it contains each of `window.cell_centres(columns, rows)`, found an axis at a time."""
+        picks, insides = [], []
+        for axis, count, cells in ((0, columns, self.cells.shape[1]), (1, rows, self.cells.shape[0])):
+            centres = window[axis] + (np.arange(count) + 0.5) * window[axis + 2] / count
+            index = np.floor((centres - self.box[axis]) * (cells / self.box[axis + 2])).astype(int)
+            picks.append(index.clip(0, cells - 1))
+            insides.append(index == picks[-1])
+        return self.cells[picks[1]][:, picks[0]] & insides[0] & insides[1][:, None]

@@ -6,6 +6,7 @@ directions and one joint, the root.
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -25,6 +26,14 @@ class Mesh(Value):
     def rigid(cls, vertices_m: Float[np.ndarray, "vertices 3"], faces: Int[np.ndarray, "faces 3"]) -> Self:
         count = len(vertices_m)
         return cls(np.array(vertices_m, float), np.array(faces, int), np.zeros((0, count, 3)), np.ones((count, 1)))
+
+    @cached_property
+    def edges(self) -> Int[np.ndarray, "edges 4"]:
+        """Of a closed mesh: from, to, the face on the left and the face on the right."""
+        start, end = self.faces.ravel(), np.roll(self.faces, -1, axis=1).ravel()
+        order = np.lexsort((start > end, np.maximum(start, end), np.minimum(start, end)))
+        rising, falling = order[start[order] < end[order]], order[start[order] > end[order]]
+        return np.column_stack([start[rising], end[rising], rising // 3, falling // 3])
 
 
 @dataclass(frozen=True, eq=False)

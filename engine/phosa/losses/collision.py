@@ -1,0 +1,44 @@
+"""The collision term: how deep each instance's surface lies inside another.
+
+The paper tests only triangles that cross, which leaves a thing that is wholly inside another at rest. The distance to
+the other's surface always points out.
+"""
+
+from collections.abc import Iterator
+from typing import Final
+
+import numpy as np
+from jaxtyping import Float
+from torch import Tensor
+
+from phosa.kernels.probes import closest, pierce
+from phosa.losses.layout import Layout
+from phosa.losses.rows import LINEAR, Anchors, Rows
+
+_GIVE_M: Final = 0.01  # flesh and clothes yield this much for free
+_DEPTH_M: Final = 0.015
+_SAMPLE_WEIGHT: Final = 0.12
+_MOST_SAMPLES: Final = 40  # of a deep overlap, this many stand for the rest
+
+
+def penetration_residuals(
+    inside_m: Float[Tensor, "n 3"], surface_m: Float[Tensor, "n 3"], outward: Float[Tensor, "n 3"]
+) -> Float[Tensor, "n 1"]:
+    return (((surface_m - inside_m) * outward).sum(dim=1, keepdim=True) - _GIVE_M).relu() / _DEPTH_M
+
+
+def rows(layout: Layout) -> Iterator[Rows]:
+    for guest, host in layout.overlapping():
+        if guest.bounds[1, 2] < host.bounds[0, 2] or host.bounds[1, 2] < guest.bounds[0, 2]:
+            continue
+        samples = Anchors(guest, guest.proxy, *guest.rig.surface_samples)
+        projected = np.column_stack([guest.camera.project(samples.values), samples.values[:, 2]])
+        inside = np.flatnonzero(pierce(projected, host.projected, host.proxy.faces)[1] > 0)
+        if not inside.size:
+            continue
+        samples = samples[inside[:: -(-inside.size // _MOST_SAMPLES)]]
+        exits = closest(samples.values, host.points_m(host.proxy), host.proxy.faces)
+        surface = Anchors.at_hits(host, host.proxy, exits)
+        outward = (surface.values - samples.values) / (exits.distances_m[:, None] + 1e-9)
+        weight = _SAMPLE_WEIGHT * inside.size / len(outward)
+        yield Rows(penetration_residuals, (samples, surface), (outward,), weight, LINEAR)

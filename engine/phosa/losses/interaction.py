@@ -1,0 +1,73 @@
+"""The interaction term: the paper's pull between centres (equations 6 and 7), or ours between surfaces."""
+
+from collections.abc import Iterator
+from typing import Final
+
+import numpy as np
+from jaxtyping import Float
+from torch import Tensor
+
+from phosa.kernels.probes import closest
+from phosa.losses.layout import Layout, Link
+from phosa.losses.rig import WHOLE_SURFACE
+from phosa.losses.rows import LINEAR, Anchors, Rows
+
+_CENTRE_GAP_M: Final = 0.1
+_COARSE_WEIGHT: Final = 0.3
+_SURFACE_GAP_M: Final = 0.02
+_TOUCHING_SHARE: Final = 0.3  # of a body part's points
+# Sliding along a surface costs nothing, but a step should not count on the surface going on for ever.
+_SLIDING_STIFFNESS: Final = 0.3
+
+
+def gap_residuals(
+    body_m: Float[Tensor, "n 3"], object_m: Float[Tensor, "n 3"], per_m: Float[Tensor, "3 3"]
+) -> Float[Tensor, "n 3"]:
+    return (body_m - object_m) @ per_m
+
+
+def facing_residuals(
+    right_hip_m: Tensor, left_hip_m: Tensor, origin_m: Tensor, left_m: Tensor, spread_rad: float
+) -> Float[Tensor, "n 3"]:
+    hips_m, across_m = left_hip_m - right_hip_m, left_m - origin_m
+    return (hips_m / hips_m.norm(dim=1, keepdim=True) - across_m / across_m.norm(dim=1, keepdim=True)) / spread_rad
+
+
+def _between_centres(layout: Layout, link: Link) -> Iterator[Rows]:
+    person, thing = layout.posed[link.person], layout.posed[link.object]
+    centres = (
+        Anchors.at_middle(person, person.rig.part_points[link.pair.body_part]),
+        Anchors.at_middle(thing, thing.rig.part_points[link.pair.part]),
+    )
+    weight = _COARSE_WEIGHT if link.pair.body_part == WHOLE_SURFACE else 1.0
+    yield Rows(gap_residuals, centres, (np.eye(3) / _CENTRE_GAP_M,), weight, LINEAR)
+
+
+def meeting_points(layout: Layout, link: Link) -> tuple[Anchors, Anchors]:
+    """The middle of the side of the body's part that faces the object's, and the closest point to it there."""
+    person, thing = layout.posed[link.person], layout.posed[link.object]
+    body_m, part_m = person.part_m(link.pair.body_part), thing.part_m(link.pair.part)
+    nearness = np.linalg.norm(body_m[:, None] - part_m, axis=-1).min(axis=1).argsort()
+    touching = nearness[: int(np.ceil(_TOUCHING_SHARE * len(body_m)))]
+    on_body = Anchors.at_middle(person, person.rig.part_points[link.pair.body_part], touching)
+    surface = thing.rig.part_surfaces[link.pair.part]
+    return on_body, Anchors.at_hits(thing, surface, closest(on_body.values, thing.points_m(surface), surface.faces))
+
+
+def _between_surfaces(layout: Layout, link: Link) -> Iterator[Rows]:
+    on_body, on_object = meeting_points(layout, link)
+    gap_m = (on_body.values - on_object.values)[0]
+    across = np.outer(gap_m, gap_m) / (gap_m @ gap_m + 1e-12)
+    per_m = (across + _SLIDING_STIFFNESS * (np.eye(3) - across)) / _SURFACE_GAP_M
+    yield Rows(gap_residuals, (on_body, on_object), (per_m,), 1.0, LINEAR)
+    if link.pair.facing_spread_deg:
+        person, thing = on_body.owner, on_object.owner
+        # Both sets of axes move with their root, which for a body is its pelvis.
+        axes = (Anchors.at_vertices(each, each.rig.axes, [point]) for each in (person, thing) for point in (0, 1))
+        yield Rows(facing_residuals, tuple(axes), (np.radians(link.pair.facing_spread_deg),), 1.0, LINEAR)
+
+
+def rows(layout: Layout) -> Iterator[Rows]:
+    for link in layout.links:
+        if link.person in layout.freedom or link.object in layout.freedom:
+            yield from (_between_centres if layout.recipe.contact == "centres" else _between_surfaces)(layout, link)

@@ -1,0 +1,63 @@
+"""The keypoint term: landmarks project onto where they were seen, and limbs point as the network guessed."""
+
+from collections.abc import Iterator
+from typing import Final
+
+import numpy as np
+from jaxtyping import Float
+from torch import Tensor
+
+from phosa.losses.layout import Freedom, Layout
+from phosa.losses.rows import Anchors, Penalty, Rows, direction_residuals, project_px
+from phosa.model.camera import Camera
+from phosa.model.observation import LANDMARKS, Observation
+
+# How far a landmark usually is from the body's own, as a share of the person's longer side.
+_ERRORS: Final = np.array([0.025 if name.endswith("hip") else 0.014 for name in LANDMARKS])
+# The face's five landmarks, and a hand's or foot's two, move as one and should not outvote a joint.
+_CLUSTERED: Final = ("nose", "eye", "ear", "heel", "toe", "index", "pinky")
+_WORTH: Final = np.array([0.4 if name.endswith(_CLUSTERED) else 1.0 for name in LANDMARKS])
+_MISPLACED: Final = Penalty(power=0.5, knee=2.0)
+
+_ACROSS: Final = (("hip", 0.15), ("shoulder", 0.15), ("ear", 0.3))
+_ALONG: Final = (
+    *(("hip", "shoulder", 0.25), ("shoulder", "elbow", 0.25), ("elbow", "wrist", 0.25)),
+    *(("hip", "knee", 0.25), ("knee", "ankle", 0.3), ("heel", "toe", 0.4), ("wrist", "index", 0.6)),
+)
+_LIMBS: Final = (
+    *((f"right_{name}", f"left_{name}", spread) for name, spread in _ACROSS),
+    *((f"{side}_{start}", f"{side}_{end}", spread) for start, end, spread in _ALONG for side in ("left", "right")),
+)
+_STARTS, _ENDS = (np.array([LANDMARKS.index(limb[end]) for limb in _LIMBS]) for end in (0, 1))
+_SPREADS: Final = np.array([[limb[2]] for limb in _LIMBS])
+
+
+def reprojection_residuals(
+    points_m: Float[Tensor, "n 3"], focal_px: Tensor, centre_px: Tensor, seen_px: Tensor, errors_px: Tensor
+) -> Float[Tensor, "n 2"]:
+    return (project_px(points_m, focal_px, centre_px) - seen_px) / errors_px
+
+
+def camera_from_sight(camera: Camera, observation: Observation) -> Float[np.ndarray, "3 3"]:
+    """A network sees a crop as if the camera had turned to face it."""
+    forward = camera.rays(observation.mask.box.centre)
+    right = np.array([1.0, 0.0, -forward[0]])
+    axes = np.array([right, np.cross(forward, right), forward])
+    return (axes / np.linalg.norm(axes, axis=1, keepdims=True)).T
+
+
+def rows(layout: Layout) -> Iterator[Rows]:
+    for posed in layout.free(Freedom.PLACE):
+        observation, camera = posed.instance.observation, posed.camera
+        if (seen := observation.landmarks) is None:
+            continue
+        points = Anchors.at_vertices(posed, posed.rig.landmarks, np.arange(len(LANDMARKS)))
+        errors_px = np.hypot(_ERRORS * observation.mask.box.longer_side, 1.0)[:, None]
+        constants = camera.focal_px, camera.centre_px, seen.points_px, errors_px
+        yield Rows(reprojection_residuals, (points,), constants, _WORTH * seen.confidence, _MISPLACED)
+        if seen.points_m is not None:
+            limbs_m = (seen.points_m[_ENDS] - seen.points_m[_STARTS]) @ camera_from_sight(camera, observation).T
+            expected = limbs_m / (np.linalg.norm(limbs_m, axis=1, keepdims=True) + 1e-9)
+            # Even for a hidden limb, the network's guess is better than none.
+            weights = 0.15 + 0.85 * np.minimum(seen.confidence[_STARTS], seen.confidence[_ENDS])
+            yield Rows(direction_residuals, (points[_STARTS], points[_ENDS]), (expected, _SPREADS), weights, _MISPLACED)

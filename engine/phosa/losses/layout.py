@@ -1,0 +1,56 @@
+"""Everything that a term may look at."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from enum import IntEnum
+from typing import NamedTuple, Self
+
+from phosa.losses.evidence import Evidence
+from phosa.losses.posed import Posed
+from phosa.model.category import Category, PartPair
+from phosa.model.recipe import Recipe
+
+
+class Freedom(IntEnum):
+    """What the solver may change of an instance. Each includes those before it."""
+
+    SIZE = 1  # along the camera's rays, so its picture stays as it is
+    PLACE = 2
+    POSE = 3
+    BUILD = 4
+
+
+class Link(NamedTuple):
+    """A person's part that is taken to meet an object's."""
+
+    person: str
+    object: str
+    pair: PartPair
+
+
+@dataclass(frozen=True)
+class Layout:
+    evidence: Evidence
+    categories: Mapping[str, Category]
+    recipe: Recipe
+    posed: Mapping[str, Posed] = field(default_factory=dict)
+    freedom: Mapping[str, Freedom] = field(default_factory=dict)  # the rest stay where they are
+    links: tuple[Link, ...] = ()
+
+    def with_posed(self, changed: Iterable[Posed]) -> Self:
+        return replace(self, posed={**self.posed, **{each.id: each for each in changed}})
+
+    def category(self, posed: Posed) -> Category:
+        return self.categories[posed.instance.category]
+
+    def free(self, at_least: Freedom = Freedom.SIZE) -> Iterator[Posed]:
+        return (self.posed[name] for name, freedom in self.freedom.items() if freedom >= at_least)
+
+    def overlapping(self) -> Iterator[tuple[Posed, Posed]]:
+        """Both orders of each pair that overlaps in the photo and of which at least one may move."""
+        for first in self.free():
+            for second in self.posed.values():
+                if second is not first and first.box.intersection(second.box).area:
+                    yield first, second
+                    if second.id not in self.freedom:
+                        yield second, first

@@ -1,0 +1,102 @@
+"""An instance as the solver sees it: a vector of small changes, and how each moves its points.
+
+The vector is a turn about the origin, a shift, the logarithm of a growth about the camera, the shape's coefficients,
+then the joints' angles. Growth about the camera (the paper's equation 2) leaves the picture as it is.
+"""
+
+from dataclasses import replace
+from functools import cached_property
+from typing import Final
+
+import numpy as np
+from jaxtyping import Float
+
+from phosa.losses.rig import rig_of
+from phosa.model.camera import Camera
+from phosa.model.mask import Box
+from phosa.model.posing import cross_matrices, pose_vertices, rotation_matrices
+from phosa.model.scene import Instance
+from phosa.model.shape import Mesh
+
+TURN: Final = slice(0, 3)
+SHIFT: Final = slice(3, 6)
+GROWTH: Final = 6
+
+
+class Posed:
+    """Works out each thing about one instance when it is first asked, and keeps it."""
+
+    def __init__(self, instance: Instance, camera: Camera) -> None:
+        self.instance, self.camera, self.rig = instance, camera, rig_of(instance.shape)
+        self.id, self.proxy = instance.id, instance.shape.proxy
+        self.coefficients = slice(GROWTH + 1, GROWTH + 1 + len(instance.coefficients))
+        self.angles = slice(self.coefficients.stop, self.coefficients.stop + instance.angles_rad.size)
+        self.size = self.angles.stop
+        self._points_m: dict[Mesh, np.ndarray] = {}
+
+    def changed_by(self, change: Float[np.ndarray, "size"]) -> "Posed":
+        instance, skeleton, growth = self.instance, self.instance.shape.skeleton, float(np.exp(change[GROWTH]))
+        angles_rad = instance.angles_rad + change[self.angles].reshape(-1, 3)
+        changed = replace(
+            instance,
+            rotation=rotation_matrices(change[TURN]) @ instance.rotation,
+            translation_m=growth * (instance.translation_m + change[SHIFT]),
+            scale=growth * instance.scale,
+            coefficients=instance.coefficients + change[self.coefficients],
+            angles_rad=angles_rad.clip(skeleton.lower_rad, skeleton.upper_rad),
+        )
+        return Posed(changed, self.camera)
+
+    def grown(self, factor: float) -> "Posed":
+        return self.changed_by(np.log(factor) * (np.arange(self.size) == GROWTH))
+
+    def points_m(self, mesh: Mesh) -> Float[np.ndarray, "vertices 3"]:
+        if mesh not in self._points_m:
+            instance = self.instance
+            rigid = len(instance.angles_rad) == 1 and not instance.coefficients.size
+            own_m = mesh.vertices_m if rigid else pose_vertices(mesh, instance.coefficients, instance.bones)
+            self._points_m[mesh] = instance.to_camera(own_m)
+        return self._points_m[mesh]
+
+    def part_m(self, part: str) -> Float[np.ndarray, "n 3"]:
+        return self.points_m(self.rig.part_points[part])
+
+    @cached_property
+    def projected(self) -> Float[np.ndarray, "vertices 3"]:
+        """The proxy's vertices: x and y in pixels, and depth."""
+        points_m = self.points_m(self.proxy)
+        return np.column_stack([self.camera.project(points_m), points_m[:, 2]])
+
+    @cached_property
+    def bounds(self) -> Float[np.ndarray, "2 3"]:
+        """The least and the greatest of `projected`."""
+        by_axis = np.ascontiguousarray(self.projected.T)  # NumPy reduces long rows far faster than short ones
+        return np.array([by_axis.min(axis=1), by_axis.max(axis=1)])
+
+    @property
+    def box(self) -> Box:
+        return Box.around(self.bounds[:, :2])
+
+    @cached_property
+    def twists(self) -> Float[np.ndarray, "6 size"]:
+        """For each turn, shift and angle, the w and v with which it moves a point p that follows it: w x p + v."""
+        instance, bones = self.instance, self.instance.bones
+        # A change in a rotation vector turns about the columns of its left Jacobian, in the parent's frame.
+        cross = cross_matrices(instance.angles_rad)
+        angle = np.sqrt((instance.angles_rad**2).sum(axis=1) + 1e-8)[:, None, None]
+        left = np.eye(3) + (1 - np.cos(angle)) / angle**2 * cross + (angle - np.sin(angle)) / angle**3 * cross @ cross
+        axes = instance.rotation @ bones.rotations[instance.shape.skeleton.parents] @ left
+        joints = np.concatenate([axes, cross_matrices(instance.to_camera(bones.joints_m)) @ axes], axis=1)
+        twists = np.zeros((6, self.size))
+        twists[:3, TURN], twists[3:, TURN] = np.eye(3), cross_matrices(instance.translation_m)
+        twists[3:, SHIFT] = np.eye(3)
+        twists[:, self.angles] = joints.transpose(1, 0, 2).reshape(6, -1)
+        return twists
+
+    @cached_property
+    def offset_directions_m(self) -> Float[np.ndarray, "directions joints 3"]:
+        """How each coefficient changes `Bones.offsets_m`."""
+        skeleton, rotations = self.instance.shape.skeleton, self.instance.bones.rotations
+        parents = np.maximum(skeleton.parents, 0)
+        moved_m = np.einsum("jab,kjb->kja", rotations[parents] - rotations, skeleton.directions_m)
+        return self.rig.descends_from @ moved_m

@@ -1,0 +1,98 @@
+"""The few points of a shape that the terms look at, worked out once."""
+
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Final
+
+import numpy as np
+from jaxtyping import Float, Int
+
+from phosa.model.shape import Mesh, Shape
+
+WHOLE_SURFACE: Final = "surface"  # the part that every shape has
+_PART_POINTS: Final = 48
+_SURFACE_SAMPLES: Final = 500
+_NO_FACES: Final = np.empty((0, 3), int)
+
+
+def _pick(mesh: Mesh, vertices: Int[np.ndarray, "n"], faces: Int[np.ndarray, "faces 3"] = _NO_FACES) -> Mesh:
+    return Mesh(mesh.vertices_m[vertices], faces, mesh.directions_m[:, vertices], mesh.weights[vertices])
+
+
+def _spread_out(points_m: Float[np.ndarray, "n 3"], count: int) -> list[int]:
+    """Farthest-point sampling, from the point nearest the middle."""
+    chosen = [int(np.linalg.norm(points_m - points_m.mean(axis=0), axis=1).argmin())]
+    distances_m = np.full(len(points_m), np.inf)
+    while len(chosen) < min(count, len(points_m)):
+        distances_m = np.minimum(distances_m, np.linalg.norm(points_m - points_m[chosen[-1]], axis=1))
+        chosen.append(int(distances_m.argmax()))
+    return chosen
+
+
+@dataclass(frozen=True)
+class Rig:
+    shape: Shape
+
+    @cached_property
+    def parts(self) -> dict[str, Int[np.ndarray, "_"]]:
+        """The display vertices of each part that has any."""
+        painted = {name: vertices for name, vertices in self.shape.parts.items() if len(vertices)}
+        return {WHOLE_SURFACE: np.arange(len(self.shape.display.vertices_m)), **painted}
+
+    @cached_property
+    def part_points(self) -> dict[str, Mesh]:
+        """A few evenly spread points of each part."""
+        display = self.shape.display
+        return {
+            name: _pick(display, vertices[_spread_out(display.vertices_m[vertices], _PART_POINTS)])
+            for name, vertices in self.parts.items()
+        }
+
+    @cached_property
+    def part_surfaces(self) -> dict[str, Mesh]:
+        """The display faces of each part. A labelled vertex in no such face counts as a face of its own."""
+        display, surfaces = self.shape.display, {}
+        for name, vertices in self.parts.items():
+            faces = display.faces[np.isin(display.faces, vertices).all(axis=1)]
+            faces = np.vstack([faces, np.setdiff1d(vertices, faces)[:, None].repeat(3, axis=1)])
+            used, renumbered = np.unique(faces, return_inverse=True)
+            surfaces[name] = _pick(display, used, renumbered.reshape(-1, 3))
+        return surfaces
+
+    @cached_property
+    def landmarks(self) -> Mesh:
+        """Each landmark as one skinned point, which is far quicker than regressing it from the posed surface."""
+        regressor, display = self.shape.landmark_regressor, self.shape.display
+        assert regressor is not None
+        return Mesh(
+            regressor @ display.vertices_m, _NO_FACES, regressor @ display.directions_m, regressor @ display.weights
+        )
+
+    @cached_property
+    def axes(self) -> Mesh:
+        """The origin, then the points 1 m along X, Y and Z, all fixed to the root."""
+        directions, joints, _ = self.shape.skeleton.directions_m.shape
+        weights = np.eye(joints)[[0, 0, 0, 0]]
+        return Mesh(np.vstack([np.zeros(3), np.eye(3)]), _NO_FACES, np.zeros((directions, 4, 3)), weights)
+
+    @cached_property
+    def surface_samples(self) -> tuple[Int[np.ndarray, "n 3"], Float[np.ndarray, "n 3"]]:
+        """Points spread over the proxy by area: each one's three vertices and their shares."""
+        proxy, random = self.shape.proxy, np.random.default_rng(0)
+        a, b, c = proxy.vertices_m[proxy.faces.T]
+        area = np.linalg.norm(np.cross(b - a, c - a), axis=1).cumsum()
+        faces = np.searchsorted(area, (np.arange(_SURFACE_SAMPLES) + 0.5) / _SURFACE_SAMPLES * area[-1])
+        return proxy.faces[faces], random.dirichlet(np.ones(3), _SURFACE_SAMPLES)
+
+    @cached_property
+    def descends_from(self) -> Float[np.ndarray, "joints joints"]:
+        """1 where the row's joint is the column's, or hangs from it."""
+        descends = np.eye(len(self.shape.skeleton.parents))
+        for joint, parent in enumerate(self.shape.skeleton.parents[1:], start=1):
+            descends[joint] += descends[parent]
+        return descends
+
+
+@lru_cache(maxsize=256)
+def rig_of(shape: Shape) -> Rig:
+    return Rig(shape)

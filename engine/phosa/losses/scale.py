@@ -1,0 +1,28 @@
+"""The scale term (the paper's equation 8)."""
+
+from collections.abc import Iterator
+from typing import Final
+
+import numpy as np
+from jaxtyping import Float
+from torch import Tensor
+
+from phosa.losses.layout import Layout
+from phosa.losses.posed import GROWTH
+from phosa.losses.rows import SQUARED, Parameters, Penalty, Rows
+
+# Children are many spreads shorter than adults, and far from rare.
+_SHORT_PEOPLE: Final = Penalty(power=0.1, knee=1.3)
+
+
+def scale_residuals(log_scale: Float[Tensor, "n 1"], spread: float) -> Float[Tensor, "n 1"]:
+    """How far each instance is from its usual size, in spreads."""
+    return log_scale / spread
+
+
+def rows(layout: Layout) -> Iterator[Rows]:
+    for posed in layout.free():
+        instance = posed.instance
+        growth = Parameters(posed, np.array([GROWTH]), np.log([[instance.scale]]))
+        penalty = _SHORT_PEOPLE if instance.is_person and instance.scale < 1 else SQUARED
+        yield Rows(scale_residuals, (growth,), (layout.category(posed).spread,), 1.0, penalty)

@@ -1,0 +1,28 @@
+"""Recipes: settings of the one solver, over the one table of terms."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
+from typing import Final, Literal, Self
+
+from phosa.model.settings import RecipeName
+
+
+@dataclass(frozen=True)
+class Recipe:
+    weights: Mapping[str, float]  # by term; a term that is absent is off
+    arranges: bool = True
+    # The paper draws centres together wherever boxes overlap. Ours joins surfaces that the photo shows together.
+    contact: Literal["centres", "surfaces"] = "surfaces"
+    trials: int = 1  # how many of an object's candidate poses are tried against its users
+    limbs_move: bool = False  # of the people who use something
+
+    def without(self, terms: Collection[str]) -> Self:
+        return replace(self, weights={name: weight for name, weight in self.weights.items() if name not in terms})
+
+
+_PAPER_WEIGHTS: Final = dict.fromkeys(("silhouette", "interaction", "scale", "depth", "collision"), 1.0)
+RECIPES: Final[Mapping[RecipeName, Recipe]] = {
+    "default": Recipe(_PAPER_WEIGHTS | {"upright": 1.0, "keypoints": 1.0, "posture": 1.0}, trials=4, limbs_move=True),
+    "paper": Recipe(_PAPER_WEIGHTS, contact="centres"),
+    "independent": Recipe({}, arranges=False),
+}
