@@ -1,0 +1,71 @@
+"""What every generator shares: its pieces become a display mesh, part labels and a proxy."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from typing import ClassVar, Final
+
+import numpy as np
+from manifold3d import Manifold, OpType
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from phosa.model.shape import Mesh, Shape
+from phosa.shapes.kit import BLACK, Kit
+from phosa.shapes.solid import Solid
+
+# Just over the angle between the sides of a six-sided tube, which should still look round.
+_CREASE_DEG: Final = 65.0
+# Removes the slivers that uniting leaves, and is under half the thickness of any piece.
+_PROXY_TOLERANCE_M: Final = 0.001
+
+
+class Design(ABC):
+    """An object's real dimensions. Subclasses are frozen dataclasses."""
+
+    category: ClassVar[str]
+
+    @abstractmethod
+    def pieces(self, kit: Kit) -> Iterable[Solid]:
+        """With a coarse kit, without the details and with plates across the holes that a mask would fill."""
+
+    def shape(self, name: str) -> Shape:
+        whole = _joined(list(self.pieces(Kit(fine=True))))
+        centre_m = (whole.vertices_m.min(axis=0) + whole.vertices_m.max(axis=0)) / 2
+        faces = _split_at_creases(whole)
+        _, corners = np.unique(faces, return_index=True)
+        coarse = [piece.to_manifold() for piece in self.pieces(Kit(fine=False))]
+        united = Manifold.batch_boolean(coarse, OpType.Add).as_original().simplify(_PROXY_TOLERANCE_M)
+        # Pieces can enclose small voids, which come out as shells of negative volume.
+        proxy = Solid.from_manifold(BLACK, max(united.decompose(), key=Manifold.volume))
+        return Shape(
+            self.category,
+            name,
+            display=Mesh.rigid(whole.vertices_m[whole.faces.ravel()[corners]] - centre_m, faces),
+            proxy=Mesh.rigid(proxy.vertices_m - centre_m, proxy.faces),
+            parts={str(part): np.unique(faces[whole.parts == part]) for part in np.unique(whole.parts) if part},
+            colours=whole.colours[corners // 3],
+        )
+
+
+def _joined(solids: list[Solid]) -> Solid:
+    starts = np.cumsum([0, *(len(solid.vertices_m) for solid in solids[:-1])])
+    return Solid(
+        np.vstack([solid.vertices_m for solid in solids]),
+        np.vstack([solid.faces + start for solid, start in zip(solids, starts, strict=True)]),
+        np.vstack([solid.colours for solid in solids]),
+        np.concatenate([solid.parts for solid in solids]),
+    )
+
+
+def _split_at_creases(solid: Solid) -> np.ndarray:
+    """Faces over new vertices, which two faces share only across a smooth edge within one colour."""
+    corners = np.arange(solid.faces.size).reshape(-1, 3)
+    tails, heads = solid.faces.ravel(), np.roll(solid.faces, -1, axis=1).ravel()
+    # In a closed mesh each edge is run once each way, so these two orders pair every edge with its twin.
+    edges, twins = np.lexsort((tails, heads)), np.lexsort((heads, tails))
+    normals = solid.normals
+    smooth = (normals[edges // 3] * normals[twins // 3]).sum(axis=1) > np.cos(np.radians(_CREASE_DEG))
+    smooth &= (solid.colours[edges // 3] == solid.colours[twins // 3]).all(axis=1)
+    links = edges[smooth], np.roll(corners, -1, axis=1).ravel()[twins[smooth]]
+    _, vertices = connected_components(coo_array((np.ones(smooth.sum()), links), shape=(corners.size,) * 2))
+    return vertices.reshape(-1, 3)

@@ -1,0 +1,289 @@
+"""Motorcycles and scooters. Heights are above the ground, and other places are ahead of the rear axle."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import ClassVar, Final
+
+import numpy as np
+
+from phosa.model.appearance import Colour
+from phosa.shapes.design import Design
+from phosa.shapes.kit import BLACK, CHROME, IRON, RUBBER, STEEL, TOUCH_STEP_M, WHITE, Kit, sweep
+from phosa.shapes.solid import FORWARD, LEFT, UP, Solid, both_sides, lathe, plate
+from phosa.shapes.wheel import Wheel
+
+_TAIL_LIGHT: Final = (220, 40, 36)
+_SCREEN: Final = (86, 110, 130)
+
+
+@dataclass(frozen=True)
+class _Motorised(Design):
+    """Wheels, handlebar and seat, which both kinds have."""
+
+    category: ClassVar = "motorcycle"
+
+    wheelbase_m: float = 1.44
+    wheel_radius_m: float = 0.32
+    front_tyre_m: float = 0.11
+    rear_tyre_m: float = 0.15
+    wire_spokes: bool = True
+    rake_deg: float = 26.0
+    head_height_m: float = 0.93
+    seat_height_m: float = 0.8
+    seat_place_m: float = 0.46  # where the rider sits
+    pillion_height_m: float = 0.83
+    bar_height_m: float = 1.04
+    bar_width_m: float = 0.78
+    bar_setback_m: float = 0.12  # of the grips, behind the steering head
+    colour: Colour = (36, 84, 160)
+
+    def _on_fork_m(self, height_m: float) -> np.ndarray:
+        back_m = (height_m - self.wheel_radius_m) * np.tan(np.radians(self.rake_deg))
+        return UP * height_m + FORWARD * (self.wheelbase_m - back_m)
+
+    @property
+    def _head_m(self) -> np.ndarray:
+        return self._on_fork_m(self.head_height_m)
+
+    def _wheels(self, kit: Kit) -> Iterator[Solid]:
+        for place_m, tyre_m in ((0.0, self.rear_tyre_m), (self.wheelbase_m, self.front_tyre_m)):
+            rim, spokes, spoke_m = (CHROME, 24, 0.0028) if self.wire_spokes else (STEEL, 6, 0.014)
+            wheel = Wheel(self.wheel_radius_m, tyre_m, 0.095, rim, 0.015, 0.07, spokes, spoke_m)
+            yield from (piece.moved((0.0, self.wheel_radius_m, place_m)) for piece in wheel.pieces(kit))
+
+    def _mudguard(self, kit: Kit, place_m: float, tyre_m: float, span_deg: tuple[float, float]) -> Solid:
+        """Over a span of angles ahead of the top of the wheel."""
+        angles_rad = np.radians(np.linspace(*span_deg, kit.pick(12, 4)))
+        arc_m = (np.outer(np.cos(angles_rad), UP) + np.outer(np.sin(angles_rad), FORWARD)) * self.wheel_radius_m
+        crown = [(-1.0, -0.02), (-0.8, 0.02), (-0.35, 0.04), (0.35, 0.04), (0.8, 0.02), (1.0, -0.02)]
+        section_m = np.array(kit.pick(crown, [(-1.0, -0.03), (-0.6, 0.04), (0.6, 0.04), (1.0, -0.03)]))
+        guard = sweep(self.colour, arc_m, section_m * (tyre_m / 2 + 0.015, 1.0))
+        return guard.moved((0.0, self.wheel_radius_m, place_m))
+
+    def _handlebar(self, kit: Kit, mirrors: bool = True) -> Iterator[Solid]:
+        outer_m = np.array([self.bar_width_m / 2, self.bar_height_m, self._head_m[2] - self.bar_setback_m - 0.02])
+        inner_m = outer_m + np.array([-0.13, 0.0, 0.04])
+        bend_m = inner_m + np.array([-0.08, -0.01, 0.025])
+        root_m = self._head_m - 0.01 * UP + 0.03 * LEFT
+        pieces = [kit.tube(CHROME, [root_m, bend_m, kit.pick(inner_m, outer_m)], kit.pick(0.013, 0.02), 6, 0.035)]
+        mirror_m = inner_m + np.array([0.05, 0.17, 0.03])
+        if mirrors:
+            pieces.append(kit.tube(IRON, [inner_m - (0.02, 0.0, -0.006), mirror_m], 0.006, 6))
+            glass = kit.body(BLACK, [(-0.012, -0.036, 0.036, 0.058), (0.02, -0.03, 0.03, 0.05)], sides=12)
+            pieces.append(kit.pick(glass, kit.box(BLACK, (0.0, 0.0, 0.0), (0.1, 0.062, 0.026))).moved(mirror_m))
+        if kit.fine:
+            pieces.append(kit.tube(RUBBER, [inner_m, outer_m], 0.019, step_m=0.02).labelled("handlebar"))
+            lever_m = inner_m + np.array([(-0.02, 0.0, 0.0), (0.0, 0.0, 0.06), (0.12, -0.01, 0.04)])
+            pieces.append(kit.tube(CHROME, lever_m, 0.007, 4))
+        yield from both_sides(*pieces)
+
+    def _seat(self, kit: Kit, rear_m: float) -> Solid:
+        place_m, rider_m, pillion_m = self.seat_place_m, self.seat_height_m, self.pillion_height_m
+        stations_m = [
+            (rear_m, pillion_m - 0.08, pillion_m - 0.005, 0.095),
+            (place_m - 0.25, rider_m - 0.09, pillion_m, 0.135),
+            (place_m - 0.07, rider_m - 0.11, rider_m, 0.15),
+            (place_m + 0.22, rider_m - 0.1, rider_m + 0.015, 0.085),
+        ]
+        return kit.body(BLACK, stations_m, 3.2, 20, 0.03).topped("seat")
+
+    def _headlamp(self, kit: Kit, centre_m: np.ndarray, radius_m: float) -> Solid:
+        bowl = [(-1.1, 0.3), (-0.7, 0.75), (0.0, 1.0), (0.3, 1.0), (0.33, 0.88), (0.5, 0.5)]
+        profile_m = np.array(kit.pick(bowl, [(-1.1, 0.5), (0.35, 1.05)])) * radius_m
+        lamp = lathe(CHROME, profile_m, kit.pick(16, 6), FORWARD)
+        return lamp.painted(WHITE, lamp.centres_m[:, 2] > 0.33 * radius_m).moved(centre_m)
+
+
+@dataclass(frozen=True)
+class Motorcycle(_Motorised):
+    clearance_m: float = 0.17
+    tank_width_m: float = 0.33
+    footrest_place_m: float = 0.55
+    footrest_height_m: float = 0.32
+    fairing: bool = False
+
+    def pieces(self, kit: Kit) -> Iterator[Solid]:
+        yield from self._wheels(kit)
+        yield from self._handlebar(kit, mirrors=not self.fairing)
+        yield from self._chassis(kit)
+        yield from self._bodywork(kit)
+        yield from self._fairing(kit) if self.fairing else self._engine(kit)
+
+    @property
+    def _engine_span_m(self) -> tuple[float, float]:
+        return self.wheel_radius_m + 0.1, self.wheelbase_m - self.wheel_radius_m - 0.1
+
+    def _chassis(self, kit: Kit) -> Iterator[Solid]:
+        radius_m, (rear_m, front_m), low_m = self.wheel_radius_m, self._engine_span_m, self.clearance_m
+        fork_m, arm_m = LEFT * (self.front_tyre_m / 2 + 0.035), self.rear_tyre_m / 2 + 0.03
+        axle_m, slider_m = self._on_fork_m(radius_m - 0.025), self._on_fork_m(radius_m + 0.3)
+        peg_m = np.array([0.0, self.footrest_height_m, self.footrest_place_m])
+        tip_m = (arm_m + 0.075, radius_m + (0.2 if self.fairing else 0.02), -0.15)
+        silencer_m = [(0.13, low_m + 0.06, rear_m + 0.12), (arm_m + 0.06, low_m + 0.1, rear_m - 0.1), tip_m]
+        yield from both_sides(
+            kit.tube(CHROME, [axle_m + fork_m, self._head_m + fork_m], kit.pick(0.021, 0.028)),
+            kit.tube(CHROME, silencer_m, (0.022, 0.048, 0.055), 10, 0.08),
+            kit.tube(RUBBER, [peg_m + 0.19 * LEFT, peg_m + 0.3 * LEFT], 0.017, 6, TOUCH_STEP_M).topped("footrest"),
+        )
+        yield kit.tube(IRON, [peg_m - 0.2 * LEFT, peg_m + 0.2 * LEFT], 0.012)
+        yield kit.box(IRON, self._head_m - 0.02 * UP, (2 * fork_m[0] + 0.06, 0.035, 0.08), 0.01)
+        yield self._mudguard(kit, self.wheelbase_m, self.front_tyre_m, (-75.0, 35.0))
+        neck_m, under_seat_m = self._on_fork_m(self.head_height_m - 0.14), self.seat_height_m - 0.12
+        if not kit.fine:
+            outline_m = [(0, radius_m, 0), (0, low_m + 0.05, rear_m), (0, low_m + 0.05, front_m), neck_m, self._head_m]
+            yield plate(IRON, [*outline_m, (0, under_seat_m, self.seat_place_m), (0, under_seat_m, 0.05)], 0.05)
+            return
+        cradle_m = [
+            (0.09, low_m + 0.16, front_m + 0.02),
+            (0.1, low_m + 0.02, front_m - 0.08),
+            (0.1, low_m, rear_m + 0.1),
+        ]
+        rail_m = [(0.11, low_m + 0.15, rear_m), (0.1, under_seat_m, rear_m - 0.05)]
+        yield kit.tube(BLACK, [self._on_fork_m(self.head_height_m - 0.2), self._head_m], 0.035)
+        yield from both_sides(
+            kit.tube(BLACK, [neck_m, *cradle_m, *rail_m], 0.018, 6, 0.07),
+            kit.tube(IRON, [axle_m + fork_m, slider_m + fork_m], 0.03),
+            kit.tube(IRON, [(arm_m, radius_m, -0.04), (arm_m, low_m + 0.2, rear_m + 0.05)], 0.032, 6, widening=0.6),
+            kit.tube(STEEL, [(arm_m, radius_m, 0.03), (arm_m - 0.01, under_seat_m + 0.03, 0.17)], 0.024),
+            lathe(STEEL, [(0.052, 0.14), (0.057, 0.14)], 20).moved((0.0, radius_m, self.wheelbase_m)),
+        )
+
+    def _bodywork(self, kit: Kit) -> Iterator[Solid]:
+        seat_m, pillion_m, place_m = self.seat_height_m, self.pillion_height_m, self.seat_place_m
+        start_m, stop_m, top_m = place_m + 0.17, self._head_m[2] - 0.05, max(self.head_height_m + 0.03, seat_m + 0.15)
+        tank_m = [
+            (start_m, seat_m - 0.1, seat_m + 0.04, 0.085),
+            (0.55 * start_m + 0.45 * stop_m, seat_m - 0.09, top_m - 0.015, 0.47 * self.tank_width_m),
+            (0.2 * start_m + 0.8 * stop_m, top_m - 0.25, top_m, self.tank_width_m / 2),
+            (stop_m, top_m - 0.19, top_m - 0.04, 0.085),
+        ]
+        yield kit.body(self.colour, tank_m, step_m=0.04)
+        yield self._seat(kit, -0.08)
+        tail_m = [
+            (-0.24, pillion_m - 0.11, pillion_m - 0.04, 0.06),
+            (0.0, pillion_m - 0.15, pillion_m - 0.045, 0.125),
+            (place_m - 0.1, seat_m - 0.3, seat_m - 0.06, 0.135),
+            (place_m + 0.2, seat_m - 0.3, seat_m - 0.07, 0.11),
+        ]
+        tail = kit.body(self.colour, tail_m, 3.2, step_m=0.07)
+        yield tail.painted(_TAIL_LIGHT, tail.facing(-FORWARD))
+        if not self.fairing:
+            yield self._mudguard(kit, 0.0, self.rear_tyre_m, (-72.0, 40.0))
+            yield self._headlamp(kit, self._on_fork_m(self.head_height_m - 0.09) + 0.11 * FORWARD, 0.095)
+
+    def _engine(self, kit: Kit) -> Iterator[Solid]:
+        """A V-twin."""
+        (rear_m, front_m), low_m = self._engine_span_m, self.clearance_m
+        case_m = [(rear_m, low_m + 0.04, low_m + 0.33, 0.12), ((rear_m + front_m) / 2, low_m, low_m + 0.26, 0.18)]
+        yield kit.body(IRON, [*case_m, (front_m, low_m + 0.03, low_m + 0.24, 0.12)], 4.0, step_m=0.12)
+        crank_m = np.array([0.0, low_m + 0.14, front_m - 0.22])
+        reach_m = self.seat_height_m - low_m - 0.17
+        if not kit.fine:
+            yield kit.box(STEEL, crank_m + UP * 0.55 * reach_m, (0.2, reach_m, 0.4))
+            return
+        heights_m = np.linspace(0.1, reach_m, 13)
+        fins = lathe(STEEL, np.column_stack([heights_m, 0.1 + 0.018 * (-1) ** np.arange(13)]), 8, FORWARD)
+        for lean_deg in (-20.0, 20.0):
+            yield fins.turned(LEFT, lean_deg - 90).moved(crank_m)
+        port_m = crank_m + np.array([0.06, 0.75 * reach_m, 0.18])
+        header_m = [port_m, (0.13, low_m + 0.22, front_m + 0.04), (0.16, low_m + 0.04, front_m - 0.08)]
+        yield from both_sides(
+            kit.tube(CHROME, [*header_m, (0.14, low_m + 0.05, rear_m + 0.1)], 0.022, 6, 0.05),
+            lathe(CHROME, [(0.12, 0.095), (0.185, 0.09), (0.195, 0.07)], 16).moved(crank_m - 0.04 * FORWARD),
+        )
+
+    def _fairing(self, kit: Kit) -> Iterator[Solid]:
+        (rear_m, front_m), low_m, (_, head_m, neck_m) = self._engine_span_m, self.clearance_m, self._head_m
+        flank_m = [
+            (rear_m, low_m, low_m + 0.3, 0.13),
+            (front_m - 0.25, low_m - 0.02, head_m - 0.17, 0.2),
+            (front_m, low_m, head_m - 0.08, 0.23),
+            (neck_m + 0.06, head_m - 0.3, head_m - 0.04, 0.23),
+            (neck_m + 0.22, head_m - 0.2, head_m + 0.01, 0.18),
+            (neck_m + 0.42, head_m - 0.16, head_m - 0.1, 0.06),
+        ]
+        flank = kit.body(self.colour, flank_m, 3.2, 20, 0.04)
+        yield flank
+        screen_m = [
+            (neck_m + 0.06, head_m - 0.1, head_m + 0.2, 0.16),
+            (neck_m + 0.35, head_m - 0.12, head_m - 0.05, 0.08),
+        ]
+        yield kit.body(_SCREEN, screen_m, 2.0)
+        mirror_m = np.array([0.29, head_m + 0.1, neck_m + 0.16])
+        yield from both_sides(
+            kit.tube(BLACK, [(0.12, head_m - 0.04, neck_m + 0.22), mirror_m], 0.01, 6),
+            kit.box(self.colour, mirror_m, (0.12, 0.065, 0.05), 0.018),
+        )
+        if kit.fine:
+            lamp_m = [(0.045, head_m - 0.115, neck_m + 0.4), (0.14, head_m - 0.075, neck_m + 0.27)]
+            yield from both_sides(kit.tube(WHITE, lamp_m, (0.02, 0.035)))
+
+
+@dataclass(frozen=True)
+class Scooter(_Motorised):
+    floor_height_m: float = 0.33
+    body_width_m: float = 0.46
+    shield_width_m: float = 0.46
+
+    def pieces(self, kit: Kit) -> Iterator[Solid]:
+        radius_m, floor_m, deck_m = self.wheel_radius_m, self.floor_height_m, self.seat_height_m - 0.07
+        step_m, half_m = self.seat_place_m + 0.24, self.body_width_m / 2
+        yield from self._wheels(kit)
+        yield from self._handlebar(kit)
+        yield self._seat(kit, -0.17)
+        cowl_m = [
+            (-0.35, radius_m + 0.14, deck_m - 0.17, 0.07),
+            (-0.16, radius_m + 0.07, deck_m + 0.02, 0.8 * half_m),
+            (0.1, radius_m + 0.03, deck_m + 0.02, half_m),
+            (step_m - 0.2, floor_m - 0.12, deck_m, 0.75 * half_m),
+            (step_m, floor_m - 0.12, deck_m - 0.01, 0.11),
+        ]
+        cowl = kit.body(self.colour, cowl_m, 2.8, 20, 0.04)
+        yield cowl.painted(_TAIL_LIGHT, cowl.facing(-FORWARD, 5.0))
+        toe_m = self.wheelbase_m - radius_m - 0.07
+        boards_m = [(step_m - 0.2, floor_m - 0.13, floor_m, 0.19), (toe_m, floor_m - 0.11, floor_m, 0.21)]
+        floor = kit.body(self.colour, boards_m, 6.0, 28, 0.03)
+        mat = floor.facing(UP, 30.0) & (floor.centres_m[:, 2] > step_m - 0.03)
+        yield floor.painted(RUBBER, mat).labelled("footrest", mat)
+        # The leg shield is a body along Z, stood on end: its rows are (height, -front, -back, half width).
+        wide_m, neck_m, knee_m = self.shield_width_m / 2, self._head_m[2], 2 * radius_m + 0.1
+        shield_m = [
+            (floor_m - 0.11, -toe_m - 0.02, -toe_m + 0.07, 0.2),
+            (floor_m + 0.1, -toe_m - 0.1, -toe_m + 0.01, wide_m),
+            (knee_m, -self._on_fork_m(knee_m)[2] - 0.11, -toe_m - 0.02, wide_m),
+            (self.head_height_m - 0.06, -neck_m - 0.12, -neck_m + 0.03, 0.78 * wide_m),
+            (self.head_height_m, -neck_m - 0.05, -neck_m + 0.04, 0.07),
+        ]
+        yield kit.body(self.colour, shield_m, 2.4, 20, 0.04).turned(LEFT, -90.0)
+        yield self._mudguard(kit, self.wheelbase_m, self.front_tyre_m + 0.06, (-85.0, 55.0))
+        nacelle_m = np.array([0.0, self.bar_height_m - 0.015, neck_m - 0.04])
+        yield kit.tube(self.colour, [self._on_fork_m(2 * radius_m - 0.02), nacelle_m], 0.045)
+        yield kit.tube(self.colour, nacelle_m + np.outer((-0.2, 0.0, 0.2), LEFT), (0.028, 0.065, 0.028), 10, 0.04)
+        yield self._headlamp(kit, nacelle_m + 0.07 * FORWARD, 0.07)
+        casing_m = [(-0.1, radius_m - 0.06, radius_m + 0.07, 0.14), (step_m - 0.15, floor_m - 0.17, floor_m, 0.15)]
+        yield kit.body(IRON, casing_m, 4.0, step_m=0.15)
+        if kit.fine:
+            fork_m = np.array([self._on_fork_m(radius_m - 0.02), self._on_fork_m(2 * radius_m)])
+            yield from both_sides(kit.tube(STEEL, fork_m + LEFT * (self.front_tyre_m / 2 + 0.015), 0.02))
+
+
+EXEMPLARS = {
+    "standard": Motorcycle(),
+    "sport": Motorcycle(
+        wheelbase_m=1.41, wheel_radius_m=0.31, front_tyre_m=0.12, rear_tyre_m=0.18, wire_spokes=False, rake_deg=24.0,
+        head_height_m=0.9, seat_height_m=0.82, pillion_height_m=0.95, bar_height_m=0.9, bar_width_m=0.68,
+        bar_setback_m=0.04, clearance_m=0.15, tank_width_m=0.37, footrest_place_m=0.43, footrest_height_m=0.38,
+        fairing=True, colour=(204, 36, 40),
+    ),
+    "cruiser": Motorcycle(
+        wheelbase_m=1.65, wheel_radius_m=0.33, front_tyre_m=0.13, rear_tyre_m=0.19, rake_deg=32.0, head_height_m=0.95,
+        seat_height_m=0.7, seat_place_m=0.54, pillion_height_m=0.8, bar_height_m=1.1, bar_width_m=0.86,
+        bar_setback_m=0.22, clearance_m=0.14, tank_width_m=0.4, footrest_place_m=1.08, footrest_height_m=0.28,
+        colour=(110, 28, 40),
+    ),
+    "scooter": Scooter(
+        wheelbase_m=1.3, wheel_radius_m=0.24, rear_tyre_m=0.12, wire_spokes=False, rake_deg=22.0, head_height_m=0.94,
+        seat_height_m=0.78, seat_place_m=0.36, pillion_height_m=0.81, bar_height_m=1.05, bar_width_m=0.68,
+        bar_setback_m=0.09, colour=(126, 196, 184),
+    ),
+}  # fmt: skip
