@@ -1,0 +1,63 @@
+"""What perception asks of each model, and the models that it uses, each loaded when first asked for."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Protocol
+
+from phosa.model.mask import Box, Mask
+from phosa.model.observation import Annotation, Landmarks
+from phosa.model.photo import Photo
+from phosa.model.snapshot import Report
+from phosa.perception.soft_mask import SoftMask
+
+
+class Detector(Protocol):
+    name: str
+
+    def detect(self, photo: Photo) -> Sequence[Annotation]:
+        """Scored boxes, of which several may show one instance."""
+
+
+class Segmenter(Protocol):
+    name: str
+
+    def segment(self, photo: Photo, box: Box) -> SoftMask:
+        """The instance that fills the box."""
+
+
+class LandmarkFinder(Protocol):
+    name: str
+
+    def find(self, photo: Photo, mask: Mask) -> Landmarks | None:
+        """None where the mask shows no recognisable person."""
+
+
+class Networks:
+    """Assign to an attribute to use another model. The imports wait because they take seconds."""
+
+    def __init__(self, report: Report, device: str, models_folder: Path) -> None:
+        self._report = report
+        self._device = device
+        self._folder = models_folder
+
+    @cached_property
+    def detector(self) -> Detector:
+        from phosa.perception.detr import Detr
+
+        return Detr(self._folder, self._device, self._report)
+
+    @cached_property
+    def segmenter(self) -> Segmenter:
+        from phosa.perception.sam import Sam
+
+        return Sam(self._folder, self._device, self._report)
+
+    @cached_property
+    def landmark_finder(self) -> LandmarkFinder:
+        from phosa.perception.blazepose import BlazePose
+        from phosa.perception.landmarks import FusedPasses
+        from phosa.perception.pose_weights import pose_weights
+
+        weights, content = pose_weights(self._folder, self._report)
+        return FusedPasses(weights.name, BlazePose(content).look)

@@ -1,0 +1,91 @@
+"""Clean masks for a photo's boxes: one to an instance, and one instance to a pixel."""
+
+import math
+from collections.abc import Sequence
+from typing import Final
+
+import numpy as np
+from jaxtyping import Bool, Float
+from scipy import ndimage
+
+from phosa.model.mask import Box, Mask
+from phosa.model.observation import PERSON, Annotation
+from phosa.model.photo import Photo
+from phosa.perception.duplicates import repeats
+from phosa.perception.networks import Segmenter
+from phosa.perception.soft_mask import SoftMask
+
+_MAX_CELLS: Final = 512  # along a side: twice what the segmenter resolves of a whole photo
+_BOX_SLACK = 0.05  # how far a mask may reach past its box, as a share of the box's longer side
+_SPECK_SHARE = 0.03  # of the largest piece
+MODE='logit'
+
+class Outlines:
+    """Segments a box only when it or a neighbour is asked for, so that masks arrive one by one, each final."""
+
+    def __init__(self, photo: Photo, annotations: Sequence[Annotation], segmenter: Segmenter, detected: bool) -> None:
+        """Only `detected` boxes may be dropped as duplicates: a user's are all meant."""
+        self._photo = photo
+        self._annotations = annotations
+        self._segmenter = segmenter
+        self._detected = detected
+        self._soft: dict[Annotation, SoftMask] = {}
+        self._claims: dict[Annotation, Mask | None] = {}
+
+    def mask_of(self, found: Annotation) -> Mask | None:
+        """None for a duplicate, and for a box with nothing of its own in it."""
+        if (claim := self._claim(found)) is None:
+            return None
+        cells = claim.cells.copy()
+        centres_px = claim.box.cell_centres(*cells.shape[::-1])
+        for other in self._neighbours(found):
+            if other_claim := other.mask or self._claim(other):
+                shared = cells & other_claim.contains(centres_px)
+                cells[shared] = other.mask is None and self._wins(found, other, centres_px[shared])
+        return Mask.cropped_from(_without_specks(cells), claim.box)
+
+    def _wins(self, found, other, points_px):
+        a,b=self._claims[found].area_px,self._claims[other].area_px
+        if MODE=='none': return True
+        if MODE=='small': return a<b
+        if MODE=='person' and (found.category==PERSON)!=(other.category==PERSON): return found.category==PERSON
+        d=self._soft[found].at(points_px)-self._soft[other].at(points_px)
+        if isinstance(MODE,float): d=d+MODE*np.log(b/a)
+        return d>0
+
+    def _claim(self, found: Annotation) -> Mask | None:
+        """The segmenter's own mask, unless that repeats a surer detection's."""
+        if found not in self._claims:
+            mask = self._segmented(found)
+            surer = (other for other in self._neighbours(found) if self._detected and other.score > found.score)
+            repeated = mask and any(
+                (other_mask := self._claim(other)) and repeats(found, mask, other, other_mask) for other in surer
+            )
+            self._claims[found] = None if repeated else mask
+        return self._claims[found]
+
+    def _segmented(self, found: Annotation) -> Mask | None:
+        soft = self._soft[found] = self._segmenter.segment(self._photo, found.box)
+        reach = self._reach(found)
+        scale = min(1, _MAX_CELLS / reach.longer_side)
+        centres_px = reach.cell_centres(math.ceil(reach.width * scale), math.ceil(reach.height * scale))
+        return Mask.cropped_from(_without_specks(soft.at(centres_px) > 0), reach)
+
+    def _neighbours(self, found: Annotation) -> list[Annotation]:
+        reach = self._reach(found)
+        return [
+            other for other in self._annotations if other is not found and reach.intersection(self._reach(other)).area
+        ]
+
+    def _reach(self, found: Annotation) -> Box:
+        """The whole pixels that a box's mask may cover."""
+        x, y, width, height = found.box.grown(_BOX_SLACK * found.box.longer_side)
+        left, top = math.floor(x), math.floor(y)
+        whole = Box(left, top, math.ceil(x + width) - left, math.ceil(y + height) - top)
+        return whole.intersection(Box(0, 0, self._photo.width, self._photo.height))
+
+
+def _without_specks(cells: Bool[np.ndarray, "rows columns"]) -> Bool[np.ndarray, "rows columns"]:
+    pieces, _ = ndimage.label(cells, np.ones((3, 3)))
+    sizes = np.bincount(pieces[cells], minlength=1)
+    return cells & (sizes >= _SPECK_SHARE * sizes.max())[pieces]

@@ -1,0 +1,88 @@
+"""From a photo, and whatever is already known of it, to observations."""
+
+import re
+import unicodedata
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+from itertools import count
+from pathlib import Path
+from typing import Final, Literal
+
+from phosa.library.resources import home_folder
+from phosa.model.errors import PhosaError
+from phosa.model.observation import PERSON, Annotation, Observation
+from phosa.model.photo import Photo
+from phosa.model.snapshot import Notice, Report, Stage
+from phosa.perception.duplicates import without_repeated_boxes
+from phosa.perception.networks import Networks
+from phosa.perception.outlines import Outlines
+
+MAX_INSTANCES: Final = 200
+MIN_PERSON_PX: Final = 20  # along the box's longer side; below it the landmark network only guesses
+
+
+class Perceiver:
+    def __init__(
+        self, report: Report, device: Literal["cpu", "cuda"] = "cpu", models_folder: Path | None = None
+    ) -> None:
+        self.networks = Networks(report, device, models_folder or home_folder() / "models")
+        self.models_used: dict[str, str] = {}  # for the latest photo: the model's name, by stage
+        self._report = report
+
+    def load(self) -> None:
+        """Loads every network now, instead of when a photo first needs it."""
+        _ = self.networks.detector, self.networks.segmenter, self.networks.landmark_finder
+
+    def observe(
+        self, photo: Photo, annotations: Sequence[Annotation] | None
+    ) -> Iterator[tuple[Stage, float, tuple[Observation, ...]]]:
+        """Yields each stage as it starts and as each result arrives, with its progress and all seen so far.
+
+        The last observations are complete, largest first. With `annotations` None the detector finds the instances.
+        """
+        self.models_used = {}
+        yield Stage.DETECT, 0.0, ()
+        if annotations is not None and len(annotations) > MAX_INSTANCES:
+            raise PhosaError(
+                f"{photo.name} has {len(annotations)} annotations, and the limit is {MAX_INSTANCES}. Remove some."
+            )
+        found = self._detect(photo) if annotations is None else annotations
+        found = sorted(found, key=lambda annotation: -annotation.box.area)
+
+        seen: list[Observation] = []
+        yield Stage.SEGMENT, 0.0, ()
+        outlines = None
+        if any(annotation.mask is None for annotation in found):
+            outlines = Outlines(photo, found, self.networks.segmenter, detected=annotations is None)
+            self.models_used[Stage.SEGMENT.value] = self.networks.segmenter.name
+        for done, item in enumerate(found, 1):
+            if mask := item.mask or (outlines and outlines.mask_of(item)):
+                name = _new_id(item.category, {observation.id for observation in seen})
+                seen.append(Observation(name, item.category, mask, item.score, item.crowd, item.landmarks))
+                yield Stage.SEGMENT, done / len(found), tuple(seen)
+            elif annotations is not None:
+                where = f"({item.box.x:.0f}, {item.box.y:.0f})"
+                self._report(Notice(f"Nothing was found in the {item.category} box at {where} of {photo.name}."))
+
+        yield Stage.LANDMARKS, 0.0, tuple(seen)
+        people = [index for index, observation in enumerate(seen) if _needs_landmarks(observation)]
+        for done, index in enumerate(people, 1):
+            finder = self.networks.landmark_finder
+            self.models_used[Stage.LANDMARKS.value] = finder.name
+            seen[index] = replace(seen[index], landmarks=finder.find(photo, seen[index].mask))
+            yield Stage.LANDMARKS, done / len(people), tuple(seen)
+
+    def _detect(self, photo: Photo) -> Sequence[Annotation]:
+        self.models_used[Stage.DETECT.value] = self.networks.detector.name
+        return without_repeated_boxes(self.networks.detector.detect(photo))
+
+
+def _needs_landmarks(seen: Observation) -> bool:
+    large = seen.mask.box.longer_side >= MIN_PERSON_PX
+    return seen.category == PERSON and large and not seen.crowd and seen.landmarks is None
+
+
+def _new_id(category: str, taken: Collection[str]) -> str:
+    plain = unicodedata.normalize("NFKD", category).encode("ascii", "ignore").decode().lower()
+    stem = "-".join(re.findall(r"[a-z0-9]+", plain[:40])) or "object"
+    return next(name for number in count(1) if (name := f"{stem}-{number}") not in taken)
