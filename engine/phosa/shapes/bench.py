@@ -60,9 +60,9 @@ class Bench(Design):
         count = kit.pick(count, 1)
         pitch_m = (stop_m - start_m + _SLAT_GAP_M) / count
         half_m, bevel_m, thick_m = (pitch_m - _SLAT_GAP_M) / 2, 0.006, self.slat_thickness_m
-        top = [(z_m, 0.0) for z_m in spaced(bevel_m - half_m, half_m - bevel_m, kit.pick(_STEP_M, 0.15))]
+        top = [(z_m, 0.0) for z_m in spaced(bevel_m - half_m, half_m - bevel_m, _STEP_M)]
         section_m = np.array([*top, (half_m, bevel_m), (half_m, thick_m), (-half_m, thick_m), (-half_m, bevel_m)])
-        path_m = np.outer(spaced(-self.length_m / 2, self.length_m / 2, kit.pick(_STEP_M, 0.15)), LEFT)
+        path_m = np.outer(spaced(-self.length_m / 2, self.length_m / 2, _STEP_M), LEFT)
         for index in range(count):
             red, green, blue = (round(channel * (1.0, 0.92, 0.97)[index % 3]) for channel in self.colour)
             yield sweep((red, green, blue), path_m, section_m).moved(FORWARD * (start_m + index * pitch_m + half_m))

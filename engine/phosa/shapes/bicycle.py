@@ -14,6 +14,8 @@ from phosa.shapes.wheel import Wheel
 
 _FORK_OFFSET_M: Final = 0.045
 _GRIP_M: Final = 0.13
+_CHAINRING_M: Final = 0.09  # radius
+_COG_M: Final = 0.045  # radius
 _PLATE_M: Final = 0.008
 # Rows of (z, bottom, top, half width) from the top of the seat post.
 _SADDLE: Final = (
@@ -108,9 +110,11 @@ class Bicycle(Design):
             kit.tube(colour, [bracket_m + 0.012 * LEFT, axle_m + 0.06 * LEFT], (0.013, 0.01)),
         )
         if not kit.fine:
-            yield plate(colour, [bracket_m, lower_m, upper_m, cluster_m, axle_m], _PLATE_M)
-            yield kit.tube(IRON, [axle_m - 0.068 * LEFT, axle_m + 0.068 * LEFT], 0.016)
-            yield lathe(STEEL, [(-0.006, 0.09), (0.006, 0.09)], 8).moved(bracket_m)
+            chain_m = [axle_m - _COG_M * UP, bracket_m - 0.95 * _CHAINRING_M * UP]
+            yield plate(colour, [bracket_m, lower_m, upper_m, cluster_m, axle_m, *chain_m], _PLATE_M)
+            for hub_m in (axle_m, self._front_axle_m):
+                yield kit.tube(STEEL, [hub_m - 0.068 * LEFT, hub_m + 0.068 * LEFT], 0.018)
+            yield lathe(STEEL, [(-0.006, _CHAINRING_M), (0.006, _CHAINRING_M)], 8).moved(bracket_m)
 
     def _handlebar(self, kit: Kit) -> Iterator[Solid]:
         # The stem lifts the bar by up to 8 cm, and the bar's own bend does the rest.
@@ -144,7 +148,7 @@ class Bicycle(Design):
         yield from both_sides(*(piece.moved(clamp_m) for piece in pieces))
 
     def _drive(self, kit: Kit) -> Iterator[Solid]:
-        bracket_m, chain_line_m, ring_m, cog_m = self._bracket_m, -0.046 * LEFT, 0.09, 0.045
+        bracket_m, chain_line_m, ring_m, cog_m = self._bracket_m, -0.046 * LEFT, _CHAINRING_M, _COG_M
         yield lathe(IRON, [(-0.07, 0.02), (0.07, 0.02)], 12).moved(bracket_m)
         ring = [(-0.002, ring_m), (0.002, ring_m), (0.002, ring_m - 0.022), (-0.002, ring_m - 0.022)]
         yield lathe(CHROME, ring, 24, loop=True).moved(bracket_m + chain_line_m)

@@ -17,6 +17,7 @@ from phosa.shapes.solid import Solid
 _CREASE_DEG: Final = 65.0
 # Removes the slivers that uniting leaves, and is under half the thickness of any piece.
 _PROXY_TOLERANCE_M: Final = 0.001
+_PROXY_LEAST_FACES: Final = 600
 
 
 class Design(ABC):
@@ -33,10 +34,7 @@ class Design(ABC):
         centre_m = (whole.vertices_m.min(axis=0) + whole.vertices_m.max(axis=0)) / 2
         faces = _split_at_creases(whole)
         _, corners = np.unique(faces, return_index=True)
-        coarse = [piece.to_manifold() for piece in self.pieces(Kit(fine=False))]
-        united = Manifold.batch_boolean(coarse, OpType.Add).as_original().simplify(_PROXY_TOLERANCE_M)
-        # Pieces can enclose small voids, which come out as shells of negative volume.
-        proxy = Solid.from_manifold(BLACK, max(united.decompose(), key=Manifold.volume))
+        proxy = _united(self.pieces(Kit(fine=False)))
         return Shape(
             self.category,
             name,
@@ -45,6 +43,19 @@ class Design(ABC):
             parts={str(part): np.unique(faces[whole.parts == part]) for part in np.unique(whole.parts) if part},
             colours=whole.colours[corners // 3],
         )
+
+
+def _united(solids: Iterable[Solid]) -> Solid:
+    union = Manifold.batch_boolean([solid.to_manifold() for solid in solids], OpType.Add)
+    # Pieces can enclose small voids, which come out as shells of negative volume.
+    shells = [shell for shell in union.decompose() if shell.volume() > 0]
+    plain = refined = Manifold.batch_boolean(shells, OpType.Add).as_original().simplify(_PROXY_TOLERANCE_M)
+    # A flat object needs few faces, but its vertices also serve as samples of its surface.
+    edge_m = np.sqrt(plain.surface_area())
+    while refined.num_tri() < _PROXY_LEAST_FACES:
+        edge_m *= 0.9
+        refined = plain.refine_to_length(edge_m)
+    return Solid.from_manifold(BLACK, refined)
 
 
 def _joined(solids: list[Solid]) -> Solid:

@@ -38,7 +38,7 @@ class Laptop(Design):
 
     def pieces(self, kit: Kit) -> Iterator[Solid]:
         """The hinge is the X axis, and the top of the base is at y = 0."""
-        yield self._slab(kit, self.base_thickness_m, kit.pick(TOUCH_STEP_M, 0.05)).topped("keyboard")
+        yield self._slab(kit, self.base_thickness_m, TOUCH_STEP_M).topped("keyboard")
         hinge_m = LEFT * 0.4 * self.width_m
         yield kit.tube(IRON, np.array([-hinge_m, hinge_m]) - (0.0, 0.001, 0.002), 0.007, sides=12)
         lid = [self._slab(kit, self.lid_thickness_m, 0.05).moved(UP * self.lid_thickness_m)]
@@ -68,10 +68,10 @@ class Laptop(Design):
             edges_m = (np.cumsum([0.0, *widths]) / sum(widths) - 0.5) * 0.86 * self.width_m
             for start_m, stop_m in pairwise(edges_m):
                 centre_m = ((start_m + stop_m) / 2, 0.0, row * pitch_m - 0.52 * self.depth_m)
-                yield kit.box(BLACK, centre_m, (stop_m - start_m - gap_m, 0.003, pitch_m - gap_m))
+                yield kit.box(BLACK, centre_m, (stop_m - start_m - gap_m, 0.003, pitch_m - gap_m)).topped("keyboard")
         red, green, blue = (round(0.8 * channel) for channel in self.colour)
         pad_m = (0.33 * self.width_m, 0.001, 0.29 * self.depth_m)
-        yield kit.box((red, green, blue), (0.0, 0.0, -0.78 * self.depth_m), pad_m)
+        yield kit.box((red, green, blue), (0.0, 0.0, -0.78 * self.depth_m), pad_m).topped("keyboard")
 
 
 EXEMPLARS = {

@@ -118,11 +118,12 @@ class Motorcycle(_Motorised):
         fork_m, arm_m = LEFT * (self.front_tyre_m / 2 + 0.035), self.rear_tyre_m / 2 + 0.03
         axle_m, slider_m = self._on_fork_m(radius_m - 0.025), self._on_fork_m(radius_m + 0.3)
         peg_m = np.array([0.0, self.footrest_height_m, self.footrest_place_m])
-        tip_m = (arm_m + 0.075, radius_m + (0.2 if self.fairing else 0.02), -0.15)
-        silencer_m = [(0.13, low_m + 0.06, rear_m + 0.12), (arm_m + 0.06, low_m + 0.1, rear_m - 0.1), tip_m]
+        tip_m = np.array([arm_m + 0.075, radius_m + (0.2 if self.fairing else 0.02), -0.15])
+        inlet_m = np.array([0.13, low_m + 0.05, rear_m + 0.12])
+        silencer_m = [inlet_m, 0.65 * inlet_m + 0.35 * tip_m + (0.02, -0.01, 0.0), tip_m]
         yield from both_sides(
             kit.tube(CHROME, [axle_m + fork_m, self._head_m + fork_m], kit.pick(0.021, 0.028)),
-            kit.tube(CHROME, silencer_m, (0.022, 0.048, 0.055), 10, 0.08),
+            kit.tube(CHROME, silencer_m, (0.022, 0.048, 0.055), 10),
             kit.tube(RUBBER, [peg_m + 0.19 * LEFT, peg_m + 0.3 * LEFT], 0.017, 6, TOUCH_STEP_M).topped("footrest"),
         )
         yield kit.tube(IRON, [peg_m - 0.2 * LEFT, peg_m + 0.2 * LEFT], 0.012)
@@ -132,6 +133,8 @@ class Motorcycle(_Motorised):
         if not kit.fine:
             outline_m = [(0, radius_m, 0), (0, low_m + 0.05, rear_m), (0, low_m + 0.05, front_m), neck_m, self._head_m]
             yield plate(IRON, [*outline_m, (0, under_seat_m, self.seat_place_m), (0, under_seat_m, 0.05)], 0.05)
+            yield kit.box(IRON, (0.0, radius_m + 0.02, rear_m / 2), (2 * arm_m + 0.03, 0.06, rear_m + 0.08))
+            yield kit.box(STEEL, (0.0, (radius_m + under_seat_m) / 2, 0.1), (2 * arm_m, under_seat_m - radius_m, 0.08))
             return
         cradle_m = [
             (0.09, low_m + 0.16, front_m + 0.02),
@@ -199,11 +202,32 @@ class Motorcycle(_Motorised):
             (front_m - 0.25, low_m - 0.02, head_m - 0.17, 0.2),
             (front_m, low_m, head_m - 0.08, 0.23),
             (neck_m + 0.06, head_m - 0.3, head_m - 0.04, 0.23),
-            (neck_m + 0.22, head_m - 0.2, head_m + 0.01, 0.18),
-            (neck_m + 0.42, head_m - 0.16, head_m - 0.1, 0.06),
+            (neck_m + 0.22, head_m - 0.22, head_m + 0.01, 0.19),
+            (neck_m + 0.42, head_m - 0.19, head_m - 0.11, 0.07),
         ]
-        flank = kit.body(self.colour, flank_m, 3.2, 20, 0.04)
+        flank = kit.body(self.colour, flank_m, 3.2, 20, 0.05)
         yield flank
+        if kit.fine:
+            # A belly pan, the frame's spars and the side vents.
+            pan_m = [
+                (rear_m - 0.02, low_m - 0.01, low_m + 0.12, 0.13),
+                (front_m + 0.02, low_m - 0.03, low_m + 0.14, 0.2),
+            ]
+            yield kit.body(BLACK, pan_m, 4.0, step_m=0.2)
+            spar_m = [
+                (0.12, low_m + 0.14, rear_m + 0.03),
+                (0.14, head_m - 0.27, rear_m + 0.14),
+                (0.12, head_m - 0.13, front_m - 0.15),
+            ]
+            vent_m = [
+                (0.19, low_m + 0.2, front_m - 0.2),
+                (0.205, low_m + 0.33, front_m - 0.14),
+                (0.205, head_m - 0.24, front_m - 0.02),
+            ]
+            yield from both_sides(
+                kit.tube(IRON, spar_m, 0.055, step_m=0.08, widening=0.7),
+                kit.tube(BLACK, vent_m, (0.01, 0.05, 0.015), step_m=0.05, widening=0.45),
+            )
         screen_m = [
             (neck_m + 0.06, head_m - 0.1, head_m + 0.2, 0.16),
             (neck_m + 0.35, head_m - 0.12, head_m - 0.05, 0.08),
@@ -215,14 +239,14 @@ class Motorcycle(_Motorised):
             kit.box(self.colour, mirror_m, (0.12, 0.065, 0.05), 0.018),
         )
         if kit.fine:
-            lamp_m = [(0.045, head_m - 0.115, neck_m + 0.4), (0.14, head_m - 0.075, neck_m + 0.27)]
+            lamp_m = [(0.045, head_m - 0.135, neck_m + 0.4), (0.14, head_m - 0.075, neck_m + 0.27)]
             yield from both_sides(kit.tube(WHITE, lamp_m, (0.02, 0.035)))
 
 
 @dataclass(frozen=True)
 class Scooter(_Motorised):
     floor_height_m: float = 0.33
-    body_width_m: float = 0.46
+    body_width_m: float = 0.42
     shield_width_m: float = 0.46
 
     def pieces(self, kit: Kit) -> Iterator[Solid]:
@@ -232,11 +256,12 @@ class Scooter(_Motorised):
         yield from self._handlebar(kit)
         yield self._seat(kit, -0.17)
         cowl_m = [
-            (-0.35, radius_m + 0.14, deck_m - 0.17, 0.07),
-            (-0.16, radius_m + 0.07, deck_m + 0.02, 0.8 * half_m),
-            (0.1, radius_m + 0.03, deck_m + 0.02, half_m),
-            (step_m - 0.2, floor_m - 0.12, deck_m, 0.75 * half_m),
-            (step_m, floor_m - 0.12, deck_m - 0.01, 0.11),
+            (-0.36, radius_m + 0.22, deck_m - 0.1, 0.07),
+            (-0.16, radius_m + 0.17, deck_m + 0.03, 0.75 * half_m),
+            (0.1, radius_m + 0.12, deck_m + 0.03, half_m),
+            (step_m - 0.2, floor_m - 0.11, deck_m + 0.01, 0.85 * half_m),
+            (step_m - 0.06, floor_m - 0.12, deck_m, 0.14),
+            (step_m + 0.04, floor_m - 0.1, floor_m + 0.08, 0.1),
         ]
         cowl = kit.body(self.colour, cowl_m, 2.8, 20, 0.04)
         yield cowl.painted(_TAIL_LIGHT, cowl.facing(-FORWARD, 5.0))
@@ -263,6 +288,7 @@ class Scooter(_Motorised):
         casing_m = [(-0.1, radius_m - 0.06, radius_m + 0.07, 0.14), (step_m - 0.15, floor_m - 0.17, floor_m, 0.15)]
         yield kit.body(IRON, casing_m, 4.0, step_m=0.15)
         if kit.fine:
+            yield self._mudguard(kit, 0.0, self.rear_tyre_m, (-80.0, 0.0)).painted(BLACK)
             fork_m = np.array([self._on_fork_m(radius_m - 0.02), self._on_fork_m(2 * radius_m)])
             yield from both_sides(kit.tube(STEEL, fork_m + LEFT * (self.front_tyre_m / 2 + 0.015), 0.02))
 

@@ -51,8 +51,8 @@ class Solid:
     def facing(self, direction: ArrayLike, within_deg: float = 50.0) -> Bool[np.ndarray, "faces"]:
         return self.normals @ np.asarray(direction) > np.cos(np.radians(within_deg))
 
-    def painted(self, colour: Colour, where: Bool[np.ndarray, "faces"]) -> Self:
-        return replace(self, colours=np.where(where[:, None], np.array(colour, np.uint8), self.colours))
+    def painted(self, colour: Colour, where: Bool[np.ndarray, "faces"] | bool = True) -> Self:
+        return replace(self, colours=np.where(np.reshape(where, (-1, 1)), np.array(colour, np.uint8), self.colours))
 
     def labelled(self, part: str, where: Bool[np.ndarray, "faces"] | bool = True) -> Self:
         return replace(self, parts=np.where(where, part, self.parts))

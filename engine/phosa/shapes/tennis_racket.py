@@ -35,7 +35,7 @@ class TennisRacket(Design):
         collar_m = butt_m + self.handle_length_m
         ellipse_m = np.insert(circle(kit.pick(48, 24)), 1, 0.0, axis=1) * halves_m
         section_m = circle(kit.pick(8, 4)) * (_FRAME_WIDTH_M / 2, self.beam_m / 2)
-        hoop = sweep(self.colour, ellipse_m, section_m[:, ::-1], loop=True)
+        hoop = sweep(self.colour, ellipse_m, section_m, loop=True)
         yield hoop.painted(BLACK, hoop.centres_m[:, 2] > np.sin(np.pi / 4) * halves_m[2])
         shoulder_m = halves_m * (0.8, 0.0, -0.6)
         fork_m = np.array([0.007, 0.0, collar_m + 0.025])

@@ -30,10 +30,10 @@ class Wheel:
             yield lathe(RUBBER, [*side, *side[::-1] * (-1, 1)], 16 if shoulder else 20)
             return
         section = circle(8) * (half_m, self.tyre_depth_m / 2) + (0.0, bead_m + self.tyre_depth_m / 2)
-        yield lathe(RUBBER, section, 40, loop=True)
+        yield lathe(RUBBER, section, 36, loop=True)
         lip_m, bed_m = bead_m + 0.2 * self.tyre_depth_m, bead_m - self.rim_depth_m
         rim = [(-0.8 * half_m, lip_m), (0.8 * half_m, lip_m), (0.3 * half_m, bed_m), (-0.3 * half_m, bed_m)]
-        yield lathe(self.rim_colour, rim, 40, loop=True)
+        yield lathe(self.rim_colour, rim, 36, loop=True)
         yield lathe(STEEL, [(-0.05, self.hub_radius_m), (0.05, self.hub_radius_m)], 12)
         wire = self.spoke_radius_m < 0.004
         for spoke in range(self.spokes):
