@@ -13,15 +13,17 @@ from phosa.model.shape import Mesh, Shape, Skeleton
 _DIRECTIONS: Final = 10
 _DISPLAY_FACES: Final = 10_000
 _PROXY_FACES: Final = 1_200
-# Where a mannequin has less detail than a person: a joint, a radius, an offset from the joint, rounds of smoothing.
-_SOFTENED: Final = (
-    ("head", 0.11, (0, 0, 0.05), 3),  # face and ears
-    ("spine3", 0.09, (0.075, -0.03, 0.17), 30),  # chest
-    ("spine1", 0.04, (0, 0.03, 0.15), 40),  # navel
-    ("pelvis", 0.06, (0, -0.08, 0.04), 16),  # groin
-    ("pelvis", 0.06, (0, -0.03, -0.1), 12),  # between the buttocks
-    ("left_foot", 0.06, (0, 0.03, 0.04), 3),  # toes
+# Where a mannequin has less detail than a person: a joint, a radius, an offset from the joint, the blur's reach.
+_SOFTENED_M: Final = (
+    ("head", 0.11, (0, 0, 0.05), 0.003),  # face and ears
+    ("spine3", 0.085, (0.08, -0.03, 0.18), 0.028),  # chest
+    ("spine1", 0.04, (0, 0.03, 0.15), 0.03),  # navel
+    ("pelvis", 0.06, (0, -0.07, 0.05), 0.012),  # groin
+    ("pelvis", 0.05, (0, -0.03, -0.1), 0.015),  # between the buttocks
+    ("left_foot", 0.06, (0, 0.03, 0.04), 0.004),  # toes
 )
+# One joint now does the work of several of Anny's bones, so the skin must share its bend more widely.
+_WEIGHT_REACH_M: Final = 0.02
 
 
 def _mixtures(population: Population) -> np.ndarray:
@@ -30,9 +32,7 @@ def _mixtures(population: Population) -> np.ndarray:
     mean = population.adult / population.adult.sum()
     centring = np.eye(count) - mean
     # Weighted by area, or the finely meshed face and fingers would decide every direction.
-    corners_m = population.vertices_m[0][population.faces]
-    areas = np.linalg.norm(np.cross(corners_m[:, 1] - corners_m[:, 0], corners_m[:, 2] - corners_m[:, 0]), axis=1)
-    shares = np.bincount(population.faces.ravel(), areas.repeat(3))
+    shares = surface.vertex_areas_m2(population.vertices_m[0], population.faces)
     offsets = centring @ (population.vertices_m * np.sqrt(shares)[:, None]).reshape(count, -1)
     components = np.linalg.eigh(offsets @ offsets.T).eigenvectors.T[::-1][:_DIRECTIONS]
     return np.vstack([mean, components @ centring / np.sqrt(count)])
@@ -45,11 +45,9 @@ def _mannequin(skin: Mesh, hidden: np.ndarray, skeleton: Skeleton) -> Mesh:
         centre_m = skeleton.joints_m[skeleton.names.index(joint)] + offset_m
         return np.exp(-((np.linalg.norm(mirrored_m - centre_m, axis=1) / radius_m) ** 4))
 
-    mesh = surface.sealed(skin, hidden)
-    for joint, radius_m, offset_m, rounds in _SOFTENED:
-        mesh = surface.softened(mesh, near(joint, radius_m, offset_m), rounds)
-    # One joint now does the work of several of Anny's bones, so the skin must share the bend more widely.
-    return surface.with_spread_weights(mesh, near("left_shoulder", 0.15) + near("left_hip", 0.16), rounds=10)
+    reach_m = sum(blur_m * near(joint, radius_m, offset_m) for joint, radius_m, offset_m, blur_m in _SOFTENED_M)
+    spread = surface.with_spread_weights(skin, _WEIGHT_REACH_M * (near("left_shoulder", 0.15) + near("left_hip", 0.16)))
+    return surface.softened(surface.softened(spread, np.where(hidden, 1.0, 0.0)), reach_m)
 
 
 def bake(population: Population) -> Shape:

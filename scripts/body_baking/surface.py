@@ -7,17 +7,29 @@ import numpy as np
 import pyvista
 import trimesh
 from scipy import sparse
-from scipy.sparse.linalg import splu
+from scipy.sparse.linalg import spsolve
 
 from phosa.model.shape import Mesh
 
 _MIRROR: Final = np.array([-1.0, 1.0, 1.0])
 
 
-def _neighbour_means(mesh: Mesh) -> sparse.csr_array:
-    return sparse.csr_array(
-        trimesh.smoothing.laplacian_calculation(trimesh.Trimesh(mesh.vertices_m, mesh.faces, process=False))
-    )
+def _laplacian(mesh: Mesh) -> sparse.csr_array:
+    """With cotangent weights, so that finely and coarsely meshed skin smooth alike."""
+    angles = trimesh.triangles.angles(mesh.vertices_m[mesh.faces]).clip(0.05, np.pi / 2)
+    opposite = np.roll(mesh.faces, 1, axis=1).ravel(), np.roll(mesh.faces, 2, axis=1).ravel()
+    links = sparse.csr_array((0.5 / np.tan(angles.ravel()), opposite))
+    return sparse.csr_array(sparse.csgraph.laplacian(links + links.T))
+
+
+def vertex_areas_m2(vertices_m: np.ndarray, faces: np.ndarray) -> np.ndarray:
+    return np.bincount(faces.ravel(), trimesh.triangles.area(vertices_m[faces]).repeat(3) / 3)
+
+
+def _diffused(mesh: Mesh, rows: np.ndarray, reach_m: np.ndarray) -> np.ndarray:
+    """Each vertex's row, blurred along the surface over about its `reach_m`."""
+    spreading = sparse.diags_array(reach_m**2 / vertex_areas_m2(mesh.vertices_m, mesh.faces)) @ _laplacian(mesh)
+    return spsolve(sparse.csc_array(sparse.eye_array(len(rows)) + spreading), rows)
 
 
 def _geometry(mesh: Mesh) -> np.ndarray:
@@ -30,28 +42,13 @@ def _with_geometry(mesh: Mesh, rows: np.ndarray) -> Mesh:
     return replace(mesh, vertices_m=vertices_m, directions_m=np.array(directions_m))
 
 
-def sealed(mesh: Mesh, hidden: np.ndarray) -> Mesh:
-    """With the hidden vertices pulled tight like a membrane, which closes the mouth and the eye sockets."""
-    means, rows = _neighbour_means(mesh)[hidden], _geometry(mesh)
-    rows[hidden] = splu(sparse.csc_array(sparse.eye_array(hidden.sum()) - means[:, hidden])).solve(
-        means[:, ~hidden] @ rows[~hidden]
-    )
-    return _with_geometry(mesh, rows)
+def softened(mesh: Mesh, reach_m: np.ndarray) -> Mesh:
+    """Where the reach is far longer than a hollow is deep, the skin pulls tight over it."""
+    return _with_geometry(mesh, _diffused(mesh, _geometry(mesh), reach_m))
 
 
-def softened(mesh: Mesh, strength: np.ndarray, rounds: int) -> Mesh:
-    """With each vertex drawn towards its neighbours, by its `strength` from 0 to 1."""
-    means, rows = _neighbour_means(mesh), _geometry(mesh)
-    for _ in range(rounds):
-        rows += 0.5 * strength[:, None] * (means @ rows - rows)
-    return _with_geometry(mesh, rows)
-
-
-def with_spread_weights(mesh: Mesh, strength: np.ndarray, rounds: int) -> Mesh:
-    means, weights = _neighbour_means(mesh), mesh.weights.copy()
-    for _ in range(rounds):
-        weights += 0.5 * strength[:, None] * (means @ weights - weights)
-    return replace(mesh, weights=weights)
+def with_spread_weights(mesh: Mesh, reach_m: np.ndarray) -> Mesh:
+    return replace(mesh, weights=_diffused(mesh, mesh.weights, reach_m))
 
 
 def _decimated(vertices_m: np.ndarray, faces: np.ndarray, face_count: int) -> trimesh.Trimesh:
