@@ -24,7 +24,7 @@ _ODD_NIBBLES, _BYTE_ONES = np.uint64(0x0F0F_0F0F_0F0F_0F0F), np.uint64(0x0101_01
 
 def pack(pixels: Bool[np.ndarray, "*n 64 64"]) -> UInt64[np.ndarray, "*n 64"]:
     """Column x becomes bit x."""
-    return np.packbits(pixels, axis=-1, bitorder="little").view("<u8")[..., 0].copy()
+    return np.packbits(np.ascontiguousarray(pixels), axis=-1, bitorder="little").view("<u8")[..., 0].copy()
 
 
 def unpack(rows: UInt64[np.ndarray, "*n 64"]) -> Bool[np.ndarray, "*n 64 64"]:
@@ -44,8 +44,8 @@ def add_edge(counts: np.ndarray, x0: float, y0: float, x1: float, y1: float) -> 
     borrow = EMPTY
     if y0 > y1:
         x0, y0, x1, y1, borrow = x1, y1, x0, y0, FULL
-    first = int(math.ceil(min(max(y0 - 0.5, 0.0), SIZE)))
-    last = int(math.ceil(min(max(y1 - 0.5, 0.0), SIZE)))
+    first = np.int64(math.ceil(min(max(y0 - 0.5, 0.0), SIZE)))
+    last = np.int64(math.ceil(min(max(y1 - 0.5, 0.0), SIZE)))
     if first >= last:
         return
     slope = (x1 - x0) / (y1 - y0)

@@ -34,9 +34,9 @@ def _draw_rows(worker: int, workers: int, job: RasterJob) -> None:
         a, b, c = corner(vertices, faces[face, 0]), corner(vertices, faces[face, 1]), corner(vertices, faces[face, 2])
         if (perspective and min(a[2], b[2], c[2]) <= 0) or not abs(doubled_area(a, b, c[0], c[1])) > 0:
             continue
-        left = int(math.ceil(min(max(min(a[0], b[0], c[0]) - 0.5, 0.0), width)))
+        left = np.int64(math.ceil(min(max(min(a[0], b[0], c[0]) - 0.5, 0.0), width)))
         right = int(min(max(max(a[0], b[0], c[0]) + 0.5, 0.0), width))
-        top = int(math.ceil(min(max(min(a[1], b[1], c[1]) - 0.5, 0.0), height)))
+        top = np.int64(math.ceil(min(max(min(a[1], b[1], c[1]) - 0.5, 0.0), height)))
         bottom = int(min(max(max(a[1], b[1], c[1]) + 0.5, 0.0), height))
         for row in range(top + (worker - top) % workers, bottom, workers):
             for column in range(left, right):

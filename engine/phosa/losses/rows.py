@@ -104,7 +104,7 @@ LINEAR: Final = Penalty(1.0)
 
 @dataclass(frozen=True)
 class Rows:
-    """`residuals(*inputs, *constants)` gives an (n, width) tensor in which row i depends on each input's row i alone."""
+    """`residuals(*inputs, *constants)` is (n, width), and its row i depends on the inputs' row i alone."""
 
     residuals: Callable[..., Tensor]
     inputs: tuple[Anchors | Parameters, ...]
