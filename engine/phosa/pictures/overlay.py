@@ -1,0 +1,72 @@
+"""The photo with its meshes drawn over it, and an outline around whatever has none."""
+
+import math
+from typing import Final
+
+import numpy as np
+from PIL import Image, ImageChops, ImageFilter
+
+from phosa.model.appearance import OCCLUDER_COLOUR
+from phosa.model.mask import Box, Mask
+from phosa.model.photo import Photo
+from phosa.model.scene import Scene
+from phosa.pictures.clipping import clip_to_near_plane
+from phosa.pictures.surfaces import joined, paint, surfaces
+
+_OPACITY: Final = 0.92
+_BAND_PIXELS: Final = 400_000  # drawn at once, which bounds the memory whatever the photo's size
+_MAX_SUPERSAMPLED_PIXELS: Final = 16_000_000  # in a larger picture, one pixel's step does not show
+_OUTLINE_SHARE: Final = 1 / 500  # of the picture's longer side
+
+
+def draw_overlay(photo: Photo, scene: Scene, longest_side_px: int | None = None) -> Image.Image:
+    """At the photo's own size, unless `longest_side_px` asks for a smaller one."""
+    picture = Image.fromarray(photo.pixels)
+    if longest_side_px:
+        picture.thumbnail((longest_side_px, longest_side_px))
+    zoom = np.divide(picture.size, (photo.width, photo.height))
+    for occluder in scene.occluders:
+        _outline(picture, occluder.observation.mask, zoom)
+    if scene.instances:
+        _draw_meshes(picture, scene, zoom)
+    return picture
+
+
+def _outline(picture: Image.Image, mask: Mask, zoom: np.ndarray) -> None:
+    width_px = max(1.5, _OUTLINE_SHARE * max(picture.size))
+    box = Box(*(np.tile(zoom, 2) * mask.box).tolist()).grown(3 * width_px)
+    left, top, columns, rows = map(math.ceil, box)
+    inside = mask.on_grid(Box(*((left, top, columns, rows) / np.tile(zoom, 2)).tolist()), columns, rows)
+    blurred = Image.fromarray(inside).convert("L").filter(ImageFilter.GaussianBlur(width_px))
+    # The blur is halfway at the mask's edge. A dark rim keeps the line plain on any background.
+    nearness = ImageChops.darker(blurred, ImageChops.invert(blurred))
+    picture.paste((30, 32, 36), (left, top), nearness.point(lambda level: min(3 * level, 130)))
+    picture.paste(OCCLUDER_COLOUR, (left, top), nearness.point(lambda level: min(max(7 * (level - 60), 0), 255)))
+
+
+def _draw_meshes(picture: Image.Image, scene: Scene, zoom: np.ndarray) -> None:
+    surface = joined(surfaces(scene))
+    vertices, faces = clip_to_near_plane(np.hstack([surface.vertices_m, surface.lit_colours()]), surface.faces)
+    vertices_px = zoom * scene.camera.project(vertices[:, :3])
+    corners_px = vertices_px[faces.T]
+    lows_px, highs_px = corners_px.min(axis=0), corners_px.max(axis=0)
+    samples = 2 if picture.width * picture.height <= _MAX_SUPERSAMPLED_PIXELS else 1
+    band_rows = math.ceil(_BAND_PIXELS / picture.width)
+    for top in range(0, picture.height, band_rows):
+        start, end = (0, top), (picture.width, min(top + band_rows, picture.height))
+        shown = np.flatnonzero(((highs_px > start) & (lows_px < end)).all(axis=1))
+        if not shown.size:
+            continue
+        low_px = np.floor(np.maximum(lows_px[shown].min(axis=0), start)).astype(int)
+        width, height = np.ceil(np.minimum(highs_px[shown].max(axis=0), end)).astype(int) - low_px
+        size_px = max(int(width), 1), max(int(height), 1)
+        layer = paint(
+            vertices_px - low_px,
+            vertices[:, 2],
+            faces[shown],
+            vertices[:, 3:],
+            size_px,
+            perspective=True,
+            samples=samples,
+        )
+        picture.paste(layer, tuple(low_px.tolist()), layer.getchannel("A").point(lambda alpha: round(_OPACITY * alpha)))
