@@ -15,8 +15,9 @@ from phosa.shapes.solid import Solid
 
 # Just over the angle between the sides of a six-sided tube, which should still look round.
 _CREASE_DEG: Final = 65.0
-# Removes the slivers that uniting leaves, and is under half the thickness of any piece.
-_PROXY_TOLERANCE_M: Final = 0.001
+# The first removes the slivers that uniting leaves. Only large objects with many pieces need the others.
+_PROXY_TOLERANCES_M: Final = (0.001, 0.002, 0.003, 0.004)
+_PROXY_MOST_FACES: Final = 1300
 _PROXY_LEAST_FACES: Final = 600
 
 
@@ -49,7 +50,11 @@ def _united(solids: Iterable[Solid]) -> Solid:
     union = Manifold.batch_boolean([solid.to_manifold() for solid in solids], OpType.Add)
     # Pieces can enclose small voids, which come out as shells of negative volume.
     shells = [shell for shell in union.decompose() if shell.volume() > 0]
-    plain = refined = Manifold.batch_boolean(shells, OpType.Add).as_original().simplify(_PROXY_TOLERANCE_M)
+    whole = Manifold.batch_boolean(shells, OpType.Add).as_original()
+    for tolerance_m in _PROXY_TOLERANCES_M:
+        plain = refined = whole.simplify(tolerance_m)
+        if plain.num_tri() <= _PROXY_MOST_FACES:
+            break
     # A flat object needs few faces, but its vertices also serve as samples of its surface.
     edge_m = np.sqrt(plain.surface_area())
     while refined.num_tri() < _PROXY_LEAST_FACES:

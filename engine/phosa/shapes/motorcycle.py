@@ -1,101 +1,21 @@
-"""Motorcycles and scooters. Heights are above the ground, and other places are ahead of the rear axle."""
+"""A motorcycle, with its engine bare or behind a fairing."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import ClassVar, Final
+from typing import Final
 
 import numpy as np
 
-from phosa.model.appearance import Colour
-from phosa.shapes.design import Design
-from phosa.shapes.kit import BLACK, CHROME, IRON, RUBBER, STEEL, TOUCH_STEP_M, WHITE, Kit, sweep
+from phosa.shapes.kit import BLACK, CHROME, IRON, RUBBER, STEEL, TOUCH_STEP_M, WHITE, Kit
+from phosa.shapes.motorised import TAIL_LIGHT, Motorised
+from phosa.shapes.scooter import Scooter
 from phosa.shapes.solid import FORWARD, LEFT, UP, Solid, both_sides, lathe, plate
-from phosa.shapes.wheel import Wheel
 
-_TAIL_LIGHT: Final = (220, 40, 36)
 _SCREEN: Final = (86, 110, 130)
 
 
 @dataclass(frozen=True)
-class _Motorised(Design):
-    """Wheels, handlebar and seat, which both kinds have."""
-
-    category: ClassVar = "motorcycle"
-
-    wheelbase_m: float = 1.44
-    wheel_radius_m: float = 0.32
-    front_tyre_m: float = 0.11
-    rear_tyre_m: float = 0.15
-    wire_spokes: bool = True
-    rake_deg: float = 26.0
-    head_height_m: float = 0.93
-    seat_height_m: float = 0.8
-    seat_place_m: float = 0.46  # where the rider sits
-    pillion_height_m: float = 0.83
-    bar_height_m: float = 1.04
-    bar_width_m: float = 0.78
-    bar_setback_m: float = 0.12  # of the grips, behind the steering head
-    colour: Colour = (36, 84, 160)
-
-    def _on_fork_m(self, height_m: float) -> np.ndarray:
-        back_m = (height_m - self.wheel_radius_m) * np.tan(np.radians(self.rake_deg))
-        return UP * height_m + FORWARD * (self.wheelbase_m - back_m)
-
-    @property
-    def _head_m(self) -> np.ndarray:
-        return self._on_fork_m(self.head_height_m)
-
-    def _wheels(self, kit: Kit) -> Iterator[Solid]:
-        for place_m, tyre_m in ((0.0, self.rear_tyre_m), (self.wheelbase_m, self.front_tyre_m)):
-            rim, spokes, spoke_m = (CHROME, 24, 0.0028) if self.wire_spokes else (STEEL, 6, 0.014)
-            wheel = Wheel(self.wheel_radius_m, tyre_m, 0.095, rim, 0.015, 0.07, spokes, spoke_m)
-            yield from (piece.moved((0.0, self.wheel_radius_m, place_m)) for piece in wheel.pieces(kit))
-
-    def _mudguard(self, kit: Kit, place_m: float, tyre_m: float, span_deg: tuple[float, float]) -> Solid:
-        """Over a span of angles ahead of the top of the wheel."""
-        angles_rad = np.radians(np.linspace(*span_deg, kit.pick(12, 4)))
-        arc_m = (np.outer(np.cos(angles_rad), UP) + np.outer(np.sin(angles_rad), FORWARD)) * self.wheel_radius_m
-        crown = [(-1.0, -0.02), (-0.8, 0.02), (-0.35, 0.04), (0.35, 0.04), (0.8, 0.02), (1.0, -0.02)]
-        section_m = np.array(kit.pick(crown, [(-1.0, -0.03), (-0.6, 0.04), (0.6, 0.04), (1.0, -0.03)]))
-        guard = sweep(self.colour, arc_m, section_m * (tyre_m / 2 + 0.015, 1.0))
-        return guard.moved((0.0, self.wheel_radius_m, place_m))
-
-    def _handlebar(self, kit: Kit, mirrors: bool = True) -> Iterator[Solid]:
-        outer_m = np.array([self.bar_width_m / 2, self.bar_height_m, self._head_m[2] - self.bar_setback_m - 0.02])
-        inner_m = outer_m + np.array([-0.13, 0.0, 0.04])
-        bend_m = inner_m + np.array([-0.08, -0.01, 0.025])
-        root_m = self._head_m - 0.01 * UP + 0.03 * LEFT
-        pieces = [kit.tube(CHROME, [root_m, bend_m, kit.pick(inner_m, outer_m)], kit.pick(0.013, 0.02), 6, 0.035)]
-        mirror_m = inner_m + np.array([0.05, 0.17, 0.03])
-        if mirrors:
-            pieces.append(kit.tube(IRON, [inner_m - (0.02, 0.0, -0.006), mirror_m], 0.006, 6))
-            glass = kit.body(BLACK, [(-0.012, -0.036, 0.036, 0.058), (0.02, -0.03, 0.03, 0.05)], sides=12)
-            pieces.append(kit.pick(glass, kit.box(BLACK, (0.0, 0.0, 0.0), (0.1, 0.062, 0.026))).moved(mirror_m))
-        if kit.fine:
-            pieces.append(kit.tube(RUBBER, [inner_m, outer_m], 0.019, step_m=0.02).labelled("handlebar"))
-            lever_m = inner_m + np.array([(-0.02, 0.0, 0.0), (0.0, 0.0, 0.06), (0.12, -0.01, 0.04)])
-            pieces.append(kit.tube(CHROME, lever_m, 0.007, 4))
-        yield from both_sides(*pieces)
-
-    def _seat(self, kit: Kit, rear_m: float) -> Solid:
-        place_m, rider_m, pillion_m = self.seat_place_m, self.seat_height_m, self.pillion_height_m
-        stations_m = [
-            (rear_m, pillion_m - 0.08, pillion_m - 0.005, 0.095),
-            (place_m - 0.25, rider_m - 0.09, pillion_m, 0.135),
-            (place_m - 0.07, rider_m - 0.11, rider_m, 0.15),
-            (place_m + 0.22, rider_m - 0.1, rider_m + 0.015, 0.085),
-        ]
-        return kit.body(BLACK, stations_m, 3.2, 20, 0.03).topped("seat")
-
-    def _headlamp(self, kit: Kit, centre_m: np.ndarray, radius_m: float) -> Solid:
-        bowl = [(-1.1, 0.3), (-0.7, 0.75), (0.0, 1.0), (0.3, 1.0), (0.33, 0.88), (0.5, 0.5)]
-        profile_m = np.array(kit.pick(bowl, [(-1.1, 0.5), (0.35, 1.05)])) * radius_m
-        lamp = lathe(CHROME, profile_m, kit.pick(16, 6), FORWARD)
-        return lamp.painted(WHITE, lamp.centres_m[:, 2] > 0.33 * radius_m).moved(centre_m)
-
-
-@dataclass(frozen=True)
-class Motorcycle(_Motorised):
+class Motorcycle(Motorised):
     clearance_m: float = 0.17
     tank_width_m: float = 0.33
     footrest_place_m: float = 0.55
@@ -169,7 +89,7 @@ class Motorcycle(_Motorised):
             (place_m + 0.2, seat_m - 0.3, seat_m - 0.07, 0.11),
         ]
         tail = kit.body(self.colour, tail_m, 3.2, step_m=0.07)
-        yield tail.painted(_TAIL_LIGHT, tail.facing(-FORWARD))
+        yield tail.painted(TAIL_LIGHT, tail.facing(-FORWARD))
         if not self.fairing:
             yield self._mudguard(kit, 0.0, self.rear_tyre_m, (-72.0, 40.0))
             yield self._headlamp(kit, self._on_fork_m(self.head_height_m - 0.09) + 0.11 * FORWARD, 0.095)
@@ -239,58 +159,8 @@ class Motorcycle(_Motorised):
             kit.box(self.colour, mirror_m, (0.12, 0.065, 0.05), 0.018),
         )
         if kit.fine:
-            lamp_m = [(0.045, head_m - 0.135, neck_m + 0.4), (0.14, head_m - 0.075, neck_m + 0.27)]
-            yield from both_sides(kit.tube(WHITE, lamp_m, (0.02, 0.035)))
-
-
-@dataclass(frozen=True)
-class Scooter(_Motorised):
-    floor_height_m: float = 0.33
-    body_width_m: float = 0.42
-    shield_width_m: float = 0.46
-
-    def pieces(self, kit: Kit) -> Iterator[Solid]:
-        radius_m, floor_m, deck_m = self.wheel_radius_m, self.floor_height_m, self.seat_height_m - 0.07
-        step_m, half_m = self.seat_place_m + 0.24, self.body_width_m / 2
-        yield from self._wheels(kit)
-        yield from self._handlebar(kit)
-        yield self._seat(kit, -0.17)
-        cowl_m = [
-            (-0.36, radius_m + 0.22, deck_m - 0.1, 0.07),
-            (-0.16, radius_m + 0.17, deck_m + 0.03, 0.75 * half_m),
-            (0.1, radius_m + 0.12, deck_m + 0.03, half_m),
-            (step_m - 0.2, floor_m - 0.11, deck_m + 0.01, 0.85 * half_m),
-            (step_m - 0.06, floor_m - 0.12, deck_m, 0.14),
-            (step_m + 0.04, floor_m - 0.1, floor_m + 0.08, 0.1),
-        ]
-        cowl = kit.body(self.colour, cowl_m, 2.8, 20, 0.04)
-        yield cowl.painted(_TAIL_LIGHT, cowl.facing(-FORWARD, 5.0))
-        toe_m = self.wheelbase_m - radius_m - 0.07
-        boards_m = [(step_m - 0.2, floor_m - 0.13, floor_m, 0.19), (toe_m, floor_m - 0.11, floor_m, 0.21)]
-        floor = kit.body(self.colour, boards_m, 6.0, 28, 0.03)
-        mat = floor.facing(UP, 30.0) & (floor.centres_m[:, 2] > step_m - 0.03)
-        yield floor.painted(RUBBER, mat).labelled("footrest", mat)
-        # The leg shield is a body along Z, stood on end: its rows are (height, -front, -back, half width).
-        wide_m, neck_m, knee_m = self.shield_width_m / 2, self._head_m[2], 2 * radius_m + 0.1
-        shield_m = [
-            (floor_m - 0.11, -toe_m - 0.02, -toe_m + 0.07, 0.2),
-            (floor_m + 0.1, -toe_m - 0.1, -toe_m + 0.01, wide_m),
-            (knee_m, -self._on_fork_m(knee_m)[2] - 0.11, -toe_m - 0.02, wide_m),
-            (self.head_height_m - 0.06, -neck_m - 0.12, -neck_m + 0.03, 0.78 * wide_m),
-            (self.head_height_m, -neck_m - 0.05, -neck_m + 0.04, 0.07),
-        ]
-        yield kit.body(self.colour, shield_m, 2.4, 20, 0.04).turned(LEFT, -90.0)
-        yield self._mudguard(kit, self.wheelbase_m, self.front_tyre_m + 0.06, (-85.0, 55.0))
-        nacelle_m = np.array([0.0, self.bar_height_m - 0.015, neck_m - 0.04])
-        yield kit.tube(self.colour, [self._on_fork_m(2 * radius_m - 0.02), nacelle_m], 0.045)
-        yield kit.tube(self.colour, nacelle_m + np.outer((-0.2, 0.0, 0.2), LEFT), (0.028, 0.065, 0.028), 10, 0.04)
-        yield self._headlamp(kit, nacelle_m + 0.07 * FORWARD, 0.07)
-        casing_m = [(-0.1, radius_m - 0.06, radius_m + 0.07, 0.14), (step_m - 0.15, floor_m - 0.17, floor_m, 0.15)]
-        yield kit.body(IRON, casing_m, 4.0, step_m=0.15)
-        if kit.fine:
-            yield self._mudguard(kit, 0.0, self.rear_tyre_m, (-80.0, 0.0)).painted(BLACK)
-            fork_m = np.array([self._on_fork_m(radius_m - 0.02), self._on_fork_m(2 * radius_m)])
-            yield from both_sides(kit.tube(STEEL, fork_m + LEFT * (self.front_tyre_m / 2 + 0.015), 0.02))
+            lamp_m = [(0.045, head_m - 0.135, neck_m + 0.4), (0.135, head_m - 0.09, neck_m + 0.3)]
+            yield from both_sides(kit.tube(WHITE, lamp_m, (0.028, 0.045), 10))
 
 
 EXEMPLARS = {
