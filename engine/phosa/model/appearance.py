@@ -3,10 +3,11 @@
 from typing import Final
 
 import numpy as np
-from jaxtyping import Float
+from jaxtyping import Float, UInt8
 
 from phosa.model.observation import PERSON
 from phosa.model.scene import Instance, Scene
+from phosa.model.shape import Shape
 
 Colour = tuple[int, int, int]
 
@@ -28,6 +29,7 @@ _OBJECTS: Final = (
     (250, 170, 140),
 )
 OCCLUDER_COLOUR: Final = (160, 164, 170)
+_DARKEST_MATERIAL: Final = 0.4  # as a share of the instance's colour, so that a tyre still shows whose it is
 # Anything this many times farther away than the main subject is background.
 _BACKGROUND_DEPTH_RATIO: Final = 1.6
 
@@ -40,6 +42,15 @@ def colours(scene: Scene) -> dict[str, Colour]:
         group = [each.id for each in seen if (each.category == PERSON) == people]
         chosen |= {name: palette[rank % len(palette)] for rank, name in enumerate(group)}
     return chosen | {occluder.observation.id: OCCLUDER_COLOUR for occluder in scene.occluders}
+
+
+def vertex_colours(shape: Shape, colour: Colour) -> UInt8[np.ndarray, "vertices 3"]:
+    """An instance's colour at each display vertex, darker where its material is."""
+    shade = np.ones(len(shape.display.vertices_m))
+    if shape.colours is not None:
+        lightness = shape.colours.max(axis=1)
+        shade = np.interp(lightness, (0, max(lightness.max(), 1)), (_DARKEST_MATERIAL, 1))
+    return np.outer(shade, colour).round().astype(np.uint8)
 
 
 def world_from_camera(scene: Scene) -> Float[np.ndarray, "4 4"]:
