@@ -10,8 +10,8 @@ from phosa.model.observation import LANDMARKS
 from phosa.model.shape import Shape
 
 _SKIN, _TOP, _TROUSERS, _SHOES, _HAIR, _EYES = range(6)
-_THICKNESS_M = np.array([0.0, 0.011, 0.008, 0.009, 0.018, 0.0])
-_SMOOTHING = np.array([0.0, 0.5, 0.4, 0.5, 0.2, 0.0])
+_THICKNESS_M = np.array([0.0, 0.011, 0.008, 0.013, 0.016, 0.0])
+_SMOOTHING = np.array([0.0, 0.5, 0.4, 0.3, 0.2, 0.0])
 
 
 @dataclass(frozen=True)

@@ -42,7 +42,7 @@ def ground(plan_m: np.ndarray) -> np.ndarray:
     joint = ((slabs % 1) * (0.45, 0.7) < 0.01).any(axis=1, keepdims=True)
     wear = 0.04 * _noise(np.floor(slabs), 1.0) + 0.05 * _noise(plan_m, 0.006) + 0.03 * _noise(plan_m, 0.5, 4)
     paving = np.array([0.46, 0.42, 0.37]) * np.exp(wear - 0.45 * joint)
-    paved = np.abs(across_m[:, None] - 0.675) < 2.02 + 0.01 * _noise(plan_m, 0.025)
+    paved = np.abs(across_m[:, None] - 0.225) < 2.47 + 0.01 * _noise(plan_m, 0.025)
     return np.where(paved, paving, grass)
 
 

@@ -23,7 +23,7 @@ class Bench(Design):
 
     length_m: float = 1.8
     seat_height_m: float = 0.45
-    seat_depth_m: float = 0.45
+    seat_depth_m: float = 0.42
     seat_slats: int = 5
     back_height_m: float = 0.86  # above the ground
     back_slats: int = 3  # none makes it backless
@@ -103,7 +103,7 @@ EXEMPLARS = {
         colour=(188, 146, 96), frame_colour=(70, 73, 80),
     ),
     "two_seater": Bench(
-        1.25, 0.44, 0.47, 6, 0.9, 4, 9.0, 0.64, 0.028, colour=(142, 92, 56), frame_colour=(120, 76, 46)
+        1.25, 0.44, 0.44, 6, 0.9, 4, 9.0, 0.64, 0.028, colour=(142, 92, 56), frame_colour=(120, 76, 46)
     ),
     "long": Bench(
         2.4, seat_depth_m=0.42, seat_slats=3, back_height_m=0.82, back_slats=2, arm_height_m=None,

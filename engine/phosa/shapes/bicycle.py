@@ -128,7 +128,7 @@ class Bicycle(Design):
             tops = [(-0.005, 0.0, 0.0), (half_m - 0.05, rise_m, 0.0), (half_m - 0.015, rise_m, 0.05)]
             drop = np.array([(0.0, -0.045, 0.105), (0.0, -0.115, 0.07), (0.0, -0.135, -0.04)])
             pieces = [
-                kit.tube(RUBBER, [*tops, *drop + (half_m - 0.013, rise_m, 0.0)], 0.014, step_m=0.02),
+                kit.tube(RUBBER, [*tops, *drop + (half_m - 0.013) * LEFT + rise_m * UP], 0.014, step_m=0.02),
                 kit.tube(BLACK, np.array([(0, -0.02, 0.07), (0, 0.015, 0.15)]) + tops[2] * (LEFT + UP), 0.017, 8, 0.02),
             ]
             pieces = [piece.labelled("handlebar") for piece in pieces]

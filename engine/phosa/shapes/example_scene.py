@@ -66,7 +66,7 @@ def _part_m(shape: Shape, part: str) -> np.ndarray:
 
 
 def _riding(body: Shape, bicycle: Shape) -> Posture:
-    points_m = {"seat": _part_m(bicycle, "seat").mean(axis=0) + 0.015 * UP - 0.07 * FORWARD}
+    points_m = {"seat": _part_m(bicycle, "seat").mean(axis=0) + 0.035 * UP - 0.08 * FORWARD}
     headings = {"pelvis": _heading(pitch_deg=18), "spine3": _heading(pitch_deg=42), "head": _heading(pitch_deg=8)}
     for side, sign in _SIDES.items():
         grip_m, pedal_m = (
@@ -74,20 +74,20 @@ def _riding(body: Shape, bicycle: Shape) -> Posture:
             for vertices_m in (_part_m(bicycle, "handlebar"), _part_m(bicycle, "pedal"))
         )
         points_m[f"{side}_palm"] = grip_m + 0.016 * UP - 0.008 * FORWARD
-        points_m[f"{side}_foot"] = pedal_m + 0.008 * UP - 0.02 * FORWARD
+        points_m[f"{side}_foot"] = pedal_m + 0.014 * UP - 0.04 * FORWARD
         headings[f"{side}_wrist"] = _heading(-80 * sign, 10)
-        headings[f"{side}_ankle"] = _heading(pitch_deg=12 - 10 * sign)
+        headings[f"{side}_ankle"] = _heading(pitch_deg=10 - 6 * sign)
     return reach(body, _usual(body), points_m, headings)
 
 
 def _sitting(body: Shape, bench: Shape) -> Posture:
     ground_m = bench.display.vertices_m[:, 1].min()
-    seat_m = _part_m(bench, "seat").mean(axis=0) + 0.3 * LEFT + 0.012 * UP - 0.075 * FORWARD
+    seat_m = _part_m(bench, "seat").mean(axis=0) + 0.3 * LEFT + 0.012 * UP - 0.095 * FORWARD
     points_m = {"seat": seat_m}
-    headings = {"pelvis": _heading(pitch_deg=-16), "spine3": _heading(pitch_deg=-8), "head": _heading(-28, 2)}
+    headings = {"pelvis": _heading(pitch_deg=-20), "spine3": _heading(pitch_deg=-11), "head": _heading(-28, 2)}
     for side, sign in _SIDES.items():
-        points_m[f"{side}_foot"] = np.array([seat_m[0] + 0.12 * sign, ground_m + 0.008, seat_m[2] + 0.56 + 0.07 * sign])
-        points_m[f"{side}_palm"] = seat_m + 0.14 * sign * LEFT + 0.165 * UP + 0.29 * FORWARD
+        points_m[f"{side}_foot"] = np.array([seat_m[0] + 0.12 * sign, ground_m + 0.008, seat_m[2] + 0.58 + 0.07 * sign])
+        points_m[f"{side}_palm"] = seat_m + 0.14 * sign * LEFT + 0.165 * UP + 0.27 * FORWARD
         headings[f"{side}_ankle"] = _heading(8 * sign)
         headings[f"{side}_wrist"] = _heading(-105 * sign, 5)
     return reach(body, _usual(body), points_m, headings)

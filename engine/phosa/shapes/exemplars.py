@@ -1,11 +1,12 @@
 """The built-in library, as generators' settings."""
 
-from collections.abc import Iterator
+from typing import Final
 
-from phosa.model.shape import Shape
 from phosa.shapes import baseball_bat, bench, bicycle, laptop, motorcycle, skateboard, surfboard, tennis_racket
+from phosa.shapes.design import Design
 
-
-def built_in_exemplars() -> Iterator[Shape]:
-    for module in (baseball_bat, bench, bicycle, laptop, motorcycle, skateboard, surfboard, tennis_racket):
-        yield from (design.shape(name) for name, design in module.EXEMPLARS.items())
+DESIGNS: Final[tuple[tuple[str, Design], ...]] = tuple(
+    named
+    for module in (baseball_bat, bench, bicycle, laptop, motorcycle, skateboard, surfboard, tennis_racket)
+    for named in module.EXEMPLARS.items()
+)

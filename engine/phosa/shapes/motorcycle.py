@@ -46,8 +46,7 @@ class Motorcycle(Motorised):
             kit.tube(CHROME, silencer_m, (0.022, 0.048, 0.055), 10),
             kit.tube(RUBBER, [peg_m + 0.19 * LEFT, peg_m + 0.3 * LEFT], 0.017, 6, TOUCH_STEP_M).topped("footrest"),
         )
-        yield kit.tube(IRON, [peg_m - 0.2 * LEFT, peg_m + 0.2 * LEFT], 0.012)
-        yield kit.box(IRON, self._head_m - 0.02 * UP, (2 * fork_m[0] + 0.06, 0.035, 0.08), 0.01)
+        yield kit.tube(IRON, [peg_m - 0.2 * LEFT, peg_m + 0.2 * LEFT], kit.pick(0.012, 0.017))
         yield self._mudguard(kit, self.wheelbase_m, self.front_tyre_m, (-75.0, 35.0))
         neck_m, under_seat_m = self._on_fork_m(self.head_height_m - 0.14), self.seat_height_m - 0.12
         if not kit.fine:
@@ -63,6 +62,7 @@ class Motorcycle(Motorised):
         ]
         rail_m = [(0.11, low_m + 0.15, rear_m), (0.1, under_seat_m, rear_m - 0.05)]
         yield kit.tube(BLACK, [self._on_fork_m(self.head_height_m - 0.2), self._head_m], 0.035)
+        yield kit.box(IRON, self._head_m - 0.02 * UP, (2 * fork_m[0] + 0.06, 0.035, 0.08), 0.01)
         yield from both_sides(
             kit.tube(BLACK, [neck_m, *cradle_m, *rail_m], 0.018, 6, 0.07),
             kit.tube(IRON, [axle_m + fork_m, slider_m + fork_m], 0.03),

@@ -19,7 +19,7 @@ _SEEN_WITHIN_M: Final = np.array([0.03 if name in _ON_THE_FACE else 0.15 for nam
 
 
 def observed(scene: Scene) -> Scene:
-    """With each instance's observation drawn from its pose. Every instance must show, and every landmark be in frame."""
+    """With each observation drawn from its instance's pose. All must show, with every landmark in frame."""
     camera = scene.camera
     depths_m = np.array([_depths_m(instance, camera) for instance in scene.instances])
     owners = np.where(np.isfinite(depths_m).any(axis=0), depths_m.argmin(axis=0), -1)

@@ -63,7 +63,9 @@ def reach(
             axis=None,
         )
 
-    start = np.concatenate([np.zeros(3), targets_m.mean(axis=0), skeleton.relaxed_rad[free]])
+    # From the middle of each range: a straight limb does not know which way to bend.
+    middle_rad = (skeleton.lower_rad + skeleton.upper_rad) / 2
+    start = np.concatenate([np.zeros(3), targets_m.mean(axis=0), middle_rad[free]])
     unbounded = np.full(6, np.inf)
     bounds = np.append(-unbounded, skeleton.lower_rad[free]), np.append(unbounded, skeleton.upper_rad[free])
     return posture(least_squares(residuals, start, bounds=bounds, ftol=1e-4).x)
