@@ -1,0 +1,31 @@
+"""`phosa-studio [PHOTO | PROJECT.phosa]`."""
+
+import argparse
+import signal
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(prog="phosa-studio", description="Watch a photo become a 3D scene.")
+    parser.add_argument("file", nargs="?", type=Path, metavar="PHOTO | PROJECT.phosa")
+    parser.add_argument("--annotations", type=Path, metavar="COCO.json", help="use these masks, boxes and keypoints")
+    options = parser.parse_args(arguments)
+    if options.annotations and (options.file is None or options.file.suffix.lower() == ".phosa"):
+        parser.error("--annotations needs a photo")
+
+    try:
+        from phosa_gui.display import start_application
+    except ImportError as error:  # Qt links against system libraries that a server often lacks
+        sys.exit(f"The studio cannot load Qt ({error}). Install that library, or use `phosa reconstruct`.")
+    application = start_application()
+
+    from phosa_gui.main_window import MainWindow
+
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Qt's loop would otherwise swallow Ctrl+C
+    window = MainWindow()
+    window.show()
+    if options.file:
+        window.files.open(options.file, options.annotations)
+    return application.exec()

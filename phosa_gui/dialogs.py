@@ -1,0 +1,65 @@
+"""The questions that the studio asks. Each returns at once and calls back, so the fit goes on behind it."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QFileDialog, QMessageBox, QWidget
+
+Chosen = Callable[[Path], None]
+
+
+def ask_file_to_open(parent: QWidget, title: str, folder: Path, name_filter: str, then: Chosen) -> None:
+    dialog = QFileDialog(parent, title, str(folder), f"{name_filter};;All files (*)")
+    dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+    _ask_path(dialog, then)
+
+
+def ask_folder(parent: QWidget, title: str, folder: Path, then: Chosen) -> None:
+    dialog = QFileDialog(parent, title, str(folder))
+    dialog.setFileMode(QFileDialog.FileMode.Directory)
+    _ask_path(dialog, then)
+
+
+def ask_file_to_write(parent: QWidget, title: str, suggested: Path, formats: Mapping[str, str], then: Chosen) -> None:
+    """`formats` are labels by suffix. The dialog adds the suffix itself, so that it asks before replacing that file."""
+    suffixes = {f"{label} (*{suffix})": suffix for suffix, label in formats.items()}
+    dialog = QFileDialog(parent, title, str(suggested.parent), ";;".join(suffixes))
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setDefaultSuffix(suggested.suffix)
+    dialog.filterSelected.connect(lambda name_filter: dialog.setDefaultSuffix(suffixes[name_filter]))
+    dialog.selectFile(suggested.name)
+    _ask_path(dialog, then)
+
+
+def ask_to_save(parent: QWidget, name: str, save: Callable[[], object], discard: Callable[[], object]) -> None:
+    buttons = QMessageBox.StandardButton
+    box = _message(parent, "Unsaved changes", f"Save the changes to {name}?")
+    box.setIcon(QMessageBox.Icon.Question)
+    box.setStandardButtons(buttons.Save | buttons.Discard | buttons.Cancel)
+    box.setDefaultButton(buttons.Save)
+    answers = {buttons.Save.value: save, buttons.Discard.value: discard}
+    box.finished.connect(lambda button: answers[button]() if button in answers else None)
+    _show(box)
+
+
+def show_page(parent: QWidget, title: str, html: str) -> None:
+    box = _message(parent, title, html)
+    box.setTextFormat(Qt.TextFormat.RichText)
+    _show(box)
+
+
+def _message(parent: QWidget, title: str, text: str) -> QMessageBox:
+    box = QMessageBox(parent, text=text, textFormat=Qt.TextFormat.PlainText)
+    box.setWindowTitle(title)
+    return box
+
+
+def _ask_path(dialog: QFileDialog, then: Chosen) -> None:
+    dialog.accepted.connect(lambda: then(Path(dialog.selectedFiles()[0])))
+    _show(dialog)
+
+
+def _show(dialog: QDialog) -> None:
+    dialog.finished.connect(dialog.deleteLater)
+    dialog.open()

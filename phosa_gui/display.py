@@ -1,0 +1,50 @@
+"""Starting Qt, or saying why there can be no window."""
+
+import os
+import sys
+from typing import Final, NoReturn
+
+from PySide6.QtCore import QMessageLogContext, QtMsgType, qInstallMessageHandler
+from PySide6.QtGui import QOpenGLContext, QSurfaceFormat
+from PySide6.QtWidgets import QApplication
+
+_OPENGL_VERSION: Final = (3, 2)  # the least that VTK draws with
+
+
+def ask_for_opengl() -> None:
+    """The context that VTK needs. Qt reads this when the application is made."""
+    surface = QSurfaceFormat()
+    surface.setRenderableType(QSurfaceFormat.RenderableType.OpenGL)
+    surface.setProfile(QSurfaceFormat.OpenGLContextProfile.CoreProfile)
+    surface.setVersion(*_OPENGL_VERSION)
+    QSurfaceFormat.setDefaultFormat(surface)
+
+
+def start_application() -> QApplication:
+    """Ends the process with advice wherever Qt or VTK would abort it."""
+    complaints: list[str] = []
+
+    def listen(kind: QtMsgType, _: QMessageLogContext, text: str) -> None:
+        if kind == QtMsgType.QtFatalMsg:
+            if sys.platform == "linux" and not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
+                _give_up("there is no display. Start it from a desktop, or over `ssh -X`.")
+            _give_up("Qt could not use the display:", *complaints)
+        complaints.append(f"  {text.strip()}")
+
+    ask_for_opengl()
+    qInstallMessageHandler(listen)
+    application = QApplication(["phosa-studio"])
+    qInstallMessageHandler(None)
+    application.setApplicationDisplayName("PHOSA Studio")
+    if application.platformName() in ("offscreen", "minimal"):
+        _give_up(f"Qt's {application.platformName()} platform has no display. Unset QT_QPA_PLATFORM.")
+    context = QOpenGLContext()
+    if not context.create() or (context.format().majorVersion(), context.format().minorVersion()) < _OPENGL_VERSION:
+        _give_up("this display has no OpenGL 3.2. Update the graphics driver, or install Mesa's software one.")
+    return application
+
+
+def _give_up(reason: str, *details: str) -> NoReturn:
+    advice = "With no window, use `phosa reconstruct PHOTO --out DIR` or `phosa demo --out DIR`."
+    print(f"The studio cannot open: {reason}", *details, advice, sep="\n", file=sys.stderr, flush=True)
+    os._exit(1)  # an exception cannot leave Qt's message handler

@@ -1,0 +1,104 @@
+"""The window's end of the engine's process. Nothing here ever waits for the engine."""
+
+import contextlib
+import subprocess
+import sys
+import threading
+from collections.abc import Sequence
+from pathlib import Path
+from queue import SimpleQueue
+from typing import IO, Final
+
+from PySide6.QtCore import QObject, Qt, Signal
+
+from phosa.library.resources import home_folder
+from phosa.model.messages import Ready, Reply, Request
+from phosa.model.wire import Writer, read_messages
+
+# -P keeps the current folder, which may hold anything, off the engine's import path.
+ENGINE_COMMAND: Final = (sys.executable, "-P", "-m", "phosa.worker")
+
+
+def log_path() -> Path:
+    return home_folder() / "engine.log"
+
+
+class EngineClient(QObject):
+    replied = Signal(object)  # a Reply
+    died = Signal(int)  # with this exit code; another takes its place
+    abandoned = Signal()  # the process has ended, and will answer no request made so far
+
+    _arrived = Signal(object, object)  # a process, and its Reply or its exit code
+
+    def __init__(self, parent: QObject, command: Sequence[str] = ENGINE_COMMAND) -> None:
+        super().__init__(parent)
+        self._command = command
+        self._process: _Process | None = None
+        self.ready = False
+        self._arrived.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+        log_path().parent.mkdir(parents=True, exist_ok=True)
+        log_path().write_bytes(b"")
+
+    @property
+    def pid(self) -> int | None:
+        return self._process.popen.pid if self._process else None
+
+    def start(self) -> None:
+        self._process = self._process or _Process(self._command, self)
+
+    def send(self, request: Request) -> None:
+        self.start()
+        assert self._process is not None
+        self._process.outbox.put(request)
+
+    def close(self) -> None:
+        if self._process:
+            self._process.end()
+        self._process, self.ready = None, False
+        self.abandoned.emit()
+
+    def _deliver(self, process: "_Process", message: Reply | int) -> None:
+        if process is not self._process:
+            return
+        if isinstance(message, int):
+            was_ready = self.ready
+            self.close()
+            if was_ready:  # one that cannot even start would die in a loop, so the next request retries instead
+                self.start()
+            self.died.emit(message)
+        else:
+            self.ready |= isinstance(message, Ready)
+            self.replied.emit(message)
+
+
+class _Process:
+    """One life of the engine, with a thread for each pipe."""
+
+    def __init__(self, command: Sequence[str], client: EngineClient) -> None:
+        with log_path().open("ab") as log:
+            self.popen = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=log)
+        self.outbox: SimpleQueue[Request | None] = SimpleQueue()
+        self._threads = (
+            threading.Thread(target=self._write, args=(self.popen.stdin,), daemon=True),
+            threading.Thread(target=self._read, args=(self.popen.stdout, client), daemon=True),
+        )
+        for thread in self._threads:
+            thread.start()
+
+    def end(self) -> None:
+        self.popen.kill()
+        self.outbox.put(None)
+        for thread in self._threads:
+            thread.join()
+
+    def _write(self, pipe: IO[bytes]) -> None:
+        writer = Writer(pipe)
+        with contextlib.suppress(OSError), pipe:  # a dead engine is reported by the other thread
+            for request in iter(self.outbox.get, None):
+                writer.send(request)
+
+    def _read(self, pipe: IO[bytes], client: EngineClient) -> None:
+        with pipe:
+            for reply in read_messages(pipe):
+                client._arrived.emit(self, reply)
+        client._arrived.emit(self, self.popen.wait())

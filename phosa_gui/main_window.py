@@ -1,0 +1,185 @@
+"""The studio's window: it makes the parts and joins them up."""
+
+import importlib
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Final
+
+from PySide6.QtCore import QByteArray, QMimeData, QSize, Qt, QTimer, QUrl
+from PySide6.QtGui import QCloseEvent, QColor, QDesktopServices, QDragEnterEvent, QDragLeaveEvent, QDropEvent
+from PySide6.QtOpenGLWidgets import QOpenGLWidget
+from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QSizePolicy, QStackedWidget, QToolBar
+from threadpoolctl import threadpool_limits
+
+from phosa_gui import dialogs
+from phosa_gui.actions import Actions, help_table
+from phosa_gui.background import Background
+from phosa_gui.document import Document
+from phosa_gui.engine_client import ENGINE_COMMAND, EngineClient, log_path
+from phosa_gui.files import Files
+from phosa_gui.fit import Fit
+from phosa_gui.pacer import Pacer
+from phosa_gui.panels.banner import Banner
+from phosa_gui.panels.welcome import Welcome
+from phosa_gui.panels.widgets import ElidedLabel
+from phosa_gui.preferences import Preferences, RecentFile
+from phosa_gui.theme import LIGHT, Theme, icon
+from phosa_gui.workspace import Workspace
+
+_FIRST_SIZE: Final = QSize(1366, 768)
+
+
+class MainWindow(QMainWindow):
+    def __init__(self, engine_command: Sequence[str] = ENGINE_COMMAND) -> None:
+        super().__init__(acceptDrops=True, contextMenuPolicy=Qt.ContextMenuPolicy.NoContextMenu)
+        self._preferences = Preferences(self)
+        self.theme = Theme(self, self._preferences)
+        self.document = Document(self)
+        self.engine = EngineClient(self, engine_command)
+        self.fit = Fit(self.document, self.engine)
+        self.files = Files(self, self.document, self.engine, self._preferences)
+        self.commands = Actions(self)
+
+        self.welcome = Welcome(self.commands["open"], self.commands["example"], self._preferences.recent_files)
+        self.workspace = Workspace(self.document, self.fit, self.theme, self.commands)
+        self.photo_view, self.scene_view = self.workspace.photo_view, self.workspace.scene_view
+        self._pages = QStackedWidget()
+        self._pages.addWidget(self.welcome)
+        self._pages.addWidget(self.workspace)
+        self.setCentralWidget(self._pages)
+        self.banner = Banner(self._pages)
+        self.activity = ElidedLabel("muted")
+        self._add_toolbar()
+        self._add_recent_menu()
+        # Qt would destroy and remake the window on screen when its first OpenGL widget arrived.
+        QOpenGLWidget(self).hide()
+
+        self._loader = Background(self)
+        self._may_close = False
+        self._connect()
+        self._refresh()
+        self.setWindowIcon(icon("bike", QColor(LIGHT.accent)))
+        self.resize(_FIRST_SIZE.boundedTo(QApplication.primaryScreen().availableSize()))
+        if isinstance(geometry := self._preferences.value("geometry"), QByteArray):
+            self.restoreGeometry(geometry)
+        QTimer.singleShot(0, self, self._start_slow_parts)
+
+    def show_help(self) -> None:
+        dialogs.show_page(self, "Mouse and keys", help_table())
+
+    def show_log(self) -> None:
+        QDesktopServices.openUrl(QUrl.fromLocalFile(log_path()))
+        self.activity.setText(f"The engine's log is {log_path()}")
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if _local_files(event.mimeData()):
+            event.acceptProposedAction()
+            self.welcome.set_hovered(True)
+
+    def dragLeaveEvent(self, _: QDragLeaveEvent) -> None:
+        self.welcome.set_hovered(False)
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.welcome.set_hovered(False)
+        event.setDropAction(Qt.DropAction.CopyAction)  # a file manager deletes what it thinks was moved
+        event.accept()
+        match sorted(_local_files(event.mimeData()), key=_is_annotations):
+            case [file] if not _is_annotations(file):
+                self.files.open(file)
+            case [photo, annotations] if _is_annotations(annotations) and not _is_annotations(photo):
+                self.files.open(photo, annotations)
+            case _:
+                self.banner.error("Drop one photo, one project, or a photo together with its annotation file.")
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if self.files.writing:
+            self.banner.notice("A file is still being written. Close the window once it is done.")
+            event.ignore()
+        elif self.document.modified and not self._may_close:
+            self.files.leave(self._close_anyway)
+            event.ignore()
+        else:
+            self._preferences.setValue("geometry", self.saveGeometry())
+            self._preferences.sync()
+            for part in (self.engine, self.files, self._loader):
+                part.close()
+            self.photo_view.detach()
+            self.scene_view.detach()
+
+    def _close_anyway(self) -> None:
+        self._may_close = True
+        self.close()
+
+    def _connect(self) -> None:
+        self.welcome.recent_chosen.connect(self._open_recent)
+        self.document.opened.connect(self._on_opened)
+        self.fit.noticed.connect(self.banner.notice)
+        for failed in (self.fit.failed, self.files.failed, self._loader.failed):
+            failed.connect(self.banner.error)
+        self.files.reported.connect(self.activity.setText)
+        self.files.failed.connect(self.activity.clear)
+        pacer = Pacer(self, self._refresh)
+        for changed in (self.document.changed, self.fit.changed, self.scene_view.preset_changed):
+            changed.connect(pacer.request)
+
+    def _add_toolbar(self) -> None:
+        toolbar = QToolBar(movable=False, iconSize=QSize(18, 18))
+        toolbar.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        toolbar.addActions([self.commands[name] for name in ("open", "save", "export")])
+        toolbar.addSeparator()
+        self.activity.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        self.activity.setMinimumWidth(1)
+        toolbar.addWidget(self.activity)
+        self.addToolBar(toolbar)
+
+    def _add_recent_menu(self) -> None:
+        def fill() -> None:
+            recent.clear()
+            for file in self._preferences.recent_files:
+                recent.addAction(file.path.replace("&", "&&"), lambda file=file: self._open_recent(file))
+            if recent.isEmpty():
+                recent.addAction("No recent files").setEnabled(False)
+
+        recent = QMenu("Open recent", self)
+        recent.aboutToShow.connect(fill)
+        self.commands.menus["&File"].insertMenu(self.commands["example"], recent)
+
+    def _start_slow_parts(self) -> None:
+        threadpool_limits(1)  # idle BLAS threads spin, on cores that the engine needs
+        self.engine.start()
+        self._loader.run(lambda: importlib.import_module("phosa_gui.viewport.surfaces"), self._attach_renderers)
+
+    def _attach_renderers(self, _: object) -> None:
+        from phosa_gui.viewport.mesh_layer import MeshLayer
+        from phosa_gui.viewport.scene_renderer import SceneRenderer
+        from phosa_gui.viewport.surfaces import Surfaces
+
+        surfaces = Surfaces()
+        self.scene_view.attach(SceneRenderer(self.scene_view, surfaces))
+        self.photo_view.attach(MeshLayer(self.photo_view, surfaces))
+
+    def _open_recent(self, file: RecentFile) -> None:
+        self.files.open(Path(file.path), Path(file.annotations) if file.annotations else None)
+
+    def _on_opened(self) -> None:
+        self.banner.clear()
+        self.activity.clear()
+        self._pages.setCurrentWidget(self.workspace)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        self.commands.refresh()
+        if (project := self.document.project) is None:
+            self.setWindowTitle(QApplication.applicationDisplayName())
+        else:
+            name = self.document.path.name if self.document.path else project.photo.name
+            self.setWindowTitle(name.replace("[*]", "[*][*]") + "[*]")
+            self.setWindowModified(self.document.modified)
+
+
+def _local_files(dropped: QMimeData) -> list[Path]:
+    return [Path(url.toLocalFile()) for url in dropped.urls() if url.isLocalFile()]
+
+
+def _is_annotations(path: Path) -> bool:
+    return path.suffix.lower() == ".json"

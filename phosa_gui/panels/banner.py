@@ -1,0 +1,75 @@
+"""Notices and errors, floating over the window until they are dismissed. They never block it or move it about."""
+
+from typing import Final
+
+from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QToolButton, QVBoxLayout, QWidget
+
+from phosa_gui.panels.widgets import label
+from phosa_gui.theme import icon
+
+_MOST_MESSAGES: Final = 3
+_WIDTH: Final = 640
+_TOP: Final = 40  # below the views' own buttons
+
+
+class Banner(QWidget):
+    def __init__(self, over: QWidget) -> None:
+        super().__init__(over)
+        self._over = over
+        self._messages: dict[str, QFrame] = {}
+        self._layout = QVBoxLayout(self)
+        self._layout.setContentsMargins(0, 0, 0, 0)
+        over.installEventFilter(self)
+        self.hide()
+
+    @property
+    def texts(self) -> list[str]:
+        return list(self._messages)
+
+    def notice(self, text: str) -> None:
+        self._add(text, error=False)
+
+    def error(self, text: str) -> None:
+        self._add(text, error=True)
+
+    def clear(self) -> None:
+        for text in self.texts:
+            self._dismiss(text)
+
+    def eventFilter(self, _: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize:
+            self._place()
+        return False
+
+    def _add(self, text: str, error: bool) -> None:
+        if text in self._messages:
+            return
+        if len(self._messages) == _MOST_MESSAGES:
+            self._dismiss(self.texts[0])
+        message = self._messages[text] = QFrame()
+        message.setObjectName("message")
+        message.setProperty("error", error)
+        sign = QLabel(pixmap=icon("alert-circle-outline" if error else "information-outline").pixmap(20))
+        words = label(text, wrap=True)
+        words.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        close = QToolButton(icon=icon("close"), toolTip="Dismiss")
+        close.clicked.connect(lambda: self._dismiss(text))
+        layout = QHBoxLayout(message)
+        for part in (sign, words, close):
+            layout.addWidget(part, stretch=part is words)
+        self._layout.addWidget(message)
+        message.show()
+        self._place()
+
+    def _dismiss(self, text: str) -> None:
+        message = self._messages.pop(text)
+        message.hide()
+        message.deleteLater()
+        self._place()
+
+    def _place(self) -> None:
+        width = min(_WIDTH, self._over.width())
+        self.setGeometry((self._over.width() - width) // 2, _TOP, width, self.heightForWidth(width))
+        self.setVisible(bool(self._messages))
+        self.raise_()

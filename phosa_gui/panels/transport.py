@@ -1,0 +1,99 @@
+"""Run, pause and step; the timeline; and how far the fit or a download has come."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Final, get_args
+
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QComboBox, QHBoxLayout, QProgressBar, QWidget
+
+from phosa.model.settings import RecipeName
+from phosa.model.snapshot import Stage
+from phosa_gui.document import Document
+from phosa_gui.fit import Fit, State
+from phosa_gui.pacer import Pacer
+from phosa_gui.panels.widgets import ElidedLabel, Slider, column, label, tool_button
+
+_STAGES: Final = {
+    Stage.DETECT: "Finding people and objects",
+    Stage.SEGMENT: "Cutting out masks",
+    Stage.LANDMARKS: "Finding keypoints",
+    Stage.PEOPLE: "Fitting bodies",
+    Stage.OBJECTS: "Searching for object poses",
+    Stage.ARRANGE: "Arranging the scene",
+    Stage.DONE: "Finished",
+}
+_RECIPES: Final = {
+    "default": "Our best arrangement",
+    "paper": "The objective of the PHOSA paper",
+    "independent": "Each person and object alone, with no arrangement",
+}
+_BAR_STEPS: Final = 200
+
+
+class Transport(QWidget):
+    def __init__(self, document: Document, fit: Fit, actions: Sequence[QAction]) -> None:
+        super().__init__()
+        self._document, self._fit = document, fit
+        self.timeline = Slider("Timeline: drag to see the fit at any step")
+        self.timeline.valueChanged.connect(document.scrub)
+        self._step = label(role="muted")
+        self._step.setFixedWidth(self.fontMetrics().horizontalAdvance("step 0000") + 8)
+        self.status = ElidedLabel()
+        self.progress = QProgressBar(textVisible=False, maximum=_BAR_STEPS)
+        self.recipe = QComboBox(toolTip="Choosing a recipe runs the fit again", focusPolicy=Qt.FocusPolicy.TabFocus)
+        for index, name in enumerate(get_args(RecipeName)):
+            self.recipe.addItem(name.capitalize(), name)
+            self.recipe.setItemData(index, _RECIPES[name], Qt.ItemDataRole.ToolTipRole)
+        self.recipe.currentIndexChanged.connect(self._on_recipe)
+
+        report = column(None, self.status, self.progress, None, margins=(8, 0), spacing=2)
+        report.setFixedWidth(330)
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(6, 3, 8, 3)
+        for part in (
+            *map(tool_button, actions),
+            self.timeline,
+            self._step,
+            report,
+            label("Recipe", "muted"),
+            self.recipe,
+        ):
+            layout.addWidget(part)
+        pacer = Pacer(self, self._refresh)
+        document.changed.connect(pacer.request)
+        fit.changed.connect(pacer.request)
+
+    def _on_recipe(self) -> None:
+        self._fit.start(replace(self._document.settings, recipe=self.recipe.currentData()))
+
+    def _refresh(self) -> None:
+        frames, shown = self._document.timeline.frames, self._document.frame
+        with QSignalBlocker(self.timeline), QSignalBlocker(self.recipe):
+            self.recipe.setCurrentIndex(self.recipe.findData(self._document.settings.recipe))
+            self.timeline.setEnabled(len(frames) > 1)
+            if not self.timeline.isSliderDown():
+                self.timeline.setMaximum(max(len(frames) - 1, 0))
+                self.timeline.setValue(sum(frame.step < shown.step for frame in frames) if shown else 0)
+        self._step.setText(f"step {shown.step}" if shown and len(frames) > 1 else "")
+        text, share = self._report()
+        self.status.setText(text)
+        self.progress.setValue(round(_BAR_STEPS * share))
+
+    def _report(self) -> tuple[str, float]:
+        fit, shown = self._fit, self._document.frame
+        if download := fit.download:
+            amount = f"{download.done_bytes / 1e6:.0f} of {download.total_bytes / 1e6:.0f} MB"
+            return f"Downloading {download.name}: {amount}", download.done_bytes / download.total_bytes
+        if fit.waiting_for_engine:
+            return "Starting the engine…", 0.0
+        if shown is None:
+            return "Not fitted" if fit.state is State.IDLE else "Starting…", 0.0
+        stage = shown.snapshot.stage
+        if stage is Stage.DONE:
+            return _STAGES[stage], 1.0
+        text = f"{list(Stage).index(stage) + 1}/{len(Stage) - 1}  {_STAGES[stage]}"
+        if shown is self._document.timeline.frames[-1]:
+            text += {State.RUNNING: "…", State.PAUSED: " (paused)", State.IDLE: " (stopped)"}[fit.state]
+        return text, shown.snapshot.progress

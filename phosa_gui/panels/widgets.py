@@ -1,0 +1,96 @@
+"""Small pieces that several panels use."""
+
+from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtGui import QAction, QColor, QIcon, QMouseEvent, QPainter, QPaintEvent, QPixmap
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QHBoxLayout,
+    QLabel,
+    QSizePolicy,
+    QSlider,
+    QStyle,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+
+def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
+    """Always plain text, since it may show a user's. `role` names a rule of the theme's style sheet."""
+    made = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    made.setObjectName(role)
+    return made
+
+
+class ElidedLabel(QLabel):
+    """One line of plain text, which never forces its layout wider."""
+
+    def __init__(self, role: str = "") -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText)
+        self.setObjectName(role)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+
+    def paintEvent(self, _: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideMiddle, self.width())
+            painter.drawText(self.rect(), Qt.AlignmentFlag.AlignVCenter, text)
+
+
+class Slider(QSlider):
+    """Jumps to wherever it is clicked, as a player's does."""
+
+    def __init__(self, tip: str) -> None:
+        super().__init__(Qt.Orientation.Horizontal, toolTip=tip, accessibleName=tip, minimumHeight=20)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        x = round(event.position().x())
+        self.setValue(QStyle.sliderValueFromPosition(self.minimum(), self.maximum(), x - 6, self.width() - 12))
+        super().mousePressEvent(event)  # which now finds the handle under the pointer, and starts a drag
+
+
+def tool_button(action: QAction, style: Qt.ToolButtonStyle = Qt.ToolButtonStyle.ToolButtonIconOnly) -> QToolButton:
+    button = QToolButton(toolButtonStyle=style, iconSize=QSize(18, 18), focusPolicy=Qt.FocusPolicy.TabFocus)
+    button.setDefaultAction(action)
+    return button
+
+
+def swatch(colour: QColor) -> QIcon:
+    pixmap = QPixmap(48, 48)
+    pixmap.fill(Qt.GlobalColor.transparent)
+    with QPainter(pixmap) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(colour)
+        painter.drawRoundedRect(QRectF(8, 8, 32, 32), 8, 8)
+    dot = QIcon(pixmap)
+    dot.addPixmap(pixmap, QIcon.Mode.Selected)  # or Qt would tint it
+    return dot
+
+
+def row(*parts: QWidget | None, margins: tuple[int, int] = (8, 3), spacing: int = 4) -> QWidget:
+    """Side by side. None is a stretching gap."""
+    return _box(QHBoxLayout(), parts, margins, spacing)
+
+
+def column(*parts: QWidget | None, margins: tuple[int, int] = (0, 0), spacing: int = 0) -> QWidget:
+    """One above another. None is a stretching gap."""
+    return _box(QVBoxLayout(), parts, margins, spacing)
+
+
+def titled(title: str, body: QWidget, *tools: QWidget, note: str = "") -> QWidget:
+    header = row(label(title, "heading"), label(f"  {note}", "muted"), None, *tools, spacing=2)
+    header.setFixedHeight(32)
+    return column(header, body)
+
+
+def _box(layout: QBoxLayout, parts: tuple[QWidget | None, ...], margins: tuple[int, int], spacing: int) -> QWidget:
+    box = QWidget()
+    box.setLayout(layout)
+    layout.setContentsMargins(*margins, *margins)
+    layout.setSpacing(spacing)
+    for part in parts:
+        if part is None:
+            layout.addStretch()
+        else:
+            layout.addWidget(part)
+    return box

@@ -1,0 +1,1 @@
+"""The photo view and the 3D view."""

@@ -1,0 +1,63 @@
+"""The meshes as the photo's camera sees them, as a transparent picture for the photo view to lay over the photo."""
+
+from typing import Final
+
+import numpy as np
+import pyvista as pv
+from jaxtyping import Float
+from PySide6.QtCore import QSize
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QWidget
+from vtkmodules.vtkCommonCore import vtkUnsignedCharArray
+
+from phosa.model.camera import NEAR_PLANE_M, Camera
+from phosa.model.mask import Box
+from phosa.model.scene import Scene
+from phosa_gui.viewport.canvas import make_canvas
+from phosa_gui.viewport.surfaces import Actors, Surfaces
+
+_DEPTH_MARGIN_M: Final = 5.0  # no mesh reaches this far from its origin
+
+
+class MeshLayer:
+    def __init__(self, parent: QWidget, surfaces: Surfaces) -> None:
+        self._surfaces = surfaces
+        self._canvas = make_canvas(parent)
+        self._canvas.hide()
+        self._canvas.set_background("black")
+        self._canvas.renderer.SetBackgroundAlpha(0)
+        self._canvas.camera_position = ((0, 0, 0), (0, 0, 1), (0, -1, 0))
+        self._actors = Actors(self._canvas.renderer)
+        self._canvas.grabFramebuffer()  # Qt's way to give a hidden widget its OpenGL context
+
+    def close(self) -> None:
+        self._canvas.close()
+
+    def draw(self, scene: Scene, selection: str | None, window: Box, size: QSize) -> QImage:
+        """The part `window` of the photo's plane, stretched over `size` pixels."""
+        self._actors.show(self._surfaces.of(scene), np.eye(4), selection)
+        depths_m = [instance.translation_m[2] for instance in scene.instances]
+        near_m = max(min(depths_m) - _DEPTH_MARGIN_M, NEAR_PLANE_M)
+        projection = _projection(scene.camera, window, near_m, max(*depths_m, near_m) + _DEPTH_MARGIN_M)
+        self._canvas.camera.SetExplicitProjectionTransformMatrix(pv.vtkmatrix_from_array(projection))
+        self._canvas.camera.SetUseExplicitProjectionTransformMatrix(True)
+        target, pixels = self._canvas.render_window, vtkUnsignedCharArray()
+        width, height = size.width(), size.height()
+        target.SetSize(width, height)
+        target.Render()
+        target.GetRGBACharPixelData(0, 0, width - 1, height - 1, 1, pixels, 0)
+        # OpenGL's rows run upwards. Flipping them also copies them out of VTK's memory.
+        return QImage(memoryview(pixels), width, height, QImage.Format.Format_RGBA8888_Premultiplied).flipped()
+
+
+def _projection(camera: Camera, window: Box, near_m: float, far_m: float) -> Float[np.ndarray, "4 4"]:
+    """OpenGL's off-axis frustum through `window`, for an eye frame with y up and z backwards."""
+    middle_x, middle_y = window.centre
+    return np.array(
+        [
+            [2 * camera.fx / window.width, 0, 2 * (middle_x - camera.cx) / window.width, 0],
+            [0, 2 * camera.fy / window.height, 2 * (camera.cy - middle_y) / window.height, 0],
+            [0, 0, (near_m + far_m) / (near_m - far_m), 2 * near_m * far_m / (near_m - far_m)],
+            [0, 0, -1, 0],
+        ]
+    )

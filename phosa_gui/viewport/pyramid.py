@@ -1,0 +1,26 @@
+"""A photo at every halving of its size, so that it draws quickly and without aliasing at any zoom."""
+
+from typing import Final
+
+import numpy as np
+from PIL import Image
+from PySide6.QtGui import QImage
+
+from phosa.model.photo import Photo
+
+_SMALLEST_SIDE_PX: Final = 256
+
+
+class Pyramid:
+    def __init__(self, photo: Photo) -> None:
+        self._levels = [np.ascontiguousarray(photo.pixels)]
+        image = Image.fromarray(photo.pixels)
+        while max(image.size) >= 2 * _SMALLEST_SIDE_PX:
+            image = image.resize((max(image.width // 2, 1), max(image.height // 2, 1)), Image.Resampling.BOX)
+            self._levels.append(np.asarray(image))
+
+    def at_least(self, width_px: float) -> QImage:
+        """The smallest level that is this wide, or else the photo itself. It shares the pyramid's memory."""
+        pixels = next((level for level in reversed(self._levels) if level.shape[1] >= width_px), self._levels[0])
+        height, width, _ = pixels.shape
+        return QImage(pixels.data, width, height, 3 * width, QImage.Format.Format_RGB888)

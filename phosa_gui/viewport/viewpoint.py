@@ -1,0 +1,66 @@
+"""Where the 3D view looks from, in the level frame. It turns like a turntable, so the horizon stays level."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Final, Self
+
+import numpy as np
+from jaxtyping import Float
+
+from phosa.model.posing import rotation_matrices
+
+# Azimuth and elevation in degrees. An azimuth of 0 looks the way that the photo does.
+PRESETS: Final = {"overview": (40.0, 16.0), "front": (0.0, 0.0), "side": (90.0, 0.0), "top": (0.0, 90.0)}
+_MARGIN: Final = 1.3
+_DISTANCES_M: Final = (0.1, 2000.0)
+
+
+@dataclass(frozen=True, eq=False)
+class Viewpoint:
+    target_m: Float[np.ndarray, "3"]
+    axes: Float[np.ndarray, "3 3"]  # columns: right, up, and from the target towards the eye
+    distance_m: float
+    tan_half_view: float = math.tan(math.radians(15))  # vertically
+
+    @classmethod
+    def preset(cls, name: str) -> Self:
+        return cls(np.array([0.0, 0.8, -4.0]), _axes(*np.radians(PRESETS[name])), 6.0)
+
+    @property
+    def eye_m(self) -> Float[np.ndarray, "3"]:
+        return self.target_m + self.distance_m * self.axes[:, 2]
+
+    def ray(self, offset: tuple[float, float]) -> Float[np.ndarray, "3"]:
+        """Through a point right of and above the view's centre, in half view heights."""
+        return self.axes @ (*np.multiply(offset, self.tan_half_view), -1.0)
+
+    def framing(self, points_m: Float[np.ndarray, "n 3"], aspect: float) -> Self:
+        local_m = points_m @ self.axes
+        centre_m = (local_m.min(axis=0) + local_m.max(axis=0)) / 2
+        x, y, z = (local_m - centre_m).T
+        distance_m = np.max(z + _MARGIN * np.maximum(np.abs(x) / aspect, np.abs(y)) / self.tan_half_view)
+        return replace(self, target_m=self.axes @ centre_m, distance_m=float(np.clip(distance_m, *_DISTANCES_M)))
+
+    def towards(self, other: Self, share: float) -> Self:
+        target_m = self.target_m + share * (other.target_m - self.target_m)
+        distance_m = self.distance_m * (other.distance_m / self.distance_m) ** share
+        return replace(other, target_m=target_m, distance_m=distance_m)
+
+    def orbited(self, azimuth_rad: float, elevation_rad: float) -> Self:
+        right, back = self.axes[:, 0], self.axes[:, 2]
+        azimuth_rad += math.atan2(-right[2], right[0])
+        elevation_rad += math.asin(np.clip(back[1], -1, 1))
+        return replace(self, axes=_axes(azimuth_rad, np.clip(elevation_rad, -math.pi / 2, math.pi / 2)))
+
+    def panned(self, offset: tuple[float, float]) -> Self:
+        """Drag the scene right and up, in half view heights."""
+        shift_m = self.axes[:, :2] @ offset * self.tan_half_view * self.distance_m
+        return replace(self, target_m=self.target_m - shift_m)
+
+    def zoomed(self, factor: float) -> Self:
+        return replace(self, distance_m=float(np.clip(self.distance_m / factor, *_DISTANCES_M)))
+
+
+def _axes(azimuth_rad: float, elevation_rad: float) -> Float[np.ndarray, "3 3"]:
+    turn, tilt = rotation_matrices(np.array([[0.0, azimuth_rad, 0.0], [-elevation_rad, 0.0, 0.0]]))
+    return turn @ tilt
