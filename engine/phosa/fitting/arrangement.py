@@ -6,6 +6,7 @@ from typing import Final, TypeAlias
 
 from scipy.cluster.hierarchy import DisjointSet
 
+from phosa.fitting.gravity import estimate_up
 from phosa.fitting.links import overlapping_boxes
 from phosa.fitting.objects import Candidate
 from phosa.fitting.solver import descend_together
@@ -61,4 +62,4 @@ def arrange(layout: Layout, candidates: Mapping[str, Sequence[Candidate]]) -> It
             layout = moved
             yield _CHOOSING_SHARE + (1 - _CHOOSING_SHARE) * (done + progress) / 2, layout, losses
         if not join_overlaps:
-            layout = _relinked(layout)
+            layout = replace(_relinked(layout), up=estimate_up(layout))

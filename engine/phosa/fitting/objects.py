@@ -13,9 +13,10 @@ from phosa.kernels.bit_rows import SIZE, pack
 from phosa.kernels.launch import Device
 from phosa.kernels.pose_search import DISTANCE_BITS, Target, climb
 from phosa.losses.evidence import Evidence, Visibility
+from phosa.losses.layout import USUAL_UP
 from phosa.losses.rig import rig_of
 from phosa.losses.silhouette import HIDDEN_SHARE
-from phosa.losses.upright import UP_SPREADS, USUAL_UP
+from phosa.losses.upright import UP_SPREADS
 from phosa.model.camera import Camera
 from phosa.model.category import Category
 from phosa.model.mask import Box

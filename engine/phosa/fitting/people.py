@@ -20,7 +20,7 @@ from phosa.model.scene import Instance
 from phosa.model.shape import Shape
 
 LEAST_LANDMARKS: Final = 4
-TO_LANDMARKS: Final = Recipe({"keypoints": 1.0, "posture": 1.0, "scale": 1.0})
+TO_LANDMARKS: Final = Recipe({"keypoints": 1.0, "posture": 1.0, "upright": 1.0, "scale": 1.0})
 TO_MASK: Final = Recipe({**TO_LANDMARKS.weights, "silhouette": 1.0})
 
 _TORSO: Final = [LANDMARKS.index(f"{side}_{joint}") for joint in ("hip", "shoulder") for side in ("left", "right")]

@@ -9,6 +9,7 @@ import numpy as np
 
 from phosa.fitting import people
 from phosa.fitting.arrangement import Step, arrange
+from phosa.fitting.gravity import estimate_up
 from phosa.fitting.objects import Candidate, search_poses
 from phosa.fitting.solver import descend_together
 from phosa.fitting.summary import summarise
@@ -48,6 +49,7 @@ class Fit:
     def __iter__(self) -> Iterator[Snapshot]:
         yield from self._snapshots(Stage.PEOPLE, self._people())
         yield from self._snapshots(Stage.OBJECTS, self._objects())
+        self._layout = replace(self._layout, up=estimate_up(self._layout))
         losses: Mapping[str, float] = {}
         if self._layout.recipe.arranges:
             for snapshot in self._snapshots(Stage.ARRANGE, arrange(self._layout, self._candidates)):

@@ -13,11 +13,12 @@ from torch import Tensor
 
 from phosa.kernels.probes import closest, pierce
 from phosa.losses.layout import Layout
-from phosa.losses.rows import LINEAR, Anchors, Rows
+from phosa.losses.rows import Anchors, Penalty, Rows
 
 _GIVE_M: Final = 0.01  # flesh and clothes yield this much for free
 _DEPTH_M: Final = 0.015
-_SAMPLE_WEIGHT: Final = 0.12
+_SAMPLE_WEIGHT: Final = 0.25
+_PENALTY: Final = Penalty(power=1.0, knee=4.0)
 _MOST_SAMPLES: Final = 40  # of a deep overlap, this many stand for the rest
 
 
@@ -41,4 +42,4 @@ def rows(layout: Layout) -> Iterator[Rows]:
         surface = Anchors.at_hits(host, host.proxy, exits)
         outward = (surface.values - samples.values) / (exits.distances_m[:, None] + 1e-9)
         weight = _SAMPLE_WEIGHT * inside.size / len(outward)
-        yield Rows(penetration_residuals, (samples, surface), (outward,), weight, LINEAR)
+        yield Rows(penetration_residuals, (samples, surface), (outward,), weight, _PENALTY)

@@ -29,7 +29,8 @@ _LIMBS: Final = (
     *((f"{side}_{start}", f"{side}_{end}", spread) for start, end, spread in _ALONG for side in ("left", "right")),
 )
 _STARTS, _ENDS = (np.array([LANDMARKS.index(limb[end]) for limb in _LIMBS]) for end in (0, 1))
-_SPREADS: Final = np.array([[limb[2]] for limb in _LIMBS])
+# Depth is what the network is least sure of.
+_SPREADS: Final = np.outer([limb[2] for limb in _LIMBS], [1.0, 1.0, 1.3])
 
 
 def reprojection_residuals(

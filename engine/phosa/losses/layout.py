@@ -3,12 +3,19 @@
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
-from typing import NamedTuple, Self
+from typing import Final, NamedTuple, Self
+
+import numpy as np
+from jaxtyping import Float
 
 from phosa.losses.evidence import Evidence
 from phosa.losses.posed import Posed
 from phosa.model.category import Category, PartPair
 from phosa.model.recipe import Recipe
+
+# Photos are held level from side to side, and tend to look a little down.
+_USUAL_PITCH_RAD: Final = np.radians(6.0)
+USUAL_UP: Final = np.array([0.0, -np.cos(_USUAL_PITCH_RAD), -np.sin(_USUAL_PITCH_RAD)])
 
 
 class Freedom(IntEnum):
@@ -36,6 +43,7 @@ class Layout:
     posed: Mapping[str, Posed] = field(default_factory=dict)
     freedom: Mapping[str, Freedom] = field(default_factory=dict)  # the rest stay where they are
     links: tuple[Link, ...] = ()
+    up: Float[np.ndarray, "3"] = field(default_factory=USUAL_UP.copy)  # against gravity, in the camera's frame
 
     def with_posed(self, changed: Iterable[Posed]) -> Self:
         return replace(self, posed={**self.posed, **{each.id: each for each in changed}})

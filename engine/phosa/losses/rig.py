@@ -69,6 +69,12 @@ class Rig:
         )
 
     @cached_property
+    def nearest_landmarks(self) -> Int[np.ndarray, "vertices 2"]:
+        """For each vertex of a body's proxy, the two landmarks nearest to it."""
+        offsets_m = self.shape.proxy.vertices_m[:, None] - self.landmarks.vertices_m
+        return np.linalg.norm(offsets_m, axis=-1).argsort(axis=1)[:, :2]
+
+    @cached_property
     def axes(self) -> Mesh:
         """The origin, then the points 1 m along X, Y and Z, all fixed to the root."""
         directions, joints, _ = self.shape.skeleton.directions_m.shape

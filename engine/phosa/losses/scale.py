@@ -12,17 +12,20 @@ from phosa.losses.posed import GROWTH
 from phosa.losses.rows import SQUARED, Parameters, Penalty, Rows
 
 # Children are many spreads shorter than adults, and far from rare.
-_SHORT_PEOPLE: Final = Penalty(power=0.1, knee=1.3)
+_SHORT_PEOPLE: Final = Penalty(power=0.1, knee=1.5)
+_SMALL_CHILD: Final = 0.65
 
 
-def scale_residuals(log_scale: Float[Tensor, "n 1"], spread: float) -> Float[Tensor, "n 1"]:
+def scale_residuals(log_scale: Float[Tensor, "n 1"], usual: float, spread: float) -> Float[Tensor, "n 1"]:
     """How far each instance is from its usual size, in spreads."""
-    return log_scale / spread
+    return (log_scale - usual) / spread
 
 
 def rows(layout: Layout) -> Iterator[Rows]:
     for posed in layout.free():
         instance = posed.instance
         growth = Parameters(posed, np.array([GROWTH]), np.log([[instance.scale]]))
-        penalty = _SHORT_PEOPLE if instance.is_person and instance.scale < 1 else SQUARED
-        yield Rows(scale_residuals, (growth,), (layout.category(posed).spread,), 1.0, penalty)
+        spread, short = layout.category(posed).spread, instance.is_person and instance.scale < 1
+        yield Rows(scale_residuals, (growth,), (0.0, spread), 1.0, _SHORT_PEOPLE if short else SQUARED)
+        if short and instance.scale < _SMALL_CHILD:
+            yield Rows(scale_residuals, (growth,), (np.log(_SMALL_CHILD), spread))

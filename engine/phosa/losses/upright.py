@@ -1,4 +1,4 @@
-"""The upright term: the bias of the pose search, kept through the arrangement."""
+"""The upright term: the bias of the pose search, kept through the arrangement, and its like for people."""
 
 from collections.abc import Iterator
 from typing import Final
@@ -6,16 +6,30 @@ from typing import Final
 import numpy as np
 
 from phosa.losses.layout import Freedom, Layout
-from phosa.losses.rows import LINEAR, Anchors, Rows, direction_residuals
+from phosa.losses.posed import Posed
+from phosa.losses.rows import LINEAR, Anchors, Penalty, Rows, direction_residuals
+from phosa.model.observation import left_and_right
 
-# Photos are held level from side to side, and tend to look a little down.
-_USUAL_PITCH_RAD: Final = np.radians(8.0)
-USUAL_UP: Final = np.array([0.0, -np.cos(_USUAL_PITCH_RAD), -np.sin(_USUAL_PITCH_RAD)])
-UP_SPREADS: Final = np.array([0.12, 0.2, 0.2])
+UP_SPREADS: Final = np.array([0.12, 0.2, 0.16])
+_BODY_SPREAD: Final = 0.2
+_ATHLETIC: Final = Penalty(power=0.5)  # people do dive and lie down, and then their landmarks say so
+_SHOULDERS, _HIPS, _ANKLES = map(left_and_right, ("shoulder", "hip", "ankle"))
+
+
+def _body_rows(layout: Layout, person: Posed) -> Iterator[Rows]:
+    """The shoulders are over the hips; and over the feet, above all where the photo does not show those."""
+    landmarks, seen = person.rig.landmarks, person.instance.observation.landmarks
+    lower = Anchors(person, landmarks, np.array([_HIPS, _ANKLES]), np.full((2, 2), 0.5))
+    upper = Anchors(person, landmarks, np.array([_SHOULDERS, _SHOULDERS]), np.full((2, 2), 0.5))
+    unseen = 1 - seen.confidence[_ANKLES].mean() if seen else 1.0
+    weights = np.array([1 + unseen, 1 + unseen])
+    yield Rows(direction_residuals, (lower, upper), (layout.up, _BODY_SPREAD), weights, _ATHLETIC)
 
 
 def rows(layout: Layout) -> Iterator[Rows]:
     for posed in layout.free(Freedom.PLACE):
-        if layout.category(posed).upright:
+        if posed.instance.is_person:
+            yield from _body_rows(layout, posed)
+        elif layout.category(posed).upright:
             origin, above = (Anchors.at_vertices(posed, posed.rig.axes, [point]) for point in (0, 2))
-            yield Rows(direction_residuals, (origin, above), (USUAL_UP, UP_SPREADS), 1.0, LINEAR)
+            yield Rows(direction_residuals, (origin, above), (layout.up, UP_SPREADS), 2.0, LINEAR)

@@ -27,5 +27,6 @@ class Category:
     length_m: float  # the usual longest side; each exemplar is stored at the true size of its own kind
     spread: float  # standard deviation of the logarithm of an instance's size
     upright: bool = False  # is used with its +Y up
+    grounded: bool = False  # stands on the same ground as its users
     pairs: tuple[PartPair, ...] = ()
     reach: Reach = Reach()

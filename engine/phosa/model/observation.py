@@ -24,6 +24,11 @@ COCO_KEYPOINTS: Final = (
 LANDMARKS: Final = (*COCO_KEYPOINTS, *_both_sides("heel", "toe", "index", "pinky"))
 
 
+def left_and_right(name: str) -> list[int]:
+    """The indices in `LANDMARKS` of a pair, such as "hip"."""
+    return [LANDMARKS.index(each) for each in _both_sides(name)]
+
+
 @dataclass(frozen=True, eq=False)
 class Landmarks(Value):
     """A person's `LANDMARKS`, in that order."""

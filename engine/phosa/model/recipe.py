@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Final, Literal, Self
 
 from phosa.model.settings import RecipeName
+from phosa.model.terms import TERM_NAMES
 
 
 @dataclass(frozen=True)
@@ -22,7 +23,7 @@ class Recipe:
 
 _PAPER_WEIGHTS: Final = dict.fromkeys(("silhouette", "interaction", "scale", "depth", "collision"), 1.0)
 RECIPES: Final[Mapping[RecipeName, Recipe]] = {
-    "default": Recipe(_PAPER_WEIGHTS | {"upright": 1.0, "keypoints": 1.0, "posture": 1.0}, trials=4, limbs_move=True),
+    "default": Recipe(dict.fromkeys(TERM_NAMES, 1.0), trials=4, limbs_move=True),
     "paper": Recipe(_PAPER_WEIGHTS, contact="centres"),
     "independent": Recipe({}, arranges=False),
 }

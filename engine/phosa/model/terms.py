@@ -17,7 +17,8 @@ TERMS: Final = (
     Term("scale", "Usual size", "Everything stays near its category's usual size."),
     Term("depth", "Depth order", "Whatever the photo shows in front is in front."),
     Term("collision", "Collision", "Nothing is inside anything else."),
-    Term("upright", "Upright", "Things that stand on the ground do not lean far."),
+    Term("upright", "Upright", "People and standing things lean no farther than the photo shows."),
+    Term("ground", "Ground", "Feet share the ground with the bench or vehicle in use."),
     Term("keypoints", "Keypoints", "Joints stay on their landmarks in the photo."),
     Term("posture", "Posture", "Bodies keep usual proportions and easy poses."),
 )
