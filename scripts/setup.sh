@@ -1,6 +1,6 @@
 # Installs what is missing. scripts/start and scripts/test set $root and then source this file.
 # Messages go to standard error, so that standard output is the command's own.
-# shellcheck shell=sh disable=SC2154
+# shellcheck shell=sh disable=SC2154,SC2120
 
 venv=$root/.venv
 python=$venv/bin/python
@@ -25,7 +25,7 @@ install_debian_packages() {
         printf '%s\n' "$present" | grep -qxF "$package" || missing="$missing $package"
     done
     [ -n "$missing" ] || return 0
-    if [ "$(id -u)" = 0 ]; then as_root=env; else as_root="sudo -n env"; fi
+    if [ "$(id -u)" = 0 ]; then as_root="env"; else as_root="sudo -n env"; fi
     if $as_root true 2>/dev/null; then
         say "Installing system packages (at most about 100 MB):$missing"
         apt="$as_root DEBIAN_FRONTEND=noninteractive apt-get -qq"

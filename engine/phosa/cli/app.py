@@ -6,7 +6,7 @@ from typing import Annotated, Final
 
 from typer import Argument, Exit, Option, Typer
 
-from phosa.cli import options
+from phosa.cli import evaluate, options
 from phosa.cli.console import complain, say, stdout
 from phosa.model.settings import Settings
 
@@ -14,10 +14,12 @@ app: Final = Typer(
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
+    rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 library_app: Final = Typer(no_args_is_help=True, help="The categories that can be reconstructed.")
 app.add_typer(library_app, name="library")
+app.add_typer(evaluate.app, name="evaluate")
 
 
 def _show_version(asked: bool) -> None:
@@ -41,7 +43,7 @@ def _phosa(
 def reconstruct(
     paths: Annotated[
         list[Path],
-        Argument(metavar="PHOTO|FOLDER...", readable=False, help="Photos, or folders to search at any depth."),
+        Argument(metavar="PHOTO|FOLDER", readable=False, help="Photos, or folders to search at any depth."),
     ],
     out: options.Out,
     annotations: Annotated[
@@ -103,7 +105,7 @@ def export(
         Path, Option("--out", metavar="FILE", help="Ends in .glb, .obj, .ply, .json, .phosa, or .png for the overlay.")
     ],
 ) -> None:
-    """Write a project as one file, in the format that its extension names."""
+    """Write a project in another format. The extension of FILE picks it."""
     from phosa.formats.export import FORMATS, Format, export_scene
     from phosa.formats.project_file import PROJECT_SUFFIX, load_project
     from phosa.results.existing import refuse_if_corrected

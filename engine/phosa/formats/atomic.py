@@ -15,8 +15,9 @@ def writing(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        cause = error.strerror or error
-        raise PhosaError(f"Cannot write {path}: {cause}. Choose a place that you can write to, with room.") from error
+        raise PhosaError(
+            f"Cannot write {path}: {error.strerror or error}. Put that right, or choose another place."
+        ) from error
 
 
 def write_atomically(path: Path, content: bytes) -> None:
@@ -26,10 +27,15 @@ def write_atomically(path: Path, content: bytes) -> None:
         # Not `tempfile`, whose files only their owner may read.
         partial = path.parent / f".{secrets.token_hex(8)}.partial"
         try:
-            with partial.open("xb") as file:
-                file.write(content)
-                file.flush()
-                os.fsync(file.fileno())
+            write_durably(partial, content)
             partial.replace(path)
         finally:
             partial.unlink(missing_ok=True)
+
+
+def write_durably(path: Path, content: bytes) -> None:
+    """Creates `path`, and returns once its content is on the disk."""
+    with path.open("xb") as file:
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())

@@ -10,7 +10,7 @@ from jaxtyping import Float
 
 from phosa.formats.normals import smooth_normals, split_at_creases
 from phosa.formats.scene_json import camera_fields, strict_json
-from phosa.model.appearance import Colour, colours, world_from_camera
+from phosa.model.appearance import Colour, colours, vertex_colours, world_from_camera
 from phosa.model.camera import NEAR_PLANE_M, Camera
 from phosa.model.posing import pose_vertices
 from phosa.model.scene import Instance, Scene
@@ -63,23 +63,26 @@ class _Document:
         return self.add("accessors", bufferView=view, count=len(array), **fields)
 
 
-def _linear(colour: Colour) -> list[float]:
-    """glTF's colour factors are linear, and ours are sRGB."""
-    shares = (channel / 255 for channel in colour)
-    return [share / 12.92 if share <= 0.04045 else ((share + 0.055) / 1.055) ** 2.4 for share in shares]
+def _linear(levels: np.ndarray) -> np.ndarray:
+    """glTF's colours are linear, and ours are sRGB."""
+    shares = levels / 255
+    return np.where(shares <= 0.04045, shares / 12.92, ((shares + 0.055) / 1.055) ** 2.4)
 
 
 def _add_mesh(document: _Document, instance: Instance, colour: Colour) -> int:
     """In the instance's own frame at its true size, so that it turns about its own origin in an editor."""
     mesh = instance.shape.display
-    vertices_m, faces = instance.scale * pose_vertices(mesh, instance.coefficients, instance.bones), mesh.faces
+    vertices_m = instance.scale * pose_vertices(mesh, instance.coefficients, instance.bones)
     if instance.is_person:
-        normals = smooth_normals(vertices_m, faces)
+        kept, faces, normals = np.arange(len(vertices_m)), mesh.faces, smooth_normals(vertices_m, mesh.faces)
     else:
-        vertices_m, faces, normals = split_at_creases(vertices_m, faces)
-    surface = {"baseColorFactor": [*_linear(colour), 1.0], "metallicFactor": 0.0, "roughnessFactor": 0.6}
+        kept, faces, normals = split_at_creases(vertices_m, mesh.faces)
+    attributes = {"POSITION": vertices_m[kept], "NORMAL": normals}
+    if instance.shape.colours is not None:  # greys, by which glTF multiplies the material's colour
+        attributes["COLOR_0"] = _linear(vertex_colours(instance.shape, (255, 255, 255))[kept])
+    surface = {"baseColorFactor": [*_linear(np.array(colour)), 1.0], "metallicFactor": 0.0, "roughnessFactor": 0.6}
     primitive = {
-        "attributes": {"POSITION": document.add_vectors(vertices_m), "NORMAL": document.add_vectors(normals)},
+        "attributes": {name: document.add_vectors(vectors) for name, vectors in attributes.items()},
         "indices": document.add_indices(faces),
         "material": document.add("materials", name=instance.id, pbrMetallicRoughness=surface, doubleSided=True),
     }

@@ -7,7 +7,7 @@ from typing import Final
 import numpy as np
 from jaxtyping import Int
 
-from phosa.model.appearance import colours
+from phosa.model.appearance import colours, vertex_colours
 from phosa.model.scene import Instance, Scene
 
 _FRAME_NOTE: Final = "PHOSA Studio. Metres, in the camera's frame: x right, y down, z forward."
@@ -43,7 +43,8 @@ def encode_ply(scene: Scene, only: Instance | None = None) -> bytes:
     vertex_blocks, face_blocks, palette = [], [], colours(scene)
     for instance, faces in _with_joined_faces([only] if only else scene.instances):
         vertex_blocks.append(vertex_rows := np.empty(len(instance.shape.display.vertices_m), _PLY_VERTEX))
-        vertex_rows["position"], vertex_rows["colour"] = instance.vertices_m(), palette[instance.id]
+        vertex_rows["position"] = instance.vertices_m()
+        vertex_rows["colour"] = vertex_colours(instance.shape, palette[instance.id])
         face_blocks.append(face_rows := np.empty(len(faces), _PLY_FACE))
         face_rows["count"], face_rows["vertices"] = 3, faces
     header = _PLY_HEADER.format(

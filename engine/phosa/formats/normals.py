@@ -28,8 +28,8 @@ def smooth_normals(vertices: Float[np.ndarray, "n 3"], faces: Int[np.ndarray, "f
 
 def split_at_creases(
     vertices: Float[np.ndarray, "n 3"], faces: Int[np.ndarray, "f 3"], crease_deg: float = 65.0
-) -> tuple[Float[np.ndarray, "m 3"], Int[np.ndarray, "f 3"], Float[np.ndarray, "m 3"]]:
-    """Vertices, faces and normals, with a vertex repeated wherever faces meet at more than `crease_deg`."""
+) -> tuple[Int[np.ndarray, "m"], Int[np.ndarray, "f 3"], Float[np.ndarray, "m 3"]]:
+    """Vertices' indices, new faces and normals. A vertex is repeated where faces meet at more than `crease_deg`."""
     from scipy.sparse import csr_array  # slow to load, and the window starts without it
 
     corners, weighted = faces.ravel(), _area_normals(vertices, faces)
@@ -41,4 +41,4 @@ def split_at_creases(
     # Corners of one vertex are joined again where their normals agree to 8 bits an axis.
     keys = np.ravel_multi_index((corners, *np.rint(127 * (normals + 1)).astype(int).T), (len(vertices), 256, 256, 256))
     _, kept, renumbered = np.unique(keys, return_index=True, return_inverse=True)
-    return vertices[corners[kept]], renumbered.reshape(-1, 3), normals[kept]
+    return corners[kept], renumbered.reshape(-1, 3), normals[kept]

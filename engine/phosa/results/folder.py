@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Final
 
-from phosa.formats.atomic import write_atomically, writing
+from phosa.formats.atomic import write_durably, writing
 from phosa.formats.gltf import encode_glb
 from phosa.formats.meshes import encode_ply
 from phosa.formats.project_file import encode_project
@@ -65,7 +65,7 @@ def write_result(project: Project, folder: Path) -> None:
             staged = Path(workspace) / "result"
             (staged / existing.MESHES).mkdir(parents=True)
             for name, content in contents.items():
-                write_atomically(staged / name, content)
+                write_durably(staged / name, content)
             # Checked last, since a user may have corrected the project while the fit ran.
             existing.refuse_unless_replaceable(folder)
             if taken := sorted(contents.keys() & set(_users_files(folder))):

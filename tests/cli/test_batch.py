@@ -1,0 +1,200 @@
+"""The command's own rules, with a stand-in for the engine."""
+
+import json
+import sys
+from dataclasses import replace
+from types import SimpleNamespace
+
+import pytest
+from PIL import Image
+
+from phosa.cli import main
+from phosa.formats.project_file import load_project, save_project
+from phosa.model.errors import PhosaError
+from phosa.model.scene import Scene
+from phosa.model.settings import Settings
+from phosa.model.snapshot import Download, Snapshot, Stage
+from small_projects import small_project
+
+
+@pytest.fixture
+def engine(monkeypatch):
+    class Engine:
+        fitted, started, failure = [], [], None
+
+        def __init__(self, report, device, models_folder):
+            self.report, self.choices = report, (device, models_folder)
+
+        def warm_up(self, networks):
+            self.started.append((*self.choices, networks))
+            if self.failure:
+                raise self.failure
+
+        def reconstruct(self, photo, settings, annotations):
+            self.fitted.append(photo.name)
+            camera = photo.camera(settings.focal_px, settings.principal_px)
+            if photo.name == "download.png":
+                for done_bytes in range(0, 9_000_001, 90_000):
+                    self.report(Download("the [model]", done_bytes, 9_000_000))
+            yield Snapshot(Stage.PEOPLE, 0.5, Scene(camera))
+            if failure := {"bug.png": ZeroDivisionError, "stop.png": KeyboardInterrupt}.get(photo.name):
+                raise failure
+            scene = replace(small_project().scene, camera=camera, pending=())
+            yield Snapshot(Stage.DONE, 1.0, Scene(camera) if photo.name == "empty.png" else scene)
+
+    monkeypatch.setitem(sys.modules, "phosa.fitting.pipeline", SimpleNamespace(Engine=Engine))
+    return Engine
+
+
+@pytest.fixture
+def phosa(engine, monkeypatch, capsys, tmp_path):
+    monkeypatch.chdir(tmp_path)
+
+    def run(command):
+        monkeypatch.setattr(sys, "argv", ["phosa", *command.split(" ")])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        out, err = capsys.readouterr()
+        return SimpleNamespace(code=stop.value.code, out=out, errors=err.splitlines())
+
+    return run
+
+
+@pytest.fixture
+def photos(tmp_path):
+    def make(*names):
+        for name in names:
+            (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+            Image.new("RGB", (96, 64), (len(name), 0, 0)).save(tmp_path / name, "PNG")
+
+    return make
+
+
+def test_every_option_reaches_the_engine_and_the_result(phosa, photos, engine, tmp_path):
+    photos("a.png", "weights/any.png")
+    result = phosa(
+        "reconstruct a.png --out out --focal 200 --principal 40 -3 --recipe paper --without scale --without depth "
+        "--device cpu --seed 5 --models weights"
+    )
+    assert (result.code, result.errors) == (0, [])
+    assert load_project(tmp_path / "out/a/a.phosa").settings == Settings(
+        "paper", ("depth", "scale"), 5, "cpu", 200.0, (40.0, -3.0)
+    )
+    assert [(device, folder.name, networks) for device, folder, networks in engine.started] == [
+        ("cpu", "weights", True)
+    ]
+
+
+def test_the_summary_gives_reasons_and_remedies_and_says_when_there_is_nothing(phosa, photos, tmp_path):
+    photos("[bold]:smile:.png", "empty.png")
+    result = phosa("reconstruct . --out out")
+    assert result.code == 0
+    assert "[bold]:smile:.png: 1 person, 2 objects (bench x 2), 1 contact" in result.out
+    assert all(each.omission.remedy in result.out for each in small_project().scene.occluders)
+    assert "dog (no mesh for this category)" in result.out
+    assert "empty.png: nothing to reconstruct" in result.out
+    assert json.loads((tmp_path / "out/empty/scene.json").read_text())["instances"] == []
+
+
+def test_each_bad_input_gets_one_line_and_the_others_finish(phosa, photos, tmp_path):
+    photos("good.png")
+    (tmp_path / "two\nlines.jpg").write_text("no photo")
+    (tmp_path / "bare").mkdir()
+    result = phosa("reconstruct bare two\nlines.jpg absent.jpg good.png --out out")
+    assert result.code == 1 and "2 failed" in result.out
+    assert all(
+        name in line for name, line in zip(("bare", r"two\nlines.jpg", "absent.jpg"), result.errors, strict=True)
+    )
+    assert [path.name for path in (tmp_path / "out").iterdir()] == ["good"]
+
+
+def test_a_bug_keeps_its_traceback_and_the_others_finish(phosa, photos, tmp_path):
+    photos("bug.png", "good.png")
+    result = phosa("reconstruct . --out out")
+    assert result.code == 1 and "ZeroDivisionError" in result.errors and "bug.png" in result.errors[-1]
+    assert [path.name for path in (tmp_path / "out").iterdir()] == ["good"]
+
+
+def test_skip_refuse_force_and_never_replace_a_correction(phosa, photos, engine, tmp_path):
+    photos("a.png")
+    project = tmp_path / "out/a/a.phosa"
+    phosa("reconstruct a.png --out out")
+    again = phosa("reconstruct a.png --out out")
+    assert (again.code, len(engine.started)) == (0, 1) and "skipped" in again.out
+    refused = phosa("reconstruct a.png --out out --seed 1")
+    assert refused.code == 1 and "a.png" in refused.errors[0] and "--force" in refused.errors[0]
+    assert phosa("reconstruct a.png --out out --seed 1 --force").code == 0
+    save_project(replace(load_project(project), corrected=True), project)
+    assert phosa("reconstruct a.png --out out --seed 2 --force").code == 1
+    assert (load_project(project).settings.seed, len(engine.fitted)) == (1, 2)
+
+
+@pytest.mark.parametrize("out", ["in", "in/out"])
+def test_results_inside_an_input_folder_are_not_read_as_photos(phosa, photos, engine, out):
+    photos("in/a.png", "in/deeper/B.PNG", "in/._a.png", "in/.cache/c.png")
+    phosa(f"reconstruct in in/a.png --out {out}")
+    again = phosa(f"reconstruct in --out {out}")
+    assert engine.fitted == ["a.png", "B.PNG"] and "2 photos: 2 already done" in again.out
+
+
+def test_annotations_spare_the_networks_and_an_unmatched_photo_is_reported(phosa, photos, engine, tmp_path):
+    photos("a.png", "b.png")
+    coco = {"images": [{"id": 1, "file_name": "a.png"}], "categories": [], "annotations": []}
+    (tmp_path / "coco.json").write_text(json.dumps(coco))
+    result = phosa("reconstruct a.png b.png --out out --annotations coco.json")
+    assert result.code == 1 and len(result.errors) == 1 and "b.png" in result.errors[0]
+    assert (engine.fitted, engine.started) == (["a.png"], [("auto", None, False)])
+
+
+def test_an_engine_that_cannot_start_is_reported_once(phosa, photos, engine):
+    photos("a.png", "b.png")
+    engine.failure = PhosaError("Cannot download.")
+    result = phosa("reconstruct . --out out")
+    assert (result.code, result.errors) == (1, ["Error: Cannot download."])
+
+
+def test_a_download_takes_one_line_away_from_a_terminal(phosa, photos):
+    photos("download.png")
+    assert phosa("reconstruct . --out out").errors == ["Downloading the [model] (9 MB), this once."]
+
+
+def test_ctrl_c_keeps_finished_results_and_leaves_nothing_else(phosa, photos, tmp_path):
+    photos("a.png", "stop.png", "z.png")
+    result = phosa("reconstruct . --out out")
+    assert result.code == 130 and len(result.errors) == 1 and "Stopped" in result.errors[0]
+    assert [path.name for path in (tmp_path / "out").iterdir()] == ["a"]
+
+
+@pytest.mark.parametrize(
+    ("options", "named"),
+    [
+        ("--out out --without gravity", "gravity"),
+        ("--out out --focal -1", "focal"),
+        ("--out out --annotations absent.json", "absent.json"),
+        ("--out out --models absent", "absent"),
+        ("--out a.png", "a.png is a file"),
+        ("--out a.png/inside", "a.png"),
+    ],
+)
+def test_a_bad_option_is_refused_before_any_work(phosa, photos, engine, options, named):
+    photos("a.png")
+    result = phosa(f"reconstruct a.png {options}")
+    assert result.code == 1 and len(result.errors) == 1 and named in result.errors[0]
+    assert not engine.started
+
+
+def test_export_picks_the_format_and_spares_a_corrected_project(phosa, tmp_path):
+    save_project(small_project(), tmp_path / "a.phosa")
+    save_project(small_project(corrected=True), tmp_path / "mine.phosa")
+    assert [phosa(f"export a.phosa --out new/a.{suffix}").code for suffix in ("glb", "png")] == [0, 0]
+    assert (tmp_path / "new/a.glb").read_bytes().startswith(b"glTF")
+    assert Image.open(tmp_path / "new/a.png").size == (96, 64)
+    assert ".png" in phosa("export a.phosa --out a.fbx").errors[0]
+    assert "absent.phosa" in phosa("export absent.phosa --out a.glb").errors[0]
+    assert phosa("export a.phosa --out mine.phosa").code == 1 and load_project(tmp_path / "mine.phosa").corrected
+
+
+def test_library_list_names_every_category_and_exemplar(phosa, library):
+    listing = phosa("library list").out
+    for category in library.categories:
+        assert category in listing and all(shape.name in listing for shape in library.exemplars(category))

@@ -1,0 +1,167 @@
+import copy
+import io
+import json
+import pickle
+from dataclasses import replace
+from pathlib import Path
+from zipfile import ZIP_DEFLATED, ZipFile
+
+import numpy as np
+import pytest
+from PIL import Image
+from PIL.ExifTags import GPS, IFD
+
+from phosa.formats import project_file, project_packing
+from phosa.formats.photo import read_photo
+from phosa.formats.project_file import load_project, save_project
+from phosa.model.errors import PhosaError
+from phosa.model.scene import Instance, Scene
+from small_projects import plain, seen, small_project
+
+
+@pytest.fixture
+def saved(tmp_path):
+    save_project(small_project(), path := tmp_path / "park.phosa")
+    return path
+
+
+def entries_of(path):
+    with ZipFile(path) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
+def rewrite(path, replacements):
+    entries = entries_of(path) | replacements
+    with ZipFile(path, "w", ZIP_DEFLATED) as archive:
+        for name, content in entries.items():
+            archive.writestr(name, content)
+
+
+def edit_manifest(path, edit):
+    edit(manifest := json.loads(entries_of(path)["project.json"]))
+    rewrite(path, {"project.json": json.dumps(manifest)})
+
+
+def refusal(path):
+    with pytest.raises(PhosaError) as caught:
+        load_project(path)
+    assert path.name in str(caught.value) and "\n" not in str(caught.value)
+    return str(caught.value)
+
+
+def test_a_project_comes_back_whole(saved):
+    assert plain(load_project(saved)) == plain(small_project())
+
+
+def test_format_1_opens_for_ever():
+    """Never save this file again: it stands for those that users hold."""
+    assert plain(load_project(Path(__file__).with_name("format_1.phosa"))) == plain(small_project(corrected=True))
+
+
+def test_an_empty_scene_and_the_real_body_come_back(tmp_path, library):
+    project = small_project()
+    person = Instance.relaxed(seen("person-1"), library.body, np.eye(3), np.array([0.0, 0.0, 3.0]))
+    save_project(empty := replace(project, scene=Scene(project.scene.camera)), tmp_path / "empty.phosa")
+    save_project(replace(project, scene=Scene(project.scene.camera, (person,))), tmp_path / "body.phosa")
+    assert plain(load_project(tmp_path / "empty.phosa")) == plain(empty)
+    (reopened,) = load_project(tmp_path / "body.phosa").scene.instances
+    np.testing.assert_array_equal(reopened.vertices_m(), person.vertices_m())
+
+
+def test_each_shape_is_stored_once_even_as_copies(tmp_path):
+    project = small_project()
+    copies = tuple(replace(each, shape=copy.deepcopy(each.shape)) for each in project.scene.instances)
+    save_project(replace(project, scene=replace(project.scene, instances=copies)), path := tmp_path / "a.phosa")
+    assert sum(name.endswith(".npz") for name in entries_of(path)) == 2
+    _, first, second = load_project(path).scene.instances
+    assert first.shape is second.shape
+
+
+def test_a_shape_is_compressed_only_for_the_first_save(saved, monkeypatch):
+    monkeypatch.delattr(project_packing, "encode_arrays")
+    save_project(small_project("another.jpg"), saved)
+    assert load_project(saved).photo.name == "another.jpg"
+
+
+def test_the_photos_tags_stay_behind(tmp_path):
+    exif = Image.Exif()
+    exif.get_ifd(IFD.GPSInfo)[GPS.GPSMapDatum] = "secret-place"
+    Image.new("RGB", (96, 64), "teal").save(tmp_path / "tagged.jpg", exif=exif)
+    assert b"secret-place" in (tmp_path / "tagged.jpg").read_bytes()
+    save_project(small_project(photo=read_photo(tmp_path / "tagged.jpg")), tmp_path / "a.phosa")
+    entries = entries_of(tmp_path / "a.phosa")
+    assert not Image.open(io.BytesIO(entries["photo.png"])).info
+    assert not any(word in content for content in entries.values() for word in (b"secret", tmp_path.name.encode()))
+
+
+def test_a_newer_format_is_refused_as_such(saved):
+    rewrite(saved, {"project.json": b'{"format_version": 2, "all": "changed"}'})
+    assert "newer" in refusal(saved)
+
+
+def test_fields_that_a_later_release_adds_are_ignored(saved):
+    edit_manifest(saved, lambda manifest: manifest["instances"][0].update(locked=True))
+    assert len(load_project(saved).scene.instances) == 3
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        lambda manifest: manifest.pop("camera"),
+        lambda manifest: manifest["camera"].update(width=5),
+        lambda manifest: manifest["instances"][0].update(shape="absent"),
+        lambda manifest: manifest["instances"][0].update(coefficients=[]),
+        lambda manifest: manifest["instances"][0]["observation"].update(id="../person"),
+        lambda manifest: manifest["instances"][2]["observation"].update(id="bench-1"),
+        lambda manifest: manifest["contacts"][0].update(object="absent"),
+    ],
+)
+def test_a_manifest_that_does_not_add_up_is_refused(saved, edit):
+    edit_manifest(saved, edit)
+    assert "damaged" in refusal(saved)
+
+
+def test_missing_and_cut_off_files_are_refused(saved, tmp_path):
+    whole = saved.read_bytes()
+    for length in (0, 10, len(whole) // 2, len(whole) - 5):
+        saved.write_bytes(whole[:length])
+        assert "damaged" in refusal(saved)
+    assert "No such file" in refusal(tmp_path / "absent.phosa")
+
+
+def test_a_flipped_byte_is_refused_or_harmless(saved):
+    whole, expected, refused = saved.read_bytes(), plain(small_project()), 0
+    for position in np.random.default_rng(0).integers(len(whole), size=150):
+        saved.write_bytes(whole[:position] + bytes([whole[position] ^ 0xFF]) + whole[position + 1 :])
+        try:
+            assert plain(load_project(saved)) == expected
+        except PhosaError:
+            refused += 1
+    assert refused > 100
+
+
+def test_a_pickled_array_is_never_unpickled(saved, monkeypatch):
+    np.save(pickled := io.BytesIO(), np.array([[{}]], object))
+    rewrite(saved, {"masks/0.npy": pickled.getvalue()})
+    monkeypatch.setattr(pickle, "load", lambda *_, **__: pytest.fail("unpickled"))
+    assert "damaged" in refusal(saved)
+
+
+@pytest.mark.parametrize("nested", [False, True])
+def test_a_project_past_the_size_limit_is_refused(saved, monkeypatch, nested):
+    monkeypatch.setattr(project_file, "MAX_UNPACKED_BYTES", 10**6)
+    np.savez_compressed(arrays := io.BytesIO(), large=np.zeros(10**6))
+    shape_entry = next(name for name in entries_of(saved) if name.endswith(".npz"))
+    rewrite(saved, {shape_entry: arrays.getvalue() if nested else bytes(10**7)})
+    assert "limit of 1 MB" in refusal(saved)
+
+
+def test_a_failed_save_keeps_the_earlier_file(saved, monkeypatch):
+    def full_disk(_):
+        raise OSError(28, "No space left on device")
+
+    before = saved.read_bytes()
+    monkeypatch.setattr("os.fsync", full_disk)
+    with pytest.raises(PhosaError, match=r"park\.phosa: No space left"):
+        save_project(small_project(corrected=True), saved)
+    assert [(path, path.read_bytes()) for path in saved.parent.iterdir()] == [(saved, before)]

@@ -1,0 +1,106 @@
+"""A small project that uses every field, built without the library so that it never changes."""
+
+from dataclasses import fields, is_dataclass, replace
+
+import numpy as np
+import trimesh
+from scipy.spatial.transform import Rotation
+
+from phosa.model.mask import Box, Mask
+from phosa.model.observation import LANDMARKS, Landmarks, Observation
+from phosa.model.photo import Photo
+from phosa.model.project import Project
+from phosa.model.scene import Contact, Ground, Instance, Occluder, Omission, Scene
+from phosa.model.settings import Settings
+from phosa.model.shape import Mesh, Shape, Skeleton
+
+_CUBE = trimesh.creation.box()
+
+
+def _box_mesh(*sides_m):
+    return Mesh.rigid(_CUBE.vertices * sides_m, _CUBE.faces)
+
+
+def _figure():
+    """A box whose top bends at a joint, and whose one direction makes it taller."""
+    box = _box_mesh(0.5, 1.75, 0.25)
+    top = box.vertices_m[:, 1:2] > 0
+    mesh = replace(box, directions_m=(box.vertices_m * (0, 0.125, 0))[None], weights=np.hstack([~top, top]) * 1.0)
+    zero = np.zeros((2, 3))
+    skeleton = Skeleton(("pelvis", "spine"), np.array([-1, 0]), zero, zero[None], zero - 1, zero + 1, zero, zero + 0.5)
+    regressor = np.eye(8)[np.arange(len(LANDMARKS)) % 8]
+    return Shape("person", "body", mesh, mesh, {"seat": np.array([0, 1])}, skeleton, landmark_regressor=regressor)
+
+
+FIGURE = _figure()
+PLANK = Shape(
+    "bench",
+    "plank",
+    _box_mesh(2.0, 0.5, 0.5),
+    _box_mesh(2.0, 0.5, 0.75),
+    {"seat": np.array([2, 3, 6, 7])},
+    colours=np.full((8, 3), 90, np.uint8),
+)
+
+
+def _pattern(*shape):
+    return np.arange(np.prod(shape)).reshape(shape) * 37 % 251
+
+
+def seen(name, x=10.0, landmarks=None):
+    mask = Mask(Box(x, 12.0, 20.0, 30.0), _pattern(15, 10) > 60)
+    return Observation(name, name.rsplit("-", 1)[0], mask, 0.75, name.startswith("crowd"), landmarks)
+
+
+def _turned(yaw_deg):
+    return Rotation.from_euler("zy", [180, yaw_deg], degrees=True).as_matrix().round(12)
+
+
+def small_project(photo_name="park.jpg", **changes):
+    count = len(LANDMARKS)
+    landmarks = Landmarks(_pattern(count, 2) / 4, _pattern(count) / 251, _pattern(count, 3) / 300)
+    bend_rad = np.array([[0, 0, 0], [0.3, 0, 0.1]])
+    instances = (
+        Instance(
+            seen("person-1", 30.0, landmarks),
+            FIGURE,
+            _turned(30),
+            np.array([0.2, 0.1, 4.0]),
+            1.1,
+            np.array([0.5]),
+            bend_rad,
+        ),
+        Instance.relaxed(seen("bench-1", 20.0), PLANK, _turned(-50), np.array([-0.3, 0.7, 4.4])),
+        Instance.relaxed(seen("bench-2", 60.0), PLANK, _turned(10), np.array([1.5, 0.6, 6.0])),
+    )
+    photo = Photo(photo_name, _pattern(64, 96, 3).astype(np.uint8), "ab" * 32, 110.5)
+    scene = Scene(
+        photo.camera(),
+        instances,
+        occluders=(
+            Occluder(seen("dog-1"), Omission.NO_MESH),
+            Occluder(seen("crowd-1"), Omission.CROWD),
+            Occluder(seen("laptop-1"), Omission.TOO_SMALL),
+            Occluder(seen("person-2"), Omission.NO_LANDMARKS),
+            Occluder(seen("bicycle-1"), Omission.NO_FIT),
+        ),
+        pending=(seen("surfboard-1"),),
+        contacts=(Contact("person-1", "seat", "bench-1", "seat", np.float32(0.03125)),),
+        ground=Ground((0.0, -0.96, -0.28), 1.5),
+    )
+    settings = Settings("paper", ("collision", "depth"), 7, "cpu", 110.5, (48.0, 32.0))
+    project = Project(
+        photo, scene, settings, {"silhouette": 0.12}, {"detect": 1.3}, {"phosa-studio": "0.1.0"}, "cd" * 32
+    )
+    return replace(project, **changes)
+
+
+def plain(value):
+    """Nested lists and dictionaries, which compare by content where the model's values compare by identity."""
+    if is_dataclass(value):
+        return {field.name: plain(getattr(value, field.name)) for field in fields(value)}
+    if isinstance(value, np.ndarray):
+        return value.dtype.kind, value.shape, value.tolist()
+    if isinstance(value, dict):
+        return {key: plain(item) for key, item in value.items()}
+    return [plain(item) for item in value] if isinstance(value, tuple) else value
