@@ -28,11 +28,13 @@ class Outfit:
         mesh = trimesh.Trimesh(body.display.vertices_m.copy(), body.display.faces.copy(), process=False)
         garments = self._garments(body, mesh.vertices)
         averaging = trimesh.smoothing.laplacian_calculation(mesh)
-        vertices_m = np.array(mesh.vertices)
+        vertices_m, thickness_m = np.array(mesh.vertices), _THICKNESS_M[garments]
+        for _ in range(3):
+            thickness_m = averaging @ thickness_m
         for _ in range(8):
             vertices_m += _SMOOTHING[garments, None] * (averaging @ vertices_m - vertices_m)
         mesh.vertices = vertices_m
-        vertices_m = vertices_m + (averaging @ _THICKNESS_M[garments])[:, None] * mesh.vertex_normals
+        vertices_m = vertices_m + thickness_m[:, None] * mesh.vertex_normals
         return replace(body, display=replace(body.display, vertices_m=vertices_m))
 
     def colours(self, body: Shape, rest_m: np.ndarray) -> np.ndarray:

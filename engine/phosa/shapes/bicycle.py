@@ -42,8 +42,8 @@ class Bicycle(Design):
     wheelbase_m: float = 1.1
     chainstay_m: float = 0.44
     bracket_height_m: float = 0.29
-    saddle_height_m: float = 0.96
-    seat_post_m: float = 0.24  # from the top tube to the top of the saddle
+    saddle_height_m: float = 0.94
+    seat_post_m: float = 0.22  # from the top tube to the top of the saddle
     seat_angle_deg: float = 73.0
     head_angle_deg: float = 70.0
     head_height_m: float = 0.92

@@ -6,15 +6,12 @@ from typing import ClassVar, Final
 
 import numpy as np
 from manifold3d import Manifold, OpType
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
+from phosa.formats.normals import split_at_creases
 from phosa.model.shape import Mesh, Shape
 from phosa.shapes.kit import BLACK, Kit
 from phosa.shapes.solid import Solid
 
-# Just over the angle between the sides of a six-sided tube, which should still look round.
-_CREASE_DEG: Final = 65.0
 # The first removes the slivers that uniting leaves. Only large objects with many pieces need the others.
 _PROXY_TOLERANCES_M: Final = (0.001, 0.002, 0.003, 0.004)
 _PROXY_MOST_FACES: Final = 1300
@@ -33,13 +30,13 @@ class Design(ABC):
     def shape(self, name: str) -> Shape:
         whole = _joined(list(self.pieces(Kit(fine=True))))
         centre_m = (whole.vertices_m.min(axis=0) + whole.vertices_m.max(axis=0)) / 2
-        faces = _split_at_creases(whole)
+        vertices_m, faces = _split(whole)
         _, corners = np.unique(faces, return_index=True)
         proxy = _united(self.pieces(Kit(fine=False)))
         return Shape(
             self.category,
             name,
-            display=Mesh.rigid(whole.vertices_m[whole.faces.ravel()[corners]] - centre_m, faces),
+            display=Mesh.rigid(vertices_m - centre_m, faces),
             proxy=Mesh.rigid(proxy.vertices_m - centre_m, proxy.faces),
             parts={str(part): np.unique(faces[whole.parts == part]) for part in np.unique(whole.parts) if part},
             colours=whole.colours[corners // 3],
@@ -73,15 +70,9 @@ def _joined(solids: list[Solid]) -> Solid:
     )
 
 
-def _split_at_creases(solid: Solid) -> np.ndarray:
-    """Faces over new vertices, which two faces share only across a smooth edge within one colour."""
-    corners = np.arange(solid.faces.size).reshape(-1, 3)
-    tails, heads = solid.faces.ravel(), np.roll(solid.faces, -1, axis=1).ravel()
-    # In a closed mesh each edge is run once each way, so these two orders pair every edge with its twin.
-    edges, twins = np.lexsort((tails, heads)), np.lexsort((heads, tails))
-    normals = solid.normals
-    smooth = (normals[edges // 3] * normals[twins // 3]).sum(axis=1) > np.cos(np.radians(_CREASE_DEG))
-    smooth &= (solid.colours[edges // 3] == solid.colours[twins // 3]).all(axis=1)
-    links = edges[smooth], np.roll(corners, -1, axis=1).ravel()[twins[smooth]]
-    _, vertices = connected_components(coo_array((np.ones(smooth.sum()), links), shape=(corners.size,) * 2))
-    return vertices.reshape(-1, 3)
+def _split(solid: Solid) -> tuple[np.ndarray, np.ndarray]:
+    """Vertices and faces, with a vertex repeated wherever colours or hard edges meet."""
+    corners = np.column_stack([solid.faces.ravel(), solid.colours.repeat(3, axis=0)])
+    distinct, renumbered = np.unique(corners, axis=0, return_inverse=True)
+    vertices_m, faces, _ = split_at_creases(solid.vertices_m[distinct[:, 0]], renumbered.reshape(-1, 3))
+    return vertices_m, faces

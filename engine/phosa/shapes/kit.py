@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from scipy.interpolate import PchipInterpolator
 
 from phosa.model.appearance import Colour
-from phosa.shapes.solid import FORWARD, LEFT, UP, Solid, circle, hull, loft, unit
+from phosa.shapes.solid import FORWARD, LEFT, UP, Points, Solid, circle, hull, loft, unit
 
 RUBBER: Final = (38, 38, 42)
 BLACK: Final = (28, 29, 33)
@@ -34,7 +34,7 @@ def _distances_m(path_m: np.ndarray) -> np.ndarray:
     return np.append(0.0, np.linalg.norm(np.diff(path_m, axis=0), axis=1).cumsum())
 
 
-def sweep(colour: Colour, path_m: ArrayLike, sections_m: np.ndarray, loop: bool = False) -> Solid:
+def sweep(colour: Colour, path_m: Points, sections_m: np.ndarray, loop: bool = False) -> Solid:
     """A 2D section, or one for each point, carried along a path. Its first axis starts as near to X as it can."""
     points_m = np.asarray(path_m, float)
     ahead = np.roll(points_m, -1, axis=0) - np.roll(points_m, 1, axis=0) if loop else np.gradient(points_m, axis=0)
@@ -64,7 +64,7 @@ class Kit:
     def tube(
         self,
         colour: Colour,
-        path_m: ArrayLike,
+        path_m: Points,
         radius_m: ArrayLike,
         sides: int = 8,
         step_m: float | None = None,

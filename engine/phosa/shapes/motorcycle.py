@@ -39,14 +39,15 @@ class Motorcycle(Motorised):
         axle_m, slider_m = self._on_fork_m(radius_m - 0.025), self._on_fork_m(radius_m + 0.3)
         peg_m = np.array([0.0, self.footrest_height_m, self.footrest_place_m])
         tip_m = np.array([arm_m + 0.075, radius_m + (0.2 if self.fairing else 0.02), -0.15])
-        inlet_m = np.array([0.13, low_m + 0.05, rear_m + 0.12])
-        silencer_m = [inlet_m, 0.65 * inlet_m + 0.35 * tip_m + (0.02, -0.01, 0.0), tip_m]
+        inlet_m = np.array([0.115, low_m + 0.075, rear_m + 0.12])
+        silencer_m = [inlet_m, 0.65 * inlet_m + 0.35 * tip_m + (0.03, -0.01, 0.0), tip_m]
         yield from both_sides(
             kit.tube(CHROME, [axle_m + fork_m, self._head_m + fork_m], kit.pick(0.021, 0.028)),
             kit.tube(CHROME, silencer_m, (0.022, 0.048, 0.055), 10),
             kit.tube(RUBBER, [peg_m + 0.19 * LEFT, peg_m + 0.3 * LEFT], 0.017, 6, TOUCH_STEP_M).topped("footrest"),
         )
         yield kit.tube(IRON, [peg_m - 0.2 * LEFT, peg_m + 0.2 * LEFT], kit.pick(0.012, 0.017))
+        yield kit.box(IRON, self._head_m - 0.02 * UP, (2 * fork_m[0] + 0.06, 0.035, 0.08), 0.01)
         yield self._mudguard(kit, self.wheelbase_m, self.front_tyre_m, (-75.0, 35.0))
         neck_m, under_seat_m = self._on_fork_m(self.head_height_m - 0.14), self.seat_height_m - 0.12
         if not kit.fine:
@@ -62,13 +63,12 @@ class Motorcycle(Motorised):
         ]
         rail_m = [(0.11, low_m + 0.15, rear_m), (0.1, under_seat_m, rear_m - 0.05)]
         yield kit.tube(BLACK, [self._on_fork_m(self.head_height_m - 0.2), self._head_m], 0.035)
-        yield kit.box(IRON, self._head_m - 0.02 * UP, (2 * fork_m[0] + 0.06, 0.035, 0.08), 0.01)
         yield from both_sides(
-            kit.tube(BLACK, [neck_m, *cradle_m, *rail_m], 0.018, 6, 0.07),
+            kit.tube(BLACK, [neck_m, *cradle_m, *rail_m], 0.018, 6, 0.09),
             kit.tube(IRON, [axle_m + fork_m, slider_m + fork_m], 0.03),
             kit.tube(IRON, [(arm_m, radius_m, -0.04), (arm_m, low_m + 0.2, rear_m + 0.05)], 0.032, 6, widening=0.6),
             kit.tube(STEEL, [(arm_m, radius_m, 0.03), (arm_m - 0.01, under_seat_m + 0.03, 0.17)], 0.024),
-            lathe(STEEL, [(0.052, 0.14), (0.057, 0.14)], 20).moved((0.0, radius_m, self.wheelbase_m)),
+            lathe(STEEL, [(0.052, 0.14), (0.057, 0.14)], 16).moved((0.0, radius_m, self.wheelbase_m)),
         )
 
     def _bodywork(self, kit: Kit) -> Iterator[Solid]:
@@ -80,7 +80,7 @@ class Motorcycle(Motorised):
             (0.2 * start_m + 0.8 * stop_m, top_m - 0.25, top_m, self.tank_width_m / 2),
             (stop_m, top_m - 0.19, top_m - 0.04, 0.085),
         ]
-        yield kit.body(self.colour, tank_m, step_m=0.04)
+        yield kit.body(self.colour, tank_m, step_m=0.045)
         yield self._seat(kit, -0.08)
         tail_m = [
             (-0.24, pillion_m - 0.11, pillion_m - 0.04, 0.06),
@@ -92,7 +92,7 @@ class Motorcycle(Motorised):
         yield tail.painted(TAIL_LIGHT, tail.facing(-FORWARD))
         if not self.fairing:
             yield self._mudguard(kit, 0.0, self.rear_tyre_m, (-72.0, 40.0))
-            yield self._headlamp(kit, self._on_fork_m(self.head_height_m - 0.09) + 0.11 * FORWARD, 0.095)
+            yield self._headlamp(kit, self._on_fork_m(self.head_height_m - 0.09) + 0.085 * FORWARD, 0.095)
 
     def _engine(self, kit: Kit) -> Iterator[Solid]:
         """A V-twin."""
@@ -111,7 +111,7 @@ class Motorcycle(Motorised):
         port_m = crank_m + np.array([0.06, 0.75 * reach_m, 0.18])
         header_m = [port_m, (0.13, low_m + 0.22, front_m + 0.04), (0.16, low_m + 0.04, front_m - 0.08)]
         yield from both_sides(
-            kit.tube(CHROME, [*header_m, (0.14, low_m + 0.05, rear_m + 0.1)], 0.022, 6, 0.05),
+            kit.tube(CHROME, [*header_m, (0.125, low_m + 0.075, rear_m + 0.1)], 0.022, 6, 0.05),
             lathe(CHROME, [(0.12, 0.095), (0.185, 0.09), (0.195, 0.07)], 16).moved(crank_m - 0.04 * FORWARD),
         )
 

@@ -82,7 +82,7 @@ class Motorised(Design):
             (place_m - 0.07, rider_m - 0.11, rider_m, 0.15),
             (place_m + 0.22, rider_m - 0.1, rider_m + 0.015, 0.085),
         ]
-        return kit.body(BLACK, stations_m, 3.2, 20, 0.03).topped("seat")
+        return kit.body(BLACK, stations_m, 3.2, 28, 0.032).topped("seat")
 
     def _headlamp(self, kit: Kit, centre_m: np.ndarray, radius_m: float) -> Solid:
         bowl = [(-1.1, 0.3), (-0.7, 0.75), (0.0, 1.0), (0.3, 1.0), (0.33, 0.88), (0.5, 0.5)]

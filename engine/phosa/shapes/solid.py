@@ -1,8 +1,8 @@
 """A closed, painted piece of an object, and the three ways to make one: loft, lathe and extrusion."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Final, Self
+from typing import Any, Final, Self, TypeAlias
 
 import numpy as np
 from jaxtyping import Bool, Float, Int, UInt8
@@ -11,6 +11,8 @@ from numpy.typing import ArrayLike
 from scipy.spatial.transform import Rotation
 
 from phosa.model.appearance import Colour
+
+Points: TypeAlias = np.ndarray | Sequence[Any]  # each an array or a tuple of x, y and z
 
 LEFT: Final = np.array([1.0, 0.0, 0.0])
 UP: Final = np.array([0.0, 1.0, 0.0])
@@ -113,7 +115,7 @@ def lathe(colour: Colour, profile_m: ArrayLike, sides: int, axis: ArrayLike = LE
     return loft(colour, along_m * np.asarray(axis) + radii_m * rim, loop)
 
 
-def plate(colour: Colour, outline_m: ArrayLike, thickness_m: float) -> Solid:
+def plate(colour: Colour, outline_m: Points, thickness_m: float) -> Solid:
     """An outline of 3D points, flattened onto the plane x = 0 and extruded evenly to both sides."""
     points_m = np.asarray(outline_m, float)[:, 1:]
     # Only an anticlockwise contour has any area, so one of these two is empty.
