@@ -74,5 +74,6 @@ def _split(solid: Solid) -> tuple[np.ndarray, np.ndarray]:
     """Vertices and faces, with a vertex repeated wherever colours or hard edges meet."""
     corners = np.column_stack([solid.faces.ravel(), solid.colours.repeat(3, axis=0)])
     distinct, renumbered = np.unique(corners, axis=0, return_inverse=True)
-    vertices_m, faces, _ = split_at_creases(solid.vertices_m[distinct[:, 0]], renumbered.reshape(-1, 3))
-    return vertices_m, faces
+    vertices_m = solid.vertices_m[distinct[:, 0]]
+    sources, faces, _ = split_at_creases(vertices_m, renumbered.reshape(-1, 3))
+    return vertices_m[sources], faces
