@@ -51,6 +51,7 @@ def assert_sound(shape):
     display, proxy = as_trimesh(shape.display), as_trimesh(shape.proxy)
     assert proxy.is_volume  # closed, consistently wound, and facing out
     assert proxy.body_count == 1
+    assert len(np.unique(proxy.vertices, axis=0)) == len(proxy.vertices)  # so it stays closed in a tool that welds
     assert 600 <= len(proxy.faces) <= 1500
     assert 1500 <= len(display.faces) <= 10000
     assert display.area_faces.min() > 0

@@ -48,7 +48,8 @@ class Laptop(Design):
             lid.append(kit.box(BLACK, (0.0, 0.0, middle_m), (self.width_m - 0.01, 0.001, self.depth_m - 0.01)))
             screen_m = (self.width_m - 0.028, 0.002, self.depth_m - 0.04)
             lid.append(kit.box(_SCREEN, (0.0, 0.0, middle_m - 0.005), screen_m))
-        yield from (piece.turned(LEFT, self.lid_angle_deg) for piece in lid)
+        # Lifted clear of the base, so that the two do not meet along a bare edge.
+        yield from (piece.turned(LEFT, self.lid_angle_deg).moved(0.002 * UP) for piece in lid)
 
     def _slab(self, kit: Kit, thickness_m: float, step_m: float) -> Solid:
         """With rounded corners, and a grid of vertices on top."""
