@@ -1,7 +1,7 @@
 """The studio's window: it makes the parts and joins them up."""
 
-import importlib
 from collections.abc import Sequence
+from importlib import import_module
 from pathlib import Path
 from typing import Final
 
@@ -27,6 +27,8 @@ from phosa_gui.theme import LIGHT, Theme, icon
 from phosa_gui.workspace import Workspace
 
 _FIRST_SIZE: Final = QSize(1366, 768)
+# The slow part of what a plotter imports. None of it touches Qt, so it loads in a thread once the window is up.
+_VTK_MODULES: Final = ("pyvista.plotting", "vtkmodules.vtkInteractionWidgets", "vtkmodules.vtkViewsContext2D")
 
 
 class MainWindow(QMainWindow):
@@ -147,7 +149,7 @@ class MainWindow(QMainWindow):
     def _start_slow_parts(self) -> None:
         threadpool_limits(1)  # idle BLAS threads spin, on cores that the engine needs
         self.engine.start()
-        self._loader.run(lambda: importlib.import_module("phosa_gui.viewport.surfaces"), self._attach_renderers)
+        self._loader.run(lambda: [import_module(name) for name in _VTK_MODULES], self._attach_renderers)
 
     def _attach_renderers(self, _: object) -> None:
         from phosa_gui.viewport.mesh_layer import MeshLayer

@@ -10,7 +10,7 @@ from phosa.model.observation import Observation
 from phosa.model.project import Project
 from phosa.model.scene import Instance, Scene
 from phosa_gui.document import Document
-from phosa_gui.pacer import Pacer
+from phosa_gui.pacer import LIVE_PERIOD_S, Pacer
 from phosa_gui.panels.widgets import ElidedLabel, column, label
 
 _BY: Final = " \N{MULTIPLICATION SIGN} "
@@ -35,7 +35,7 @@ class Inspector(QScrollArea):
         self._grid.setHorizontalSpacing(12)
         self._grid.setColumnStretch(1, 1)
         self.setWidget(column(self._title, table, None, margins=(8, 2), spacing=8))
-        document.changed.connect(Pacer(self, self._refresh, period_s=0.25).request)
+        document.changed.connect(Pacer(self, self._refresh, 3 * LIVE_PERIOD_S).request)
         document.selection_changed.connect(self._refresh)
 
     def _refresh(self) -> None:

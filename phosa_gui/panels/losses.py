@@ -14,7 +14,7 @@ from phosa.model.snapshot import Stage
 from phosa.model.terms import TERMS
 from phosa_gui.document import Document
 from phosa_gui.fit import Fit
-from phosa_gui.pacer import Pacer
+from phosa_gui.pacer import LIVE_PERIOD_S, Pacer
 from phosa_gui.panels.widgets import swatch
 from phosa_gui.theme import Theme
 from phosa_gui.timeline import Frame
@@ -24,7 +24,7 @@ _PALETTE: Final = (
     *("#e566b0", "#a3784f", "#c2b320", "#8891a0", "#7fcfa8", "#5a58c8"),
 )
 _COLOURS: Final = {term.name: QColor(colour) for term, colour in zip(TERMS, cycle(_PALETTE))}
-_PERIOD_S: Final = 0.2
+_PERIOD_S: Final = 2 * LIVE_PERIOD_S
 _FLOOR: Final = 1e-3  # where a loss of zero lies on the logarithmic axis
 
 

@@ -6,14 +6,14 @@ from typing import Final, get_args
 
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QProgressBar, QWidget
+from PySide6.QtWidgets import QComboBox, QHBoxLayout, QWidget
 
 from phosa.model.settings import RecipeName
 from phosa.model.snapshot import Stage
 from phosa_gui.document import Document
 from phosa_gui.fit import Fit, State
 from phosa_gui.pacer import Pacer
-from phosa_gui.panels.widgets import ElidedLabel, Slider, column, label, tool_button
+from phosa_gui.panels.widgets import ElidedLabel, ProgressLine, Slider, column, label, tool_button
 
 _STAGES: Final = {
     Stage.DETECT: "Finding people and objects",
@@ -29,7 +29,6 @@ _RECIPES: Final = {
     "paper": "The objective of the PHOSA paper",
     "independent": "Each person and object alone, with no arrangement",
 }
-_BAR_STEPS: Final = 200
 
 
 class Transport(QWidget):
@@ -41,7 +40,7 @@ class Transport(QWidget):
         self._step = label(role="muted")
         self._step.setFixedWidth(self.fontMetrics().horizontalAdvance("step 0000") + 8)
         self.status = ElidedLabel()
-        self.progress = QProgressBar(textVisible=False, maximum=_BAR_STEPS)
+        self.progress = ProgressLine()
         self.recipe = QComboBox(toolTip="Choosing a recipe runs the fit again", focusPolicy=Qt.FocusPolicy.TabFocus)
         for index, name in enumerate(get_args(RecipeName)):
             self.recipe.addItem(name.capitalize(), name)
@@ -79,7 +78,7 @@ class Transport(QWidget):
         self._step.setText(f"step {shown.step}" if shown and len(frames) > 1 else "")
         text, share = self._report()
         self.status.setText(text)
-        self.progress.setValue(round(_BAR_STEPS * share))
+        self.progress.set_share(share)
 
     def _report(self) -> tuple[str, float]:
         fit, shown = self._fit, self._document.frame

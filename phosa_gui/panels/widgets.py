@@ -36,6 +36,25 @@ class ElidedLabel(QLabel):
             painter.drawText(self.rect(), Qt.AlignmentFlag.AlignVCenter, text)
 
 
+class ProgressLine(QWidget):
+    """QProgressBar repaints at once on every change, which beside an OpenGL widget means the whole window."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setFixedHeight(3)
+        self.share = 0.0
+
+    def set_share(self, share: float) -> None:
+        if share != self.share:
+            self.share = share
+            self.update()
+
+    def paintEvent(self, _: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), self.palette().button())
+            painter.fillRect(QRectF(0, 0, self.share * self.width(), self.height()), self.palette().accent())
+
+
 class Slider(QSlider):
     """Jumps to wherever it is clicked, as a player's does."""
 

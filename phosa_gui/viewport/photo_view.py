@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Final
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Signal
+from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QResizeEvent, QTransform
 from PySide6.QtWidgets import QWidget
 
@@ -35,8 +35,6 @@ class Layers:
 
 
 class PhotoView(QWidget):
-    drawn = Signal()
-
     def __init__(self, document: Document, theme: Theme) -> None:
         super().__init__()
         self._document, self._theme = document, theme
@@ -139,7 +137,6 @@ class PhotoView(QWidget):
                 box = Box(window.x(), window.y(), window.width(), window.height())
                 self._meshes = window, self._mesh_layer.draw(scene, self._document.selection, box, size)
         self.update()
-        self.drawn.emit()
 
     def _on_opened(self, opened: Opened) -> None:
         photo = opened.project.photo

@@ -28,7 +28,6 @@ _FOLLOW_SHARE: Final = 0.35
 
 
 class SceneView(QWidget):
-    drawn = Signal()
     preset_changed = Signal()
 
     def __init__(self, document: Document, theme: Theme) -> None:
@@ -120,10 +119,12 @@ class SceneView(QWidget):
         elif self.preset in PRESETS:
             goal = Viewpoint.preset(self.preset)
             goal = goal if points_m is None else goal.framing(points_m, self._aspect)
-            self.viewpoint = self.viewpoint.towards(goal, _FOLLOW_SHARE if self._settled and not fine else 1.0)
+            if self._settled and not self.viewpoint.is_near(goal):
+                goal = self.viewpoint.towards(goal, _FOLLOW_SHARE)
+                self._refiner.follow()
+            self.viewpoint = goal
             self._settled = points_m is not None
         self.renderer.draw(scene, self._document.selection, self.viewpoint, middle_m, self._theme.colours, fine)
-        self.drawn.emit()
 
 
 def _level_points(scene: Scene, instances: Sequence[Instance]) -> Float[np.ndarray, "n 3"]:

@@ -41,6 +41,9 @@ class Viewpoint:
         distance_m = np.max(z + _MARGIN * np.maximum(np.abs(x) / aspect, np.abs(y)) / self.tan_half_view)
         return replace(self, target_m=self.axes @ centre_m, distance_m=float(np.clip(distance_m, *_DISTANCES_M)))
 
+    def is_near(self, other: Self) -> bool:
+        return bool(np.linalg.norm(self.eye_m - other.eye_m) < 0.005 * other.distance_m)
+
     def towards(self, other: Self, share: float) -> Self:
         target_m = self.target_m + share * (other.target_m - self.target_m)
         distance_m = self.distance_m * (other.distance_m / self.distance_m) ** share

@@ -1,0 +1,59 @@
+import sys
+import threading
+
+import pytest
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtWidgets import QApplication
+
+import scripted_engine
+from phosa_gui.display import ask_for_opengl
+from phosa_gui.main_window import MainWindow
+from studio_driver import Driver
+
+ask_for_opengl()
+QApplication.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    monkeypatch.setenv("PHOSA_HOME", str(tmp_path / "home"))
+    return tmp_path / "home"
+
+
+@pytest.fixture
+def no_leaks(qapp):
+    """A stray window or thread tends to crash some later test, so fail the one that left it."""
+
+    def alive():
+        # pyqtgraph keeps hidden menus of its own, with no parent.
+        windows = (each for each in qapp.topLevelWidgets() if each.isVisible() or isinstance(each, MainWindow))
+        # The kernels' pool, which draws the tests' expected silhouettes, lasts as long as the process.
+        return {*windows, *(each for each in threading.enumerate() if not each.name.startswith("phosa-kernel"))}
+
+    before = alive()
+    yield
+    qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    assert not alive() - before
+
+
+@pytest.fixture
+def start_studio(no_leaks, qtbot, tmp_path):
+    windows = []
+
+    def start(command=(sys.executable, scripted_engine.__file__)):
+        windows.append(window := MainWindow(command))
+        with qtbot.waitExposed(window):
+            window.show()
+        return Driver(qtbot, window, tmp_path)
+
+    yield start
+    for window in windows:
+        window.document.modified = False
+        assert window.close()
+        assert window.engine.pid is None
+        window.deleteLater()
+
+
+@pytest.fixture
+def studio(start_studio):
+    return start_studio()
