@@ -1,6 +1,6 @@
 """The joint arrangement of people and objects (the paper's section 3.3)."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Final, TypeAlias
 
@@ -8,7 +8,7 @@ from scipy.cluster.hierarchy import DisjointSet
 
 from phosa.fitting.gravity import estimate_up
 from phosa.fitting.links import overlapping_boxes
-from phosa.fitting.objects import Candidate
+from phosa.fitting.objects import Candidate, PoseSearch
 from phosa.fitting.solver import descend_together
 from phosa.fitting.trials import choose, freedoms, worthwhile
 from phosa.losses.layout import Freedom, Layout
@@ -45,15 +45,15 @@ def _relinked(layout: Layout) -> Layout:
     )
 
 
-def arrange(layout: Layout, candidates: Mapping[str, Sequence[Candidate]]) -> Iterator[Step]:
+def arrange(layout: Layout, searches: Mapping[str, tuple[PoseSearch, list[Candidate]]]) -> Iterator[Step]:
     """First each object with its users, the rest standing still; then everything that overlaps, all at once."""
     if layout.recipe.contact == "centres":
         layout = _relinked(layout)
     elif "interaction" in layout.recipe.weights:
-        for done, own in enumerate(candidates.values(), start=1):
-            thing, links, _ = choose(layout, own)
+        for done, (name, (search, candidates)) in enumerate(searches.items(), start=1):
+            thing, links, _ = choose(layout, layout.posed[name], search, candidates)
             layout = replace(layout.with_posed([thing]), links=layout.links + links)
-            yield _CHOOSING_SHARE * done / len(candidates), layout, {}
+            yield _CHOOSING_SHARE * done / len(searches), layout, {}
     for done, join_overlaps in enumerate((False, True)):
         groups = _groups(layout, join_overlaps)
         if not join_overlaps:

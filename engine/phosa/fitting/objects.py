@@ -1,5 +1,6 @@
 """The pose search: many rotations of every exemplar are scored against the mask, and the best few are refined."""
 
+import zlib
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import Final, NamedTuple
@@ -11,7 +12,7 @@ from scipy.spatial.transform import Rotation
 
 from phosa.kernels.bit_rows import SIZE, pack
 from phosa.kernels.launch import Device
-from phosa.kernels.pose_search import DISTANCE_BITS, Target, climb
+from phosa.kernels.pose_search import DISTANCE_BITS, NO_MAGNETS, Magnets, Target, climb
 from phosa.losses.evidence import Evidence, Visibility
 from phosa.losses.layout import USUAL_UP
 from phosa.losses.rig import rig_of
@@ -33,7 +34,7 @@ class _Round(NamedTuple):
 
 _STARTS: Final = 3000
 _ROUNDS: Final = (_Round(kept=240, steps=40, stride=1.0), _Round(kept=48, steps=160, stride=0.6))
-_CANDIDATES: Final = 32
+_CANDIDATES: Final = 16
 _LEAST_DIFFERENCE: Final = 0.3  # between distinct poses; a turn by 1 radian makes a difference of about 1
 _MOVE_SPREADS: Final = np.array([0.18, 0.18, 0.1, 2.0, 2.0, 0.07])
 # Costs are in units of the mask's area, so that 0.2 is an IoU of about 0.8.
@@ -156,43 +157,71 @@ def _distinct_best(found: _Poses, exemplars: Sequence[Shape], count: int) -> _Po
     return _Poses(*(each[best] for each in found))
 
 
-def search_poses(
-    evidence: Evidence,
-    observation: Observation,
-    category: Category,
-    exemplars: Sequence[Shape],
-    random: np.random.Generator,
-    device: Device,
-) -> list[Candidate]:
-    """Distinct poses of the exemplars at their usual size, best first. None if the mask is too thin to see."""
-    window, visibility = _window(evidence, observation)
-    if not visibility.mask.any():
-        return []
-    camera = _window_camera(evidence.camera, window)
-    target = search_target(camera, visibility, category.upright)
-    effort = np.clip(observation.mask.box.longer_side / _FULL_EFFORT_PX, 0.3, 1.0)
+class PoseSearch:
+    """For one object, over all the exemplars of its category."""
 
-    def climbed(found: _Poses, boxes: np.ndarray | None = None, moves: np.ndarray | None = None) -> _Poses:
-        for index, shape in enumerate(exemplars):
+    def __init__(
+        self,
+        evidence: Evidence,
+        observation: Observation,
+        category: Category,
+        exemplars: Sequence[Shape],
+        seed: int,
+        device: Device,
+    ) -> None:
+        self.exemplars, self._observation, self._upright, self._device = (
+            exemplars,
+            observation,
+            category.upright,
+            device,
+        )
+        window, self._visibility = _window(evidence, observation)
+        self._camera = _window_camera(evidence.camera, window)
+        self._target = search_target(self._camera, self._visibility, category.upright)
+        size_px = observation.mask.box.longer_side
+        self._effort = np.clip(size_px / _FULL_EFFORT_PX, 0.3, 1.0)
+        self._start_depth_m = category.length_m * max(evidence.camera.fx / size_px, 1.0)
+        # Seeded by its own name, an object's search does not depend on how many came before it.
+        self._random = np.random.default_rng([seed, zlib.crc32(observation.id.encode())])
+
+    def candidates(self, magnets: Sequence[Magnets] | None = None) -> list[Candidate]:
+        """Distinct poses at the exemplars' usual sizes, best first; none if the mask is too thin to see.
+
+        `magnets`, one set for each exemplar, steer the search but are no part of the candidates' costs.
+        """
+        if not self._visibility.mask.any():
+            return []
+        count, random = round(self._effort * _STARTS), self._random
+        rotations = _start_rotations(count, self._upright, random).reshape(count, 9)
+        poses = np.column_stack([rotations, np.tile([SIZE / 2, SIZE / 2, self._start_depth_m], (count, 1))])
+        found = _Poses(np.arange(count) % len(self.exemplars), poses, np.empty(count))
+        found = self._climbed(found, magnets, boxes=_start_boxes(count, self._visibility, random))
+        for kept, steps, stride in _ROUNDS:
+            found = _distinct_best(found, self.exemplars, round(self._effort * kept))
+            found = self._climbed(found, magnets, moves=_moves(steps, stride, random))
+        found = self._climbed(_distinct_best(found, self.exemplars, _CANDIDATES), None)
+        return [Candidate(self._instance(index, pose), cost) for index, pose, cost in zip(*found, strict=True)]
+
+    def _climbed(
+        self,
+        found: _Poses,
+        magnets: Sequence[Magnets] | None,
+        boxes: np.ndarray | None = None,
+        moves: np.ndarray | None = None,
+    ) -> _Poses:
+        for index in np.unique(found.exemplars):
             own = found.exemplars == index
-            if own.any():
-                own_boxes = None if boxes is None else boxes[own]
-                result = climb(shape.proxy, target, found.poses[own], boxes=own_boxes, moves=moves, device=device)
-                found.poses[own], found.costs[own] = result
+            found.poses[own], found.costs[own] = climb(
+                self.exemplars[index].proxy,
+                self._target,
+                found.poses[own],
+                magnets=magnets[index] if magnets else NO_MAGNETS,
+                boxes=None if boxes is None else boxes[own],
+                moves=moves,
+                device=self._device,
+            )
         return found
 
-    count = round(effort * _STARTS)
-    depth_m = category.length_m * max(evidence.camera.fx / observation.mask.box.longer_side, 1.0)
-    rotations = _start_rotations(count, category.upright, random).reshape(count, 9)
-    poses = np.column_stack([rotations, np.tile([SIZE / 2, SIZE / 2, depth_m], (count, 1))])
-    found = _Poses(np.arange(count) % len(exemplars), poses, np.empty(count))
-    found = climbed(found, boxes=_start_boxes(count, visibility, random))
-    for kept, steps, stride in _ROUNDS:
-        found = climbed(_distinct_best(found, exemplars, round(effort * kept)), moves=_moves(steps, stride, random))
-    return [
-        Candidate(
-            Instance.relaxed(observation, exemplars[index], pose[:9].reshape(3, 3), pose[11] * camera.rays(pose[9:11])),
-            cost,
-        )
-        for index, pose, cost in zip(*_distinct_best(found, exemplars, _CANDIDATES), strict=True)
-    ]
+    def _instance(self, exemplar: int, pose: Float[np.ndarray, "12"]) -> Instance:
+        translation_m = pose[11] * self._camera.rays(pose[9:11])
+        return Instance.relaxed(self._observation, self.exemplars[exemplar], pose[:9].reshape(3, 3), translation_m)

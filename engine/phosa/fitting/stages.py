@@ -1,6 +1,5 @@
 """From observations to a scene: people, then objects, then their arrangement."""
 
-import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Final
@@ -10,7 +9,7 @@ import numpy as np
 from phosa.fitting import people
 from phosa.fitting.arrangement import Step, arrange
 from phosa.fitting.gravity import estimate_up
-from phosa.fitting.objects import Candidate, search_poses
+from phosa.fitting.objects import Candidate, PoseSearch
 from phosa.fitting.solver import descend_together
 from phosa.fitting.summary import summarise
 from phosa.kernels.launch import Device
@@ -41,7 +40,7 @@ class Fit:
         recipe = RECIPES[settings.recipe].without(settings.without)
         self._layout = Layout(Evidence(camera, observations), library.categories, recipe)
         self._scene = Scene(camera, pending=tuple(observations))
-        self._candidates: dict[str, list[Candidate]] = {}
+        self._searches: dict[str, tuple[PoseSearch, list[Candidate]]] = {}
         for observation in observations:
             if omission := self._obstacle(observation):
                 self._omit(observation, omission)
@@ -52,7 +51,7 @@ class Fit:
         self._layout = replace(self._layout, up=estimate_up(self._layout))
         losses: Mapping[str, float] = {}
         if self._layout.recipe.arranges:
-            for snapshot in self._snapshots(Stage.ARRANGE, arrange(self._layout, self._candidates)):
+            for snapshot in self._snapshots(Stage.ARRANGE, arrange(self._layout, self._searches)):
                 losses = snapshot.losses
                 yield snapshot
         yield Snapshot(Stage.DONE, 1.0, summarise(self._layout, self._scene), losses)
@@ -81,7 +80,7 @@ class Fit:
         self._scene = replace(self._scene, pending=pending, occluders=occluders)
         posed = {name: each for name, each in self._layout.posed.items() if name != observation.id}
         self._layout = replace(self._layout, posed=posed)
-        self._candidates.pop(observation.id, None)
+        self._searches.pop(observation.id, None)
 
     def _refined(self, observations: Sequence[Observation], recipe: Recipe, freedom: Freedom) -> Iterator[Step]:
         """Each instance on its own, against its mask. One that still misses it becomes an occluder."""
@@ -105,16 +104,12 @@ class Fit:
     def _objects(self) -> Iterator[Step]:
         waiting, evidence = [each for each in self._scene.pending if each.category != PERSON], self._layout.evidence
         for done, observation in enumerate(waiting, start=1):
-            # Seeded by its own name, an object's search does not depend on how many came before it.
-            random = np.random.default_rng([self._seed, zlib.crc32(observation.id.encode())])
-            category, exemplars = (
-                self._library.categories[observation.category],
-                self._library.exemplars(observation.category),
-            )
-            candidates = search_poses(evidence, observation, category, exemplars, random, self._device)
-            if not candidates:
+            category = self._library.categories[observation.category]
+            exemplars = self._library.exemplars(category.name)
+            search = PoseSearch(evidence, observation, category, exemplars, self._seed, self._device)
+            if not (candidates := search.candidates()):
                 self._omit(observation, Omission.NO_FIT)
                 continue
-            self._candidates[observation.id] = candidates
+            self._searches[observation.id] = search, candidates
             yield done / len(waiting) / 2, self._layout.with_posed([Posed(candidates[0].instance, evidence.camera)]), {}
         yield from self._refined(waiting, _TO_MASK, Freedom.PLACE)

@@ -6,18 +6,20 @@ from typing import Final, NamedTuple
 
 import numpy as np
 
-from phosa.fitting.links import DEPTH_RATIO, neighbours, seen_together
-from phosa.fitting.objects import Candidate
+from phosa.fitting.links import DEPTH_RATIO, near_m, neighbours, possible_links, sightings, worth
+from phosa.fitting.objects import Candidate, PoseSearch
 from phosa.fitting.solver import State, solve
+from phosa.kernels.pose_search import NO_MAGNETS, Magnets
 from phosa.losses.layout import Freedom, Layout, Link
 from phosa.losses.posed import Posed
+from phosa.losses.rig import Rig, rig_of
+from phosa.model.camera import NEAR_PLANE_M
 
-# What each pair of parts that really meets is worth, in the solver's units: people mostly use what they overlap.
-_LINK_WORTH: Final = 8.0
 _COST_PER_MISMATCH: Final = 60.0  # from the search's units to the solver's
 _LOG_GROWTHS: Final = np.linspace(-1, 1, 41) * np.log(DEPTH_RATIO)
 _DEPTH_ERROR_M: Final = 0.3  # of a limb, before anything holds it
-_TRIAL_STEPS: Final = 8
+_FACING_ERROR_RAD: Final = 0.25  # of the hips, likewise
+_TRIAL_STEPS: Final = 10
 
 
 class Trial(NamedTuple):
@@ -26,22 +28,42 @@ class Trial(NamedTuple):
     promise: float  # a quick guess at its cost
 
 
+def _log_depth_error(layout: Layout, person: Posed) -> float:
+    return float(np.hypot(_DEPTH_ERROR_M / person.instance.translation_m[2], layout.category(person).spread))
+
+
+def _magnets(layout: Layout, thing: Posed, rig: Rig) -> Magnets:
+    rows = []
+    for link in possible_links(layout, thing, rig):
+        person, pair = layout.posed[link.person], link.pair
+        point_m, part_m = person.part_m(pair.body_part).mean(axis=0), rig.part_points[pair.part].vertices_m
+        slacks = (
+            near_m(person, pair.body_part) / 3,
+            np.hypot(_log_depth_error(layout, person), layout.category(thing).spread),
+            np.hypot(np.radians(pair.facing_spread_deg or np.inf), _FACING_ERROR_RAD),
+        )
+        if point_m[2] > NEAR_PLANE_M:
+            box_m, left = (part_m.min(axis=0), part_m.max(axis=0)), person.instance.rotation[:, 0]
+            rows.append((point_m, left, box_m, slacks, worth(layout, link) / _COST_PER_MISMATCH))
+    return Magnets(*map(np.array, zip(*rows, strict=True))) if rows else NO_MAGNETS
+
+
 def _sketch(layout: Layout, candidate: Candidate) -> Trial:
     """Slides the candidate along the camera's rays to where it meets the most parts for the least change of size."""
     thing = Posed(candidate.instance, layout.evidence.camera)
-    allowed = list(seen_together(layout, thing))
-    if not allowed:
-        return Trial(thing, (), _COST_PER_MISMATCH * candidate.cost)
-    links, gaps, log_ratios = zip(*allowed, strict=True)
-    person_spread = layout.category(layout.posed[links[0].person]).spread
-    depth_error = np.hypot(_DEPTH_ERROR_M / thing.instance.translation_m[2], person_spread)
-    misses = ((_LOG_GROWTHS[:, None] - log_ratios) / depth_error) ** 2
-    gains = _LINK_WORTH * (1 - 0.5 * np.square(gaps)) * np.exp(-misses / 4)
-    resizing = 2 * np.log1p((_LOG_GROWTHS / np.hypot(layout.category(thing).spread, person_spread)) ** 2 / 2)
-    costs = resizing - gains.sum(axis=1)
+    seen = list(sightings(layout, thing))
+    gains = np.zeros((len(_LOG_GROWTHS), len(seen)))
+    for column, (link, gap, log_ratio) in enumerate(seen):
+        person = layout.posed[link.person]
+        turn = np.linalg.norm(person.instance.rotation[:, 0] - thing.instance.rotation[:, 0])
+        miss = ((_LOG_GROWTHS - log_ratio) / _log_depth_error(layout, person)) ** 2 + 3 * gap**2
+        miss += (turn / np.hypot(np.radians(link.pair.facing_spread_deg or np.inf), _FACING_ERROR_RAD)) ** 2
+        gains[:, column] = worth(layout, link) * np.exp(-miss / 6) * (miss < 12)
+    # Either of the two may be the one of unusual size, so a large change is not as dear as the scale term has it.
+    costs = 2 * np.log1p((_LOG_GROWTHS / layout.category(thing).spread) ** 2 / 3) - gains.sum(axis=1)
     best = costs.argmin()
-    kept = tuple(link for link, miss in zip(links, misses[best], strict=True) if miss < 6)
-    return Trial(thing.grown(np.exp(_LOG_GROWTHS[best])), kept, _COST_PER_MISMATCH * candidate.cost + costs[best])
+    links = tuple(sighting.link for sighting, gain in zip(seen, gains[best], strict=True) if gain)
+    return Trial(thing.grown(np.exp(_LOG_GROWTHS[best])), links, _COST_PER_MISMATCH * candidate.cost + costs[best])
 
 
 def freedoms(layout: Layout, things: Sequence[str], links: Sequence[Link]) -> dict[str, Freedom]:
@@ -49,27 +71,37 @@ def freedoms(layout: Layout, things: Sequence[str], links: Sequence[Link]) -> di
     return dict.fromkeys(things, Freedom.PLACE) | users
 
 
+def _link_cost(layout: Layout, link: Link) -> float:
+    return State(replace(layout, recipe=replace(layout.recipe, weights={"interaction": 1.0}), links=(link,))).cost
+
+
 def worthwhile(layout: Layout) -> tuple[Link, ...]:
     """The links that have closed well enough to be believed."""
-    recipe = replace(layout.recipe, weights={"interaction": 1.0})
-    return tuple(
-        link for link in layout.links if State(replace(layout, recipe=recipe, links=(link,))).cost < _LINK_WORTH
-    )
+    return tuple(link for link in layout.links if _link_cost(layout, link) < worth(layout, link))
 
 
 def _judged(layout: Layout, trial: Trial) -> float:
     """What the trial adds to the cost once solved, less the worth of its links."""
     thing, freedom = trial.thing, freedoms(layout, [trial.thing.id], trial.links)
+    # A foot off the ground pays the ground term's ceiling, which says nothing against the trial.
+    layout = replace(layout, recipe=layout.recipe.without(["ground"]))
     people = {each.id: each for each in neighbours(layout, thing)}
     users = {name: each for name, each in freedom.items() if name != thing.id}
     without = State(replace(layout, posed=people, freedom=users, links=()))
     tried = solve(replace(layout, posed={**people, thing.id: thing}, freedom=freedom, links=trial.links), _TRIAL_STEPS)
-    return tried.cost - without.cost - _LINK_WORTH * len(trial.links)
+    # A link that did not close will be dropped, so it costs no more than it is worth.
+    credit = sum(max(worth(layout, link), _link_cost(tried.layout, link)) for link in trial.links)
+    return tried.cost - without.cost - credit
 
 
-def choose(layout: Layout, candidates: Sequence[Candidate]) -> Trial:
-    """The best start for an object. Standing apart from everyone is always among those tried."""
-    unused = Trial(layout.posed[candidates[0].instance.id], (), 0.0)
-    sketches = sorted((_sketch(layout, each) for each in candidates), key=lambda trial: trial.promise)
+def choose(layout: Layout, thing: Posed, search: PoseSearch, candidates: Sequence[Candidate]) -> Trial:
+    """The best start for an object. Staying as it is, used by nobody, is always among those tried."""
+    unused = Trial(thing, (), 0.0)
+    if not neighbours(layout, thing):
+        return unused
+    drawn_to_people = search.candidates([_magnets(layout, thing, rig_of(shape)) for shape in search.exemplars])
+    sketches = sorted(
+        (_sketch(layout, each) for each in (*candidates, *drawn_to_people)), key=lambda each: each.promise
+    )
     trials = [trial for trial in sketches if trial.links][: layout.recipe.trials]
     return min([unused, *trials], key=lambda trial: _judged(layout, trial)) if trials else unused

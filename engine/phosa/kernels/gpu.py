@@ -26,8 +26,14 @@ def _compiled(routine: Callable[..., None]) -> Any:
     return cuda.jit(entry_point(routine))
 
 
+def _to_device(value: Any) -> Any:
+    if hasattr(value, "_fields"):
+        return value._make(map(_to_device, value))
+    return cuda.to_device(value) if isinstance(value, np.ndarray) else value
+
+
 def run(routine: Callable[..., None], job: Any, workers: int, outputs: tuple[str, ...]) -> None:
-    on_device = job._make(cuda.to_device(value) if isinstance(value, np.ndarray) else value for value in job)
+    on_device = _to_device(job)
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", message=".*Grid size")  # advice for kernel authors, not for users
         _compiled(routine)[-(-workers // _THREADS_PER_BLOCK), _THREADS_PER_BLOCK](workers, on_device)

@@ -37,8 +37,22 @@ class Target(NamedTuple):
     lean_weights: tuple[float, float, float]  # for the square of each component's difference from it
 
 
+class Magnets(NamedTuple):
+    """Body parts that may be meeting the object. Each lowers the cost of the poses that bring a part to it."""
+
+    points_m: Float[np.ndarray, "n 3"]  # in the camera's frame
+    lefts: Float[np.ndarray, "n 3"]  # which way the person's left points
+    boxes_m: Float[np.ndarray, "n 2 3"]  # the object's part: its least and greatest corner in the object's frame
+    slacks: Float[np.ndarray, "n 3"]  # across the photo in metres, in log depth, and in facing in radians
+    worths: Float[np.ndarray, "n"]
+
+
+NO_MAGNETS: Final = Magnets(np.empty((0, 3)), np.empty((0, 3)), np.empty((0, 2, 3)), np.empty((0, 3)), np.empty(0))
+
+
 class SearchJob(NamedTuple):
     target: Target
+    magnets: Magnets
     vertices_m: np.ndarray
     planes: np.ndarray  # each face's normal and offset, one component to a row
     edges: np.ndarray  # from, to, the face on the left, the face on the right
@@ -127,6 +141,29 @@ def _silhouette_cost(rows: np.ndarray, target: Target) -> float:
 
 
 @register_jitable
+def _attraction(pose: np.ndarray, target: Target, magnets: Magnets) -> float:
+    points_m, lefts, boxes_m, slacks, worths = magnets
+    origin_m, total = _origin_m(pose, target), 0.0
+    for index in range(len(worths)):
+        part_depth_m = origin_m[2]
+        for axis in range(3):
+            part_depth_m += pose[6 + axis] * (boxes_m[index, 0, axis] + boxes_m[index, 1, axis]) / 2
+        # The two may differ in depth by as much as their sizes are uncertain, which is far more than across.
+        ratio = max(part_depth_m, NEAR_PLANE_M) / points_m[index, 2]
+        miss = (math.log(ratio) / slacks[index, 1]) ** 2
+        for axis in range(3):
+            own_m = 0.0
+            for row in range(3):
+                own_m += pose[3 * row + axis] * (ratio * points_m[index, row] - origin_m[row])
+            outside_m = max(boxes_m[index, 0, axis] - own_m, own_m - boxes_m[index, 1, axis], 0.0)
+            miss += (outside_m / slacks[index, 0]) ** 2 + (
+                (pose[3 * axis] - lefts[index, axis]) / slacks[index, 2]
+            ) ** 2
+        total += worths[index] / (1 + miss / 4)
+    return total
+
+
+@register_jitable
 def _cost(pose: np.ndarray, worker: int, job: SearchJob) -> float:
     target = job.target
     left, top, right, bottom = _trace(pose, worker, job, True)
@@ -138,7 +175,7 @@ def _cost(pose: np.ndarray, worker: int, job: SearchJob) -> float:
         cost += target.offscreen_weights[side] * max(past[side], 0.0)
     for axis in range(3):
         cost += target.lean_weights[axis] * (pose[3 * axis + 1] - target.usual_up[axis]) ** 2
-    return cost
+    return cost - _attraction(pose, target, job.magnets)
 
 
 @register_jitable
@@ -198,39 +235,33 @@ def _face_planes(proxy: Mesh) -> Float[np.ndarray, "4 faces"]:
     return plain(np.vstack([normals.T, (normals * a).sum(axis=1)]), np.float32)
 
 
-def search_job(
-    proxy: Mesh, target: Target, poses: np.ndarray, boxes: np.ndarray, moves: np.ndarray, workers: int
-) -> SearchJob:
-    return SearchJob(
-        target,
-        plain(proxy.vertices_m),
-        _face_planes(proxy),
-        plain(proxy.edges, np.uint32),
-        plain(boxes),
-        plain(moves),
-        poses=np.array(poses, np.float64, order="C"),
-        costs=np.empty(len(poses)),
-        # Rows are padded so that two cores never write to one cache line.
-        trial=np.empty((workers, 32)),
-        facing=np.empty((workers, len(proxy.faces)), np.uint8),
-        outline=np.empty((workers, len(proxy.edges) + 1), np.uint32),
-        counts=np.zeros((workers, SIZE, PLANES), np.uint64),
-        rows=np.empty((workers, SIZE), np.uint64),
-    )
-
-
 def climb(
     proxy: Mesh,
     target: Target,
     poses: Float[np.ndarray, "n 12"],
     *,
+    magnets: Magnets = NO_MAGNETS,
     boxes: Float[np.ndarray, "n 4"] | None = None,
     moves: Float[np.ndarray, "steps 6"] | None = None,
     device: Device = "cpu",
 ) -> tuple[Float[np.ndarray, "n 12"], Float[np.ndarray, "n"]]:
     """Each pose and its cost, after filling its box and keeping whichever moves lower the cost."""
     workers = worker_count(len(poses), device)
-    boxes = np.empty((0, 4)) if boxes is None else boxes
-    job = search_job(proxy, target, poses, boxes, np.empty((0, 6)) if moves is None else moves, workers)
+    job = SearchJob(
+        target,
+        Magnets(*map(plain, magnets)),
+        plain(proxy.vertices_m),
+        _face_planes(proxy),
+        plain(proxy.edges, np.uint32),
+        boxes=np.empty((0, 4)) if boxes is None else plain(boxes),
+        moves=np.empty((0, 6)) if moves is None else plain(moves),
+        poses=np.array(poses, np.float64, order="C"),
+        costs=np.empty(len(poses)),
+        trial=np.empty((workers, 32)),  # padded, so that two cores never write to one cache line
+        facing=np.empty((workers, len(proxy.faces)), np.uint8),
+        outline=np.empty((workers, len(proxy.edges) + 1), np.uint32),
+        counts=np.zeros((workers, SIZE, PLANES), np.uint64),
+        rows=np.empty((workers, SIZE), np.uint64),
+    )
     SEARCH.run(job, workers, device)
     return job.poses, job.costs

@@ -17,7 +17,7 @@ from phosa.losses.rows import Anchors, Penalty, Rows
 
 _GIVE_M: Final = 0.01  # flesh and clothes yield this much for free
 _DEPTH_M: Final = 0.015
-_SAMPLE_WEIGHT: Final = 0.25
+_SAMPLE_WEIGHT: Final = 0.2
 _PENALTY: Final = Penalty(power=1.0, knee=4.0)
 _MOST_SAMPLES: Final = 40  # of a deep overlap, this many stand for the rest
 
@@ -32,12 +32,12 @@ def rows(layout: Layout) -> Iterator[Rows]:
     for guest, host in layout.overlapping():
         if guest.bounds[1, 2] < host.bounds[0, 2] or host.bounds[1, 2] < guest.bounds[0, 2]:
             continue
-        samples = Anchors(guest, guest.proxy, *guest.rig.surface_samples)
-        projected = np.column_stack([guest.camera.project(samples.values), samples.values[:, 2]])
+        points_m = guest.points_m(guest.rig.surface_samples)
+        projected = np.column_stack([guest.camera.project(points_m), points_m[:, 2]])
         inside = np.flatnonzero(pierce(projected, host.projected, host.proxy.faces)[1] > 0)
         if not inside.size:
             continue
-        samples = samples[inside[:: -(-inside.size // _MOST_SAMPLES)]]
+        samples = Anchors.at_vertices(guest, guest.rig.surface_samples, inside[:: -(-inside.size // _MOST_SAMPLES)])
         exits = closest(samples.values, host.points_m(host.proxy), host.proxy.faces)
         surface = Anchors.at_hits(host, host.proxy, exits)
         outward = (surface.values - samples.values) / (exits.distances_m[:, None] + 1e-9)

@@ -14,9 +14,9 @@ from phosa.losses.layout import Layout
 from phosa.losses.rows import Anchors, Penalty, Rows
 
 _SOFTNESS_M: Final = 0.04
-_WORTH: Final = 20.0  # of the smaller mask's whole area being in the wrong order
+_WORTH: Final = 10.0  # of the smaller mask's whole area being in the wrong order
 # Masks are rough where instances meet, so a few pixels must not drag things far.
-_PENALTY: Final = Penalty(power=0.2, knee=2.0)
+_PENALTY: Final = Penalty(power=0.2)
 
 
 def order_residuals(front_m: Float[Tensor, "n 3"], back_m: Float[Tensor, "n 3"]) -> Float[Tensor, "n 1"]:

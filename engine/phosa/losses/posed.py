@@ -61,6 +61,13 @@ class Posed:
     def part_m(self, part: str) -> Float[np.ndarray, "n 3"]:
         return self.points_m(self.rig.part_points[part])
 
+    def confidence(self, mesh: Mesh) -> Float[np.ndarray, "vertices"]:
+        """How surely the photo shows each vertex, going by the landmarks beside it. An object's are all 1."""
+        if (seen := self.instance.observation.landmarks) is None or not self.instance.is_person:
+            return np.ones(len(mesh.vertices_m))
+        first, second = seen.confidence[self.rig.nearest_landmarks(mesh).T]
+        return np.minimum(first, second)
+
     @cached_property
     def projected(self) -> Float[np.ndarray, "vertices 3"]:
         """The proxy's vertices: x and y in pixels, and depth."""

@@ -11,7 +11,7 @@ from phosa.model.shape import Mesh, Shape
 
 WHOLE_SURFACE: Final = "surface"  # the part that every shape has
 _PART_POINTS: Final = 48
-_SURFACE_SAMPLES: Final = 500
+_SURFACE_SAMPLES: Final = 1000
 _NO_FACES: Final = np.empty((0, 3), int)
 
 
@@ -27,6 +27,11 @@ def _spread_out(points_m: Float[np.ndarray, "n 3"], count: int) -> list[int]:
         distances_m = np.minimum(distances_m, np.linalg.norm(points_m - points_m[chosen[-1]], axis=1))
         chosen.append(int(distances_m.argmax()))
     return chosen
+
+
+@lru_cache(maxsize=64)
+def _nearest_two(mesh: Mesh, among: Mesh) -> Int[np.ndarray, "vertices 2"]:
+    return np.linalg.norm(mesh.vertices_m[:, None] - among.vertices_m, axis=-1).argsort(axis=1)[:, :2]
 
 
 @dataclass(frozen=True)
@@ -68,11 +73,9 @@ class Rig:
             regressor @ display.vertices_m, _NO_FACES, regressor @ display.directions_m, regressor @ display.weights
         )
 
-    @cached_property
-    def nearest_landmarks(self) -> Int[np.ndarray, "vertices 2"]:
-        """For each vertex of a body's proxy, the two landmarks nearest to it."""
-        offsets_m = self.shape.proxy.vertices_m[:, None] - self.landmarks.vertices_m
-        return np.linalg.norm(offsets_m, axis=-1).argsort(axis=1)[:, :2]
+    def nearest_landmarks(self, mesh: Mesh) -> Int[np.ndarray, "vertices 2"]:
+        """For each vertex of one of a body's meshes, the two landmarks nearest to it at rest."""
+        return _nearest_two(mesh, self.landmarks)
 
     @cached_property
     def axes(self) -> Mesh:
@@ -82,13 +85,20 @@ class Rig:
         return Mesh(np.vstack([np.zeros(3), np.eye(3)]), _NO_FACES, np.zeros((directions, 4, 3)), weights)
 
     @cached_property
-    def surface_samples(self) -> tuple[Int[np.ndarray, "n 3"], Float[np.ndarray, "n 3"]]:
-        """Points spread over the proxy by area: each one's three vertices and their shares."""
-        proxy, random = self.shape.proxy, np.random.default_rng(0)
-        a, b, c = proxy.vertices_m[proxy.faces.T]
+    def surface_samples(self) -> Mesh:
+        """Points spread by area over the surface that the user sees."""
+        display = self.shape.display
+        a, b, c = display.vertices_m[display.faces.T]
         area = np.linalg.norm(np.cross(b - a, c - a), axis=1).cumsum()
-        faces = np.searchsorted(area, (np.arange(_SURFACE_SAMPLES) + 0.5) / _SURFACE_SAMPLES * area[-1])
-        return proxy.faces[faces], random.dirichlet(np.ones(3), _SURFACE_SAMPLES)
+        corners = display.faces[
+            np.searchsorted(area, (np.arange(_SURFACE_SAMPLES) + 0.5) / _SURFACE_SAMPLES * area[-1])
+        ]
+        shares = np.random.default_rng(0).dirichlet(np.ones(3), _SURFACE_SAMPLES)[..., None]
+        vertices_m, directions_m, weights = (
+            (shares * each[..., corners, :]).sum(axis=-2)
+            for each in (display.vertices_m, display.directions_m, display.weights)
+        )
+        return Mesh(vertices_m, _NO_FACES, directions_m, weights)
 
     @cached_property
     def descends_from(self) -> Float[np.ndarray, "joints joints"]:

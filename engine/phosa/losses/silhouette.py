@@ -62,14 +62,6 @@ def _outline(posed: Posed, spacing_px: float) -> _Outline:
     return _Outline(anchors[outermost], points_px[outermost], (lengths_px / counts)[edge][outermost])
 
 
-def _seen_shares(outline: _Outline) -> Float[np.ndarray, "n"] | float:
-    """How surely the photo shows each sample. Fences and tables hide limbs too, and have no masks."""
-    posed = outline.anchors.owner
-    if (seen := posed.instance.observation.landmarks) is None:
-        return 1.0
-    return seen.confidence[posed.rig.nearest_landmarks[outline.anchors.vertices[:, 0]]].min(axis=1) ** 2
-
-
 def _towards_mask(outline: _Outline, field: MaskField) -> tuple[np.ndarray, ...]:
     """For each sample of the outline: its index, its target, the way to measure, and the length that it stands for."""
     to_mask = field.sample(field.to_mask_px, outline.points_px)
@@ -78,8 +70,10 @@ def _towards_mask(outline: _Outline, field: MaskField) -> tuple[np.ndarray, ...]
     spills, outside_mask = to_allowed[:, 0] > 0, to_mask[:, 0] > 0
     distance = np.where(spills[:, None], to_allowed, to_mask)
     normals = distance[:, 1:] / (np.hypot(*distance[:, 1:].T)[:, None] + 1e-9)
-    hidden_share = 0.0 if outline.anchors.owner.instance.is_person else HIDDEN_SHARE / 2
-    shares = np.where(outside_mask & ~spills, hidden_share, 1.0) * _seen_shares(outline)
+    posed = outline.anchors.owner
+    shares = np.where(outside_mask & ~spills, 0.0 if posed.instance.is_person else HIDDEN_SHARE / 2, 1.0)
+    # Fences and tables hide limbs too, and have no masks.
+    shares *= posed.confidence(posed.proxy)[outline.anchors.vertices[:, 0]] ** 2
     return np.arange(len(normals)), outline.points_px - distance[:, :1] * normals, normals, shares * outline.lengths_px
 
 

@@ -7,10 +7,11 @@ import numpy as np
 
 from phosa.losses.layout import Freedom, Layout
 from phosa.losses.posed import Posed
-from phosa.losses.rows import LINEAR, Anchors, Penalty, Rows, direction_residuals
+from phosa.losses.rows import Anchors, Penalty, Rows, direction_residuals
 from phosa.model.observation import left_and_right
 
 UP_SPREADS: Final = np.array([0.12, 0.2, 0.16])
+_LEANING: Final = Penalty(power=1.0, knee=2.5)
 _BODY_SPREAD: Final = 0.2
 _ATHLETIC: Final = Penalty(power=0.5)  # people do dive and lie down, and then their landmarks say so
 _SHOULDERS, _HIPS, _ANKLES = map(left_and_right, ("shoulder", "hip", "ankle"))
@@ -32,4 +33,4 @@ def rows(layout: Layout) -> Iterator[Rows]:
             yield from _body_rows(layout, posed)
         elif layout.category(posed).upright:
             origin, above = (Anchors.at_vertices(posed, posed.rig.axes, [point]) for point in (0, 2))
-            yield Rows(direction_residuals, (origin, above), (layout.up, UP_SPREADS), 2.0, LINEAR)
+            yield Rows(direction_residuals, (origin, above), (layout.up, UP_SPREADS), 2.0, _LEANING)
