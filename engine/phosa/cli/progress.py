@@ -43,12 +43,13 @@ class Bars:
         """Shows the bars for as long as one photo takes, and clears them so that its summary can be printed."""
         description = f"Photo {index + 1} of {self._photo_count}: {one_line(name)}"
         self._progress.update(self._photos, completed=index, description=description)
-        try:
-            with self._progress:
+        with self._progress:
+            try:
                 yield
-        finally:
-            while self._steps:
-                self._progress.remove_task(self._steps.popitem()[1])
+            finally:
+                # When the bars start again, they erase as many lines as they last had.
+                while self._steps:
+                    self._progress.remove_task(self._steps.popitem()[1])
 
     @contextmanager
     def waiting(self, label: str) -> Iterator[None]:

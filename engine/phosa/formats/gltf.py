@@ -10,7 +10,7 @@ from jaxtyping import Float
 
 from phosa.formats.normals import smooth_normals, split_at_creases
 from phosa.formats.scene_json import camera_fields, strict_json
-from phosa.model.appearance import Colour, colours, vertex_colours, world_from_camera
+from phosa.model.appearance import Colour, colours, world_from_camera
 from phosa.model.camera import NEAR_PLANE_M, Camera
 from phosa.model.posing import pose_vertices
 from phosa.model.scene import Instance, Scene
@@ -63,9 +63,9 @@ class _Document:
         return self.add("accessors", bufferView=view, count=len(array), **fields)
 
 
-def _linear(levels: np.ndarray) -> np.ndarray:
+def _linear(colour: Colour) -> np.ndarray:
     """glTF's colours are linear, and ours are sRGB."""
-    shares = levels / 255
+    shares = np.array(colour) / 255
     return np.where(shares <= 0.04045, shares / 12.92, ((shares + 0.055) / 1.055) ** 2.4)
 
 
@@ -77,12 +77,10 @@ def _add_mesh(document: _Document, instance: Instance, colour: Colour) -> int:
         kept, faces, normals = np.arange(len(vertices_m)), mesh.faces, smooth_normals(vertices_m, mesh.faces)
     else:
         kept, faces, normals = split_at_creases(vertices_m, mesh.faces)
-    attributes = {"POSITION": vertices_m[kept], "NORMAL": normals}
-    if instance.shape.colours is not None:  # greys, by which glTF multiplies the material's colour
-        attributes["COLOR_0"] = _linear(vertex_colours(instance.shape, (255, 255, 255))[kept])
-    surface = {"baseColorFactor": [*_linear(np.array(colour)), 1.0], "metallicFactor": 0.0, "roughnessFactor": 0.6}
+    # No vertex colours: VTK's importer, for one, shows them in place of the material's.
+    surface = {"baseColorFactor": [*_linear(colour), 1.0], "metallicFactor": 0.0, "roughnessFactor": 0.6}
     primitive = {
-        "attributes": {name: document.add_vectors(vectors) for name, vectors in attributes.items()},
+        "attributes": {"POSITION": document.add_vectors(vertices_m[kept]), "NORMAL": document.add_vectors(normals)},
         "indices": document.add_indices(faces),
         "material": document.add("materials", name=instance.id, pbrMetallicRoughness=surface, doubleSided=True),
     }
