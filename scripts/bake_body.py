@@ -1,5 +1,6 @@
 """Bakes NAVER's Anny into the library's body. Needs the `bake` extra; see docs/body.md."""
 
+from collections.abc import Mapping
 from typing import Final
 
 import numpy as np
@@ -8,11 +9,13 @@ from body_baking.population import Population, draw_population
 
 from phosa.library.library import Library
 from phosa.model.observation import PERSON
+from phosa.model.posing import Bones, pose_bones
 from phosa.model.shape import Mesh, Shape, Skeleton
 
 _DIRECTIONS: Final = 10
 _DISPLAY_FACES: Final = 10_000
 _PROXY_FACES: Final = 1_200
+_HALF_BENT_DEG: Final = {"hip": (-45, 0, 4), "knee": (55, 0, 0), "shoulder": (0, 0, -30), "elbow": (0, -50, 0)}
 # Where a mannequin has less detail than a person: a joint, a radius, an offset from the joint, the blur's reach.
 _SOFTENED_M: Final = (
     ("head", 0.11, (0, 0, 0.05), 0.003),  # face and ears
@@ -45,9 +48,16 @@ def _mannequin(skin: Mesh, hidden: np.ndarray, skeleton: Skeleton) -> Mesh:
         centre_m = skeleton.joints_m[skeleton.names.index(joint)] + offset_m
         return np.exp(-((np.linalg.norm(mirrored_m - centre_m, axis=1) / radius_m) ** 4))
 
-    reach_m = sum(blur_m * near(joint, radius_m, offset_m) for joint, radius_m, offset_m, blur_m in _SOFTENED_M)
+    reach_m = np.sum([blur_m * near(joint, size_m, offset_m) for joint, size_m, offset_m, blur_m in _SOFTENED_M], 0)
     spread = surface.with_spread_weights(skin, _WEIGHT_REACH_M * (near("left_shoulder", 0.15) + near("left_hip", 0.16)))
     return surface.softened(surface.softened(spread, np.where(hidden, 1.0, 0.0)), reach_m)
+
+
+def _bones(skeleton: Skeleton, both_sides_deg: Mapping[str, tuple[float, float, float]]) -> Bones:
+    angles_deg = np.zeros_like(skeleton.relaxed_rad)
+    for joint, (x, y, z) in both_sides_deg.items():
+        angles_deg[[skeleton.names.index(f"{side}_{joint}") for side in ("left", "right")]] = (x, y, z), (x, -y, -z)
+    return pose_bones(skeleton, np.zeros(_DIRECTIONS), np.radians(angles_deg))
 
 
 def bake(population: Population) -> Shape:
@@ -60,7 +70,8 @@ def bake(population: Population) -> Shape:
     skin = Mesh(vertices_m[0], population.faces, vertices_m[1:], population.weights)
     landmarks = Mesh(landmarks_m[0], np.zeros((0, 3), int), landmarks_m[1:], population.landmark_weights)
     mannequin = _mannequin(skin, population.hidden, skeleton)
-    display, proxy = surface.simplified(mannequin, _DISPLAY_FACES), surface.simplified(mannequin, _PROXY_FACES)
+    display = surface.simplified(mannequin, _DISPLAY_FACES, _bones(skeleton, {}))
+    proxy = surface.simplified(mannequin, _PROXY_FACES, _bones(skeleton, _HALF_BENT_DEG))
     regressor = labels.landmark_regressor(display, landmarks, skeleton)
     return Shape(
         PERSON, "body", display, proxy, labels.parts(display, skeleton), skeleton, landmark_regressor=regressor

@@ -110,5 +110,6 @@ def draw_population() -> Population:
         bodies.append((np.vstack([points_m, joints_m]) - joints_m[0]) * _STATURE_M / np.ptp(points_m[:count, 1]))
 
     vertices_m, landmarks_m, joints_m = np.split(np.array(bodies), [count, len(weights)], axis=1)
-    merged = np.split(weights @ _joint_of_each_bone(full), [count])
-    return Population(vertices_m, joints_m, landmarks_m, adult, surface.faces.numpy(), *merged, _hidden(surface, full))
+    skin_weights, landmark_weights = np.split(weights @ _joint_of_each_bone(full), [count])
+    faces, hidden = surface.faces.numpy(), _hidden(surface, full)
+    return Population(vertices_m, joints_m, landmarks_m, adult, faces, skin_weights, landmark_weights, hidden)

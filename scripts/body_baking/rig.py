@@ -8,7 +8,7 @@ from phosa.model.shape import Skeleton
 
 # Each joint's parent, and Anny's bone that starts at it. "{side}" and "{S}" are left and L, or right and R.
 _LAYOUT: Final = (
-    ("pelvis", None, "root"),
+    ("pelvis", "", "root"),
     ("{side}_hip", "pelvis", "upperleg01.{S}"),
     ("spine1", "pelvis", "spine04"),
     ("{side}_knee", "{side}_hip", "lowerleg01.{S}"),
@@ -25,7 +25,7 @@ _LAYOUT: Final = (
     ("{side}_hand", "{side}_wrist", "finger3-1.{S}"),
 )
 _ROWS: Final = [
-    [text and text.format(side=side, S=side[0].upper()) for text in row]
+    [text.format(side=side, S=side[0].upper()) for text in row]
     for row in _LAYOUT
     for side in (("left", "right") if "{side}" in row[0] else ("centre",))
 ]

@@ -9,9 +9,11 @@ import trimesh
 from scipy import sparse
 from scipy.sparse.linalg import spsolve
 
+from phosa.model.posing import Bones, pose_vertices
 from phosa.model.shape import Mesh
 
 _MIRROR: Final = np.array([-1.0, 1.0, 1.0])
+_LEAST_WEIGHT: Final = 0.005
 
 
 def _laplacian(mesh: Mesh) -> sparse.csr_array:
@@ -51,10 +53,10 @@ def with_spread_weights(mesh: Mesh, reach_m: np.ndarray) -> Mesh:
     return replace(mesh, weights=_diffused(mesh, mesh.weights, reach_m))
 
 
-def _decimated(vertices_m: np.ndarray, faces: np.ndarray, face_count: int) -> trimesh.Trimesh:
-    """Decimates the left half and mirrors it, so that the two sides match exactly."""
-    left = pyvista.PolyData.from_regular_faces(vertices_m, faces[vertices_m[faces, 0].mean(axis=1) > 0]).clean()
-    half = left.decimate(1 - face_count / len(faces), volume_preservation=True)
+def _decimated_and_mirrored(vertices_m: np.ndarray, left_faces: np.ndarray, face_count: int) -> trimesh.Trimesh:
+    """A whole body from its left half, so that the two sides match exactly."""
+    left = pyvista.PolyData.from_regular_faces(vertices_m, left_faces).clean()
+    half = left.decimate(1 - face_count / len(left_faces), volume_preservation=True)
     points_m, triangles = np.array(half.points, float), half.regular_faces
     edges = trimesh.geometry.faces_to_edges(triangles)
     points_m[edges[trimesh.grouping.group_rows(np.sort(edges), require_count=1)], 0] = 0
@@ -64,16 +66,23 @@ def _decimated(vertices_m: np.ndarray, faces: np.ndarray, face_count: int) -> tr
     return trimesh.Trimesh(np.vstack([points_m, points_m * _MIRROR]), both)
 
 
-def simplified(mesh: Mesh, face_count: int) -> Mesh:
-    """Each new vertex takes its directions and weights from the nearest point of the old surface."""
-    coarse = _decimated(mesh.vertices_m, mesh.faces, face_count)
-    fine = pyvista.PolyData.from_regular_faces(mesh.vertices_m, mesh.faces)
+def simplified(mesh: Mesh, face_count: int, bones: Bones) -> Mesh:
+    """Decimated in the pose of `bones`, which must be symmetric: a joint that is bent there keeps the edges it needs.
+
+    Each new vertex takes its directions and weights from the nearest point of the old surface.
+    """
+    posed_m = pose_vertices(mesh, np.zeros(len(mesh.directions_m)), bones)
+    left = mesh.faces[mesh.vertices_m[mesh.faces, 0].mean(axis=1) > 0]
+    coarse = _decimated_and_mirrored(posed_m, left, face_count // 2)
+    fine = pyvista.PolyData.from_regular_faces(posed_m, mesh.faces)
     faces, nearest_m = fine.find_closest_cell(coarse.vertices, return_closest_point=True)
     corners = mesh.faces[faces]
-    shares = trimesh.triangles.points_to_barycentric(mesh.vertices_m[corners], nearest_m).clip(0)
+    shares = trimesh.triangles.points_to_barycentric(posed_m[corners], nearest_m).clip(0)
     weights = np.einsum("vc,vcj->vj", shares, mesh.weights[corners])
-    weights[weights < 0.005] = 0
+    weights[weights < _LEAST_WEIGHT] = 0
+    weights /= weights.sum(axis=1, keepdims=True)
+    blended = np.tensordot(weights, bones.rotations, 1)
+    rest_m = np.linalg.solve(blended, (coarse.vertices - weights @ bones.offsets_m)[..., None])[..., 0]
+    rest_m[coarse.vertices[:, 0] == 0, 0] = 0
     directions_m = np.einsum("vc,dvci->dvi", shares, mesh.directions_m[:, corners])
-    return Mesh(
-        np.array(coarse.vertices), np.array(coarse.faces), directions_m, weights / weights.sum(1, keepdims=True)
-    )
+    return Mesh(np.array(rest_m), np.array(coarse.faces), directions_m, weights)
