@@ -18,7 +18,8 @@ from phosa.perception.soft_mask import SoftMask
 _MAX_CELLS: Final = 512  # along a side: twice what the segmenter resolves of a whole photo
 _BOX_SLACK = 0.05  # how far a mask may reach past its box, as a share of the box's longer side
 _SPECK_SHARE = 0.03  # of the largest piece
-MODE='logit'
+MODE = "logit"
+
 
 class Outlines:
     """Segments a box only when it or a neighbour is asked for, so that masks arrive one by one, each final."""
@@ -45,13 +46,17 @@ class Outlines:
         return Mask.cropped_from(_without_specks(cells), claim.box)
 
     def _wins(self, found, other, points_px):
-        a,b=self._claims[found].area_px,self._claims[other].area_px
-        if MODE=='none': return True
-        if MODE=='small': return a<b
-        if MODE=='person' and (found.category==PERSON)!=(other.category==PERSON): return found.category==PERSON
-        d=self._soft[found].at(points_px)-self._soft[other].at(points_px)
-        if isinstance(MODE,float): d=d+MODE*np.log(b/a)
-        return d>0
+        a, b = self._claims[found].area_px, self._claims[other].area_px
+        if MODE == "none":
+            return True
+        if MODE == "small":
+            return a < b
+        if MODE == "person" and (found.category == PERSON) != (other.category == PERSON):
+            return found.category == PERSON
+        d = self._soft[found].at(points_px) - self._soft[other].at(points_px)
+        if isinstance(MODE, float):
+            d = d + MODE * np.log(b / a)
+        return d > 0
 
     def _claim(self, found: Annotation) -> Mask | None:
         """The segmenter's own mask, unless that repeats a surer detection's."""
