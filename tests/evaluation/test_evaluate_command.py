@@ -74,7 +74,7 @@ def test_perfect_results_score_perfectly(data):
     assert values == {"found": 1, "phantom": 0, "iou": 1, "pck": 1, "apart": 1, "size": 1}
     assert report["by_category"]["person"]["pck"]["count"] == 24
     assert "(24)" in outcome.stdout and "bench" in outcome.stdout
-    with Image.open(data / "out" / "contact-sheet-001.jpg") as sheet:
+    with Image.open(data / "out" / "contact-sheet-001.png") as sheet:
         assert max(sheet.size) <= 2000
         thirds = np.array_split(np.asarray(sheet, int)[80:, : sheet.width // 2], 3, axis=1)
     assert all((third[..., 2] - third[..., 0] > 60).sum() > 200 for third in thirds)  # the blue person, in each panel
@@ -128,9 +128,9 @@ def test_the_fit_gets_no_keypoints_and_a_failed_fit_no_older_result(data, monkey
 
 def test_only_picks_photos_and_older_sheets_go(data):
     (data / "out").mkdir()
-    (data / "out" / "contact-sheet-002.jpg").touch()
+    (data / "out" / "contact-sheet-002.png").touch()
     assert list(evaluate(data, "--results", data / "perfect", "--only", "2")[1]["photos"]) == ["2"]
-    assert [sheet.name for sheet in (data / "out").glob("*.jpg")] == ["contact-sheet-001.jpg"]
+    assert [sheet.name for sheet in (data / "out").glob("*.png")] == ["contact-sheet-001.png"]
 
 
 def test_mistakes_are_refused_before_any_fit(data):

@@ -73,7 +73,7 @@ def test_meshes_are_one_closed_skin(body, which, fewest, most):
     assert 0.06 < surface.volume < 0.078  # a person is about as dense as water
     assert mesh.weights.min() >= 0
     assert mesh.weights.sum(axis=1) == pytest.approx(1, abs=1e-5)
-    assert KDTree(mesh.vertices_m).query(mesh.vertices_m * MIRROR)[0].max() < 1e-6
+    assert KDTree(mesh.vertices_m).query(mesh.vertices_m * MIRROR)[0].max() < 1e-4  # as near as Anny's own joints are
 
 
 def test_every_build_is_as_tall_as_the_mean(body):

@@ -1,6 +1,5 @@
 """Contact sheets: each overlay beside its side and top views, since a wrong scene can have a perfect overlay."""
 
-import io
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -12,6 +11,7 @@ from PIL import Image, ImageDraw, ImageOps
 from phosa.evaluation.coco import ScoredPhoto
 from phosa.evaluation.figures import Figure, means
 from phosa.formats.atomic import write_atomically, writing
+from phosa.formats.project_packing import png_bytes
 from phosa.pictures.lettering import FAINT_INK, INK, PAPER, font
 from phosa.results.existing import OVERLAY, VIEWS
 
@@ -32,13 +32,10 @@ def write_sheets(scored: Sequence[ScoredPhoto], out: Path) -> list[Path]:
     """Replaces those of an earlier run, which may have had more."""
     sheets = []
     for number, start in enumerate(range(0, len(scored), _PHOTOS_PER_SHEET), start=1):
-        _sheet(scored[start : start + _PHOTOS_PER_SHEET]).save(
-            buffer := io.BytesIO(), "JPEG", quality=92, subsampling=0
-        )
-        sheets.append(out / f"contact-sheet-{number:03}.jpg")
-        write_atomically(sheets[-1], buffer.getvalue())
+        sheets.append(out / f"contact-sheet-{number:03}.png")
+        write_atomically(sheets[-1], png_bytes(_sheet(scored[start : start + _PHOTOS_PER_SHEET])))
     with writing(out):
-        for stale in set(out.glob("contact-sheet-[0-9][0-9][0-9].jpg")) - set(sheets):
+        for stale in set(out.glob("contact-sheet-[0-9][0-9][0-9].png")) - set(sheets):
             stale.unlink()
     return sheets
 
