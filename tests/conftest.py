@@ -16,3 +16,11 @@ def coco_folder():
     if not (data := os.environ.get("PHOSA_TEST_DATA")):
         pytest.skip("set PHOSA_TEST_DATA to the folder that holds coco/")
     return Path(data) / "coco"
+
+
+@pytest.fixture(scope="session")
+def planted(library):
+    """`person-1` rides `bicycle-1` and `person-2` sits on `bench-1`, with masks and landmarks drawn from their poses."""
+    from phosa.shapes.example_scene import example_scene
+
+    return example_scene(library)

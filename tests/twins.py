@@ -5,6 +5,7 @@ from scipy import ndimage
 from scipy.spatial.transform import Rotation
 
 from phosa.kernels.bit_rows import SIZE
+from phosa.kernels.pose_search import Magnets
 from phosa.model.camera import Camera
 from phosa.model.mask import Box
 
@@ -37,6 +38,21 @@ def posed_m(mesh, pose):
 def random_visibility(random):
     mask, hidden = ndimage.gaussian_filter(random.normal(size=(2, SIZE, SIZE)), (0, 5, 5)) > 0.02
     return mask, hidden & ~mask
+
+
+def random_magnets(random):
+    points_m, lefts = random.normal((0, 0, 3), 0.3, (3, 3)), Rotation.random(rng=random).as_matrix()
+    slacks = np.array([[0.2, 0.3, 0.5], [0.1, 0.5, np.inf], [0.4, 0.2, 1.0]])
+    return Magnets(points_m, lefts, np.sort(random.normal(0, 0.3, (3, 2, 3)), axis=1), slacks, random.random(3))
+
+
+def attraction(pose, magnets):
+    rotation, origin_m = pose[:9].reshape(3, 3), pose[11] * WINDOW.rays(pose[9:11])
+    ratios = (magnets.boxes_m.mean(axis=1) @ rotation.T + origin_m)[:, 2] / magnets.points_m[:, 2]
+    own_m = (ratios[:, None] * magnets.points_m - origin_m) @ rotation
+    gaps_m = np.linalg.norm(own_m - own_m.clip(magnets.boxes_m[:, 0], magnets.boxes_m[:, 1]), axis=1)
+    misses = np.column_stack([gaps_m, np.log(ratios), np.linalg.norm(magnets.lefts - rotation[:, 0], axis=1)])
+    return (magnets.worths / (1 + ((misses / magnets.slacks) ** 2).sum(axis=1) / 4)).sum()
 
 
 def pose_cost(silhouette, vertices_px, pose, target, mask, hidden):

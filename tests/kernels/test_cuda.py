@@ -31,7 +31,8 @@ def searched(library, device):
     target = search_target(WINDOW, Visibility(*twins.random_visibility(random)), upright=True)
     boxes, moves = np.tile([5.0, 10, 60, 50], (count, 1)), random.normal(size=(steps, 6)) * [0.1, 0.1, 0.1, 2, 2, 0.05]
     poses = twins.random_poses(count, 1.8, random)
-    return climb(library.exemplars("bicycle")[0].proxy, target, poses, boxes=boxes, moves=moves, device=device)
+    proxy, magnets = library.exemplars("bicycle")[0].proxy, twins.random_magnets(random)
+    return climb(proxy, target, poses, magnets=magnets, boxes=boxes, moves=moves, device=device)
 
 
 def drawn(library, device):

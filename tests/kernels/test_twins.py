@@ -57,10 +57,20 @@ def test_pose_costs_match_pixel_by_pixel_sums(case):
     target = search_target(WINDOW, Visibility(mask, hidden), upright=True)
     _, costs = climb(proxy, target, poses)
     expected = [
-        twins.pose_cost(drawn(proxy, pose).faces >= 0, WINDOW.project(twins.posed_m(proxy, pose)), pose, target, mask, hidden)
+        twins.pose_cost(
+            drawn(proxy, pose).faces >= 0, WINDOW.project(twins.posed_m(proxy, pose)), pose, target, mask, hidden
+        )
         for pose in poses
     ]
     assert_allclose(costs, expected, rtol=1e-9)
+
+
+def test_magnets_lower_costs_by_their_attraction(case):
+    proxy, poses, random = case
+    target = search_target(WINDOW, Visibility(*twins.random_visibility(random)), upright=False)
+    magnets = twins.random_magnets(random)
+    lowered = climb(proxy, target, poses)[1] - climb(proxy, target, poses, magnets=magnets)[1]
+    assert_allclose(lowered, [twins.attraction(pose, magnets) for pose in poses], atol=1e-9)
 
 
 def test_climbing_reports_the_cost_of_the_pose_it_returns(case):

@@ -16,10 +16,10 @@ from phosa.losses.rows import Rows
 from phosa.model.terms import TERM_NAMES
 
 _ROWS_OF: Final = {name: import_module(f"phosa.losses.{name}").rows for name in TERM_NAMES}
-_FIRST_DAMPING, _LEAST_DAMPING = 10.0, 0.3
+_FIRST_DAMPING, _LEAST_DAMPING = 10.0, 0.02
 _MOST_REFUSALS: Final = 4
 # Costs are in squared standard deviations, so a gain much under 1 tells nothing about the scene.
-_NEGLIGIBLE_GAIN: Final = 0.05
+_NEGLIGIBLE_GAIN: Final = 0.02
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,48 @@
+"""Puts planted instances before the solver, disturbs them, and measures how far off they end."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from phosa.losses.evidence import Evidence
+from phosa.losses.layout import Layout, Link
+from phosa.losses.posed import Posed
+from phosa.model.recipe import RECIPES
+
+
+def layout_of(library, scene, starts, freedom, uses=(), recipe=RECIPES["default"]):
+    """`uses` names (person, object) pairs, which are linked by all of the category's parts."""
+    links = tuple(
+        Link(person, thing, pair)
+        for person, thing in uses
+        for pair in library.categories[scene.instance(thing).category].pairs
+    )
+    posed = {start.id: Posed(start, scene.camera) for start in starts}
+    evidence = Evidence(scene.camera, scene.observations)
+    return Layout(evidence, library.categories, recipe, posed, freedom, links, np.array(scene.ground.up))
+
+
+def grown(instance, factor):
+    """Larger and farther, so that it looks the same in the photo."""
+    return replace(instance, scale=instance.scale * factor, translation_m=instance.translation_m * factor)
+
+
+def nudged(instance, turn_deg=(0, 0, 0), shift_m=(0, 0, 0)):
+    rotation = Rotation.from_rotvec(turn_deg, degrees=True).as_matrix() @ instance.rotation
+    return replace(instance, rotation=rotation, translation_m=instance.translation_m + shift_m)
+
+
+def bent(instance, **change_deg):
+    angles_rad = instance.angles_rad.copy()
+    for joint, change in change_deg.items():
+        angles_rad[instance.shape.skeleton.names.index(joint)] += np.radians(change)
+    return replace(instance, angles_rad=angles_rad)
+
+
+def error_m(found, truth):
+    return np.linalg.norm(found.vertices_m() - truth.vertices_m(), axis=1).mean()
+
+
+def angle_deg(first, second):
+    return np.degrees(np.arccos(np.clip(first @ second / np.linalg.norm(first) / np.linalg.norm(second), -1, 1)))

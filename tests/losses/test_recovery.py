@@ -1,0 +1,135 @@
+"""For each term, a planted scene that the solver recovers with it, and does not recover without it."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from layouts import bent, error_m, grown, layout_of, nudged
+from phosa.fitting.links import overlapping_boxes
+from phosa.fitting.solver import solve
+from phosa.losses.layout import Freedom
+from phosa.model.observation import LANDMARKS
+from phosa.model.recipe import RECIPES, Recipe
+from phosa.model.terms import TERM_NAMES
+from phosa.shapes.observing import observed
+
+RIDING, SITTING = [("person-1", "bicycle-1")], [("person-2", "bench-1")]
+
+
+def only(*terms):
+    return Recipe(dict.fromkeys(terms, 1.0))
+
+
+def resized(scene, instance_id, factor):
+    """The same photo, of an instance that is really larger and farther."""
+    instances = tuple(grown(each, factor) if each.id == instance_id else each for each in scene.instances)
+    return replace(scene, instances=instances)
+
+
+def unsure_of(person, names):
+    seen = person.observation.landmarks
+    confidence = np.where([name.endswith(names) for name in LANDMARKS], 0.0, seen.confidence)
+    return replace(person, observation=replace(person.observation, landmarks=replace(seen, confidence=confidence)))
+
+
+def silhouette(library, scene):
+    """The bicycle is turned and shifted, and partly hidden by its rider."""
+    start = nudged(scene.instance("bicycle-1"), turn_deg=(4, 10, -5), shift_m=(0.12, -0.08, 0.2))
+    return layout_of(library, scene, [start], {start.id: Freedom.PLACE}), scene.instance(start.id), 0.08
+
+
+def interaction(library, scene):
+    """The bicycle starts a third too large, and behind its rider. Only the contacts say how far to bring it."""
+    starts = scene.instance("person-1"), grown(scene.instance("bicycle-1"), 1.3)
+    recipe = only("interaction", "silhouette")
+    return (
+        layout_of(library, scene, starts, {"bicycle-1": Freedom.SIZE}, RIDING, recipe),
+        scene.instance("bicycle-1"),
+        0.05,
+    )
+
+
+def scale(library, scene):
+    """Nobody is near the bench, so only its usual size tells its distance."""
+    start = grown(scene.instance("bench-1"), 0.7)
+    return layout_of(library, scene, [start], {start.id: Freedom.SIZE}), scene.instance(start.id), 0.05
+
+
+def depth(library, scene):
+    """The bench starts clear in front of the sitter who hides it."""
+    starts = scene.instance("person-2"), grown(scene.instance("bench-1"), 0.75)
+    recipe = only("depth", "silhouette")
+    return layout_of(library, scene, starts, {"bench-1": Freedom.SIZE}, recipe=recipe), scene.instance("bench-1"), 0.4
+
+
+def collision(library, scene):
+    """The sitter starts sunk into the bench, which no mask can show."""
+    starts = grown(scene.instance("person-2"), 1.02), scene.instance("bench-1")
+    recipe = only("collision", "silhouette")
+    return (
+        layout_of(library, scene, starts, {"person-2": Freedom.SIZE}, recipe=recipe),
+        scene.instance("person-2"),
+        0.05,
+    )
+
+
+def upright(library, scene):
+    """Seen from the side, a bicycle that leans towards the camera has nearly the same outline."""
+    bicycle = scene.instance("bicycle-1")
+    start = nudged(bicycle, turn_deg=20 * bicycle.rotation[:, 2])
+    return layout_of(library, scene, [start], {start.id: Freedom.PLACE}, recipe=only("upright", "scale")), bicycle, 0.02
+
+
+def ground(library, scene):
+    """The sitter starts 9 cm into the ground that the bench stands on."""
+    sitter = scene.instance("person-2")
+    starts = grown(sitter, 1.06), scene.instance("bench-1")
+    layout = layout_of(library, scene, starts, {"person-2": Freedom.SIZE}, SITTING, only("ground", "silhouette"))
+    return layout, sitter, 0.06
+
+
+def keypoints(library, scene):
+    """The rider starts displaced, with an arm and a leg out of place."""
+    rider = scene.instance("person-1")
+    start = nudged(bent(rider, left_shoulder=(0, 0, 40), right_hip=(30, 0, 0)), shift_m=(0.3, 0.1, 0))
+    layout = layout_of(library, scene, [start, scene.instance("bicycle-1")], {start.id: Freedom.POSE})
+    return replace(layout, recipe=only("keypoints", "scale")), rider, 0.06
+
+
+def posture(library, scene):
+    """The legs of someone standing at ease are not seen, and start kicked out."""
+    sitter = scene.instance("person-2")
+    standing = replace(sitter, angles_rad=sitter.shape.skeleton.relaxed_rad)
+    scene = observed(replace(scene, instances=(standing,)))
+    truth = unsure_of(scene.instances[0], ("knee", "ankle", "heel", "toe"))
+    start = bent(truth, left_hip=(-70, 0, 40), right_hip=(-60, 0, -40), right_knee=(90, 0, 0))
+    return (
+        layout_of(library, scene, [start], {start.id: Freedom.POSE}, recipe=only("posture", "keypoints", "scale")),
+        truth,
+        0.02,
+    )
+
+
+@pytest.mark.parametrize("term", TERM_NAMES)
+def test_term_recovers_what_the_others_cannot(term, library, planted):
+    layout, truth, tolerance_m = globals()[term](library, planted)
+    with_term, without = (
+        error_m(solve(replace(layout, recipe=recipe), steps=60).layout.posed[truth.id].instance, truth)
+        for recipe in (layout.recipe, layout.recipe.without([term]))
+    )
+    assert with_term < tolerance_m < without / 2
+
+
+def test_the_papers_interaction_brings_the_bicycle_to_its_rider(library, planted):
+    layout, truth, _ = interaction(library, planted)
+    layout = replace(layout, recipe=replace(RECIPES["paper"], weights={"interaction": 1.0}))
+    links = tuple(overlapping_boxes(layout, layout.posed[truth.id]))
+    assert {link.pair.body_part for link in links} == {"surface", "seat", "left_palm", "right_palm"}
+    assert error_m(solve(replace(layout, links=links), steps=60).layout.posed[truth.id].instance, truth) < 0.1
+
+
+def test_the_papers_rule_links_nobody_beyond_the_categorys_reach(library, planted):
+    far = resized(planted, "bicycle-1", 2.2)
+    layout = layout_of(library, far, [far.instance("person-1"), far.instance("bicycle-1")], {})
+    assert not list(overlapping_boxes(layout, layout.posed["bicycle-1"]))
