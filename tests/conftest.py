@@ -20,7 +20,7 @@ def coco_folder():
 
 @pytest.fixture(scope="session")
 def planted(library):
-    """`person-1` rides `bicycle-1` and `person-2` sits on `bench-1`, with masks and landmarks drawn from their poses."""
+    """`person-1` rides `bicycle-1` and `person-2` sits on `bench-1`, with exact masks and landmarks."""
     from phosa.shapes.example_scene import example_scene
 
     return example_scene(library)

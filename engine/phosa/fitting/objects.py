@@ -58,7 +58,7 @@ def _window(evidence: Evidence, observation: Observation) -> tuple[Box, Visibili
     box = observation.mask.box
 
     def square(factor: float) -> tuple[Box, Visibility]:
-        window = Box(*box.centre.tolist(), 0.0, 0.0).grown(factor * box.longer_side / 2)
+        window = Box.around(box.centre[None]).grown(factor * box.longer_side / 2)
         fine = evidence.visibility(observation, window, 2 * SIZE, 2 * SIZE)
         mask, hidden = (each.reshape(SIZE, 2, SIZE, 2).mean(axis=(1, 3)) >= 0.5 for each in fine)
         return window, Visibility(mask, hidden & ~mask)

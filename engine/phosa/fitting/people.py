@@ -26,7 +26,7 @@ TO_MASK: Final = Recipe({**TO_LANDMARKS.weights, "silhouette": 1.0})
 _TORSO: Final = [LANDMARKS.index(f"{side}_{joint}") for joint in ("hip", "shoulder") for side in ("left", "right")]
 _FACING_CAMERA: Final = np.diag([1.0, -1.0, -1.0])
 # Flexion, in radians about the body's X. A leg that starts straight may bend the wrong way out of the picture.
-_STANCES: Final = ({}, {"hip": -1.3, "knee": 1.4})
+_STANCES: Final[tuple[dict[str, float], ...]] = ({}, {"hip": -1.3, "knee": 1.4})
 _NEAREST_M: Final = 0.5
 
 

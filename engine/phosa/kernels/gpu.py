@@ -14,7 +14,7 @@ _THREADS_PER_BLOCK: Final = 8
 
 def entry_point(routine: Callable[..., None]) -> Callable[[int, Any], None]:
     def entry(workers: int, job: Any) -> None:
-        worker = cuda.grid(1)
+        worker: int = cuda.grid(1)  # type: ignore[call-arg]
         if worker < workers:
             routine(worker, workers, job)
 

@@ -50,7 +50,7 @@ def decode_shape(category: str, name: str, arrays: bytes, labels: bytes) -> Shap
     with np.load(io.BytesIO(arrays), allow_pickle=False) as archive:
         stored: dict[str, Any] = {key: _recast(array, np.float64, np.int64) for key, array in archive.items()}
     stored["skeleton.names"] = tuple(stored["skeleton.names"].tolist())
-    groups = {
+    groups: dict[str, Any] = {
         group: kind(**{field.name: stored[f"{group}.{field.name}"] for field in fields(kind)})
         for group, kind in _GROUPS.items()
     }
@@ -58,4 +58,4 @@ def decode_shape(category: str, name: str, arrays: bytes, labels: bytes) -> Shap
     if label_file.mesh_sha256 not in (None, mesh_hash(groups["display"])):
         raise PhosaError(f"The part labels of {category} {name!r} were made for another mesh.")
     parts = {part: np.array(vertices, int) for part, vertices in label_file.labels.items()}
-    return Shape(category, name, parts=parts, **groups, **{key: stored.get(key) for key in _OPTIONAL})
+    return Shape(category, name, parts=parts, **groups, **{key: stored[key] for key in _OPTIONAL if key in stored})
