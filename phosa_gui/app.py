@@ -24,7 +24,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     from phosa_gui.main_window import MainWindow
 
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Qt's loop would otherwise swallow Ctrl+C
-    window = MainWindow()
+    try:
+        window = MainWindow()
+    except OSError as error:
+        sys.exit(f"The studio cannot keep its settings ({error}). Set PHOSA_HOME to a folder that you can write to.")
     window.show()
     if options.file:
         window.files.open(options.file, options.annotations)

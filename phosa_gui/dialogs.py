@@ -35,11 +35,19 @@ def ask_file_to_write(parent: QWidget, title: str, suggested: Path, formats: Map
 def ask_to_save(parent: QWidget, name: str, save: Callable[[], object], discard: Callable[[], object]) -> None:
     buttons = QMessageBox.StandardButton
     box = _message(parent, "Unsaved changes", f"Save the changes to {name}?")
-    box.setIcon(QMessageBox.Icon.Question)
     box.setStandardButtons(buttons.Save | buttons.Discard | buttons.Cancel)
     box.setDefaultButton(buttons.Save)
     answers = {buttons.Save.value: save, buttons.Discard.value: discard}
     box.finished.connect(lambda button: answers[button]() if button in answers else None)
+    _show(box)
+
+
+def ask_to_confirm(parent: QWidget, title: str, question: str, then: Callable[[], object]) -> None:
+    buttons = QMessageBox.StandardButton
+    box = _message(parent, title, question)
+    box.setStandardButtons(buttons.Yes | buttons.No)
+    box.setDefaultButton(buttons.No)
+    box.finished.connect(lambda button: then() if button == buttons.Yes.value else None)
     _show(box)
 
 

@@ -35,7 +35,7 @@ class Document(QObject):
     @property
     def frame(self) -> Frame | None:
         """The one on show: the latest, unless the user has scrubbed back."""
-        return self._scrubbed or (self.timeline.frames[-1] if self.timeline.frames else None)
+        return self._scrubbed or self._latest
 
     @property
     def scene(self) -> Scene | None:
@@ -48,13 +48,13 @@ class Document(QObject):
     def settings(self) -> Settings:
         return self.project.settings if self.project else Settings()
 
+    def latest_project(self) -> Project:
+        """What Save writes, so that a look back along the timeline never replaces a result."""
+        return self._project_at(self._latest)
+
     def project_on_show(self) -> Project:
-        """What saving and exporting write. A scene from midway through a fit does not pass for a finished one."""
-        assert self.project is not None
-        if self.frame is None or self.frame.snapshot.stage is Stage.DONE:
-            return self.project
-        snapshot = self.frame.snapshot
-        return replace(self.project, scene=snapshot.scene, losses=snapshot.losses, seconds={}, versions={})
+        """What an export writes."""
+        return self._project_at(self.frame)
 
     def open(self, opened: Opened) -> None:
         project = self.project = opened.project
@@ -105,3 +105,14 @@ class Document(QObject):
         if self.project and self.project.photo is project.photo:
             self.path, self.modified = path, self.project.settings != project.settings
             self.changed.emit()
+
+    @property
+    def _latest(self) -> Frame | None:
+        return self.timeline.frames[-1] if self.timeline.frames else None
+
+    def _project_at(self, frame: Frame | None) -> Project:
+        """A scene from midway through a fit records no versions, and so never passes for a finished result."""
+        assert self.project is not None
+        if frame is None or frame.snapshot.stage is Stage.DONE:
+            return self.project
+        return replace(self.project, scene=frame.snapshot.scene, losses=frame.snapshot.losses, seconds={}, versions={})

@@ -4,7 +4,7 @@ import contextlib
 import subprocess
 import sys
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from queue import SimpleQueue
 from typing import IO, Final
@@ -44,7 +44,7 @@ class EngineClient(QObject):
         return self._process.popen.pid if self._process else None
 
     def start(self) -> None:
-        self._process = self._process or _Process(self._command, self)
+        self._process = self._process or _Process(self._command, self._arrived.emit)
 
     def send(self, request: Request) -> None:
         self.start()
@@ -74,13 +74,13 @@ class EngineClient(QObject):
 class _Process:
     """One life of the engine, with a thread for each pipe."""
 
-    def __init__(self, command: Sequence[str], client: EngineClient) -> None:
+    def __init__(self, command: Sequence[str], report: Callable[["_Process", Reply | int], None]) -> None:
         with log_path().open("ab") as log:
             self.popen = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=log)
         self.outbox: SimpleQueue[Request | None] = SimpleQueue()
         self._threads = (
             threading.Thread(target=self._write, args=(self.popen.stdin,), daemon=True),
-            threading.Thread(target=self._read, args=(self.popen.stdout, client), daemon=True),
+            threading.Thread(target=self._read, args=(self.popen.stdout, report), daemon=True),
         )
         for thread in self._threads:
             thread.start()
@@ -97,8 +97,8 @@ class _Process:
             for request in iter(self.outbox.get, None):
                 writer.send(request)
 
-    def _read(self, pipe: IO[bytes], client: EngineClient) -> None:
+    def _read(self, pipe: IO[bytes], report: Callable[["_Process", Reply | int], None]) -> None:
         with pipe:
             for reply in read_messages(pipe):
-                client._arrived.emit(self, reply)
-        client._arrived.emit(self, self.popen.wait())
+                report(self, reply)
+        report(self, self.popen.wait())

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Literal
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QWidget
 
 from phosa.formats.export import EXPORT_FORMATS, export_scene
@@ -35,7 +35,8 @@ class Files(QObject):
         self._reader.failed.connect(self.failed)
         self._writer.failed.connect(self.failed)
         engine.replied.connect(self._on_reply)
-        engine.abandoned.connect(self._on_abandoned)
+        # Queued, since opening a file may be what ended the engine, and opening also clears the banner.
+        engine.abandoned.connect(self._on_abandoned, Qt.ConnectionType.QueuedConnection)
 
     @property
     def writing(self) -> bool:
@@ -133,11 +134,11 @@ class Files(QObject):
         def saved(_: None) -> None:
             self._preferences.remember(path)
             self._document.mark_saved(project, path)
-            self.reported.emit(f"Saved {path}")
+            self.reported.emit(f"Saved {path}" + ("" if project.versions else ", with its fit unfinished"))
             if then:
                 then()
 
-        project = self._document.project_on_show()
+        project = self._document.latest_project()
         self.reported.emit(f"Saving {path.name}…")
         self._writer.run(lambda: save_project(project, path), saved)
 

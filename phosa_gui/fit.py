@@ -1,5 +1,6 @@
 """Runs the document's fit in the engine, and brings its snapshots back."""
 
+import time
 from dataclasses import replace
 from enum import Enum, auto
 
@@ -31,6 +32,7 @@ class Fit(QObject):
         self._revision = 0
         self.state = State.IDLE
         self.download: Download | None = None
+        self._heard_s = time.monotonic()
         document.opened.connect(self._on_opened)
         engine.replied.connect(self._on_reply)
         engine.died.connect(self._on_death)
@@ -38,6 +40,11 @@ class Fit(QObject):
     @property
     def waiting_for_engine(self) -> bool:
         return self.state is not State.IDLE and not self._engine.ready
+
+    @property
+    def quiet_s(self) -> float:
+        """How long the engine has been at work with nothing to say."""
+        return time.monotonic() - self._heard_s if self.state is State.RUNNING else 0.0
 
     def start(self, settings: Settings | None = None) -> None:
         """From the beginning, but with what perception has already found."""
@@ -66,7 +73,7 @@ class Fit(QObject):
         self._enter(State.RUNNING if steps is None else State.PAUSED)
 
     def _enter(self, state: State) -> None:
-        self.state = state
+        self.state, self._heard_s = state, time.monotonic()
         self.changed.emit()
 
     def _on_opened(self, opened: Opened) -> None:
@@ -83,6 +90,7 @@ class Fit(QObject):
 
     def _on_reply(self, reply: Reply) -> None:
         self.download = reply if isinstance(reply, Download) and reply.done_bytes < reply.total_bytes else None
+        self._heard_s = time.monotonic()
         match reply:
             case Stepped(self._revision, snapshot):
                 self._document.add(snapshot)
@@ -111,8 +119,8 @@ class Fit(QObject):
         self.download = None
         self._enter(State.IDLE)
         self.failed.emit(
-            f"The engine stopped unexpectedly (exit code {exit_code}). Your scene is safe: press Run to fit it "
-            "again. Help > Engine log has the details."
+            f"The engine stopped unexpectedly (exit code {exit_code}). Press Run to fit again. "
+            "Help > Engine log has the details."
         )
 
 

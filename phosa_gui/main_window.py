@@ -1,6 +1,7 @@
 """The studio's window: it makes the parts and joins them up."""
 
 from collections.abc import Sequence
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import Final
@@ -24,6 +25,8 @@ from phosa_gui.panels.welcome import Welcome
 from phosa_gui.panels.widgets import ElidedLabel
 from phosa_gui.preferences import Preferences, RecentFile
 from phosa_gui.theme import LIGHT, Theme, icon
+from phosa_gui.viewport.photo_view import PhotoView
+from phosa_gui.viewport.scene_view import SceneView
 from phosa_gui.workspace import Workspace
 
 _FIRST_SIZE: Final = QSize(1366, 768)
@@ -33,18 +36,21 @@ _VTK_MODULES: Final = ("pyvista.plotting", "vtkmodules.vtkInteractionWidgets", "
 
 class MainWindow(QMainWindow):
     def __init__(self, engine_command: Sequence[str] = ENGINE_COMMAND) -> None:
-        super().__init__(acceptDrops=True, contextMenuPolicy=Qt.ContextMenuPolicy.NoContextMenu)
+        super().__init__()
+        self.setAcceptDrops(True)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         self._preferences = Preferences(self)
         self.theme = Theme(self, self._preferences)
-        self.document = Document(self)
+        self.document: Document = Document(self)
         self.engine = EngineClient(self, engine_command)
-        self.fit = Fit(self.document, self.engine)
-        self.files = Files(self, self.document, self.engine, self._preferences)
+        self.fit: Fit = Fit(self.document, self.engine)
+        self.files: Files = Files(self, self.document, self.engine, self._preferences)
         self.commands = Actions(self)
 
         self.welcome = Welcome(self.commands["open"], self.commands["example"], self._preferences.recent_files)
         self.workspace = Workspace(self.document, self.fit, self.theme, self.commands)
-        self.photo_view, self.scene_view = self.workspace.photo_view, self.workspace.scene_view
+        self.photo_view: PhotoView = self.workspace.photo_view
+        self.scene_view: SceneView = self.workspace.scene_view
         self._pages = QStackedWidget()
         self._pages.addWidget(self.welcome)
         self._pages.addWidget(self.workspace)
@@ -94,23 +100,27 @@ class MainWindow(QMainWindow):
                 self.banner.error("Drop one photo, one project, or a photo together with its annotation file.")
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if self.files.writing:
-            self.banner.notice("A file is still being written. Close the window once it is done.")
+        if not self._may_close and (self.files.writing or self.document.modified):
             event.ignore()
-        elif self.document.modified and not self._may_close:
-            self.files.leave(self._close_anyway)
-            event.ignore()
-        else:
-            self._preferences.setValue("geometry", self.saveGeometry())
-            self._preferences.sync()
-            for part in (self.engine, self.files, self._loader):
-                part.close()
-            self.photo_view.detach()
-            self.scene_view.detach()
+            self._ask_before_closing()
+            return
+        self._preferences.setValue("geometry", self.saveGeometry())
+        self._preferences.sync()
+        for part in (self.engine, self.files, self._loader):
+            part.close()
+        self.photo_view.detach()
+        self.scene_view.detach()
 
-    def _close_anyway(self) -> None:
-        self._may_close = True
-        self.close()
+    def _ask_before_closing(self) -> None:
+        def close() -> None:
+            self._may_close = True
+            self.close()
+
+        if self.files.writing:
+            question = "A file is still being written. Quit without waiting for it?"
+            dialogs.ask_to_confirm(self, "Quit", question, lambda: self.files.leave(close))
+        else:
+            self.files.leave(close)
 
     def _connect(self) -> None:
         self.welcome.recent_chosen.connect(self._open_recent)
@@ -138,7 +148,7 @@ class MainWindow(QMainWindow):
         def fill() -> None:
             recent.clear()
             for file in self._preferences.recent_files:
-                recent.addAction(file.path.replace("&", "&&"), lambda file=file: self._open_recent(file))
+                recent.addAction(file.path.replace("&", "&&"), partial(self._open_recent, file))
             if recent.isEmpty():
                 recent.addAction("No recent files").setEnabled(False)
 

@@ -1,5 +1,6 @@
 """What the studio remembers between starts."""
 
+import json
 from pathlib import Path
 from typing import Final
 
@@ -23,14 +24,15 @@ class Preferences(QSettings):
     @property
     def recent_files(self) -> list[RecentFile]:
         try:
-            return msgspec.json.decode(str(self.value("recent", "[]")), type=list[RecentFile])
-        except msgspec.DecodeError:
+            return msgspec.convert(json.loads(str(self.value("recent", "[]"))), list[RecentFile])
+        except (json.JSONDecodeError, msgspec.ValidationError):
             return []
 
     def remember(self, path: Path, annotations: Path | None = None) -> None:
         latest = RecentFile(str(path.absolute()), str(annotations.absolute()) if annotations else None)
         files = [latest, *(file for file in self.recent_files if file.path != latest.path)]
-        self.setValue("recent", msgspec.json.encode(files[:_MOST_RECENT]).decode())
+        # The standard library's JSON also takes a file name that is not valid Unicode.
+        self.setValue("recent", json.dumps([msgspec.structs.asdict(file) for file in files[:_MOST_RECENT]]))
 
     @property
     def folder(self) -> Path:

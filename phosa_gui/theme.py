@@ -53,6 +53,8 @@ QMenu::item:selected {{ background: {selected}; }}
 QSplitter::handle {{ background: {line}; }}
 QTreeView {{ border: none; outline: none; }}
 QTreeView::item {{ padding: 1px 2px; }}
+QTreeView::indicator:unchecked {{ border: 1px solid {grid}; border-radius: 2px; margin: 1px; }}
+QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
 QScrollArea {{ border: none; }}
 QSlider::groove:horizontal {{ height: 4px; border-radius: 2px; background: {line}; }}
 QSlider::sub-page:horizontal {{ border-radius: 2px; background: {accent}; }}
@@ -69,6 +71,7 @@ QFrame#message {{ background: {base}; border: 1px solid {accent}; border-left-wi
 QFrame#message[error="true"] {{ border-color: {error}; }}
 """
 
+SOFT_INK: Final = QColor(124, 132, 145)  # for the lesser text of lists, in either theme
 # qtawesome reads an icon's colour each time it paints, so changing these two recolours every icon.
 _INK: Final = QColor(LIGHT.text)
 _DISABLED_INK: Final = QColor(LIGHT.grid)

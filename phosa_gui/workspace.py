@@ -53,7 +53,7 @@ class Workspace(QSplitter):
         self.addWidget(centre)
         self.addWidget(side)
         self.setStretchFactor(0, 1)
-        self.setSizes([1080, 286])
+        self.setSizes([1066, 300])
 
 
 def _split(

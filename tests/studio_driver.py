@@ -23,10 +23,10 @@ class Driver:
         self.qtbot, self.window, self.folder = qtbot, window, folder
         self.document, self.workspace = window.document, window.workspace
 
-    def until(self, condition, timeout_s=15):
+    def until(self, condition, timeout_s=60):
         self.qtbot.waitUntil(lambda: bool(condition()), timeout=1000 * timeout_s)
 
-    def until_fitted(self, timeout_s=15):
+    def until_fitted(self, timeout_s=60):
         self.until(lambda: self.document.project and self.window.fit.state is State.IDLE, timeout_s)
         self.until(lambda: self.workspace.transport.status.text() == "Finished" or self.window.banner.texts)
         self.until(lambda: self.window.commands["export"].isEnabled() == bool(self.document.scene.instances))

@@ -53,7 +53,9 @@ class Banner(QWidget):
         sign = QLabel(pixmap=icon("alert-circle-outline" if error else "information-outline").pixmap(20))
         words = label(text, wrap=True)
         words.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        close = QToolButton(icon=icon("close"), toolTip="Dismiss")
+        close = QToolButton()
+        close.setIcon(icon("close"))
+        close.setToolTip("Dismiss")
         close.clicked.connect(lambda: self._dismiss(text))
         layout = QHBoxLayout(message)
         for part in (sign, words, close):

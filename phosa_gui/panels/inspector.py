@@ -24,7 +24,8 @@ class Fact(NamedTuple):
 
 class Inspector(QScrollArea):
     def __init__(self, document: Document) -> None:
-        super().__init__(widgetResizable=True, horizontalScrollBarPolicy=Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        super().__init__(widgetResizable=True)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._document = document
         self.facts: list[Fact] = []
         self._title = ElidedLabel("name")

@@ -16,7 +16,7 @@ from phosa_gui.document import Document
 from phosa_gui.fit import Fit
 from phosa_gui.pacer import LIVE_PERIOD_S, Pacer
 from phosa_gui.panels.widgets import swatch
-from phosa_gui.theme import Theme
+from phosa_gui.theme import SOFT_INK, Theme
 from phosa_gui.timeline import Frame
 
 _PALETTE: Final = (
@@ -25,12 +25,15 @@ _PALETTE: Final = (
 )
 _COLOURS: Final = {term.name: QColor(colour) for term, colour in zip(TERMS, cycle(_PALETTE))}
 _PERIOD_S: Final = 2 * LIVE_PERIOD_S
-_FLOOR: Final = 1e-3  # where a loss of zero lies on the logarithmic axis
+_FLOOR: Final = 1e-2  # where a loss of zero lies on the logarithmic axis
 
 
 class TermList(QTreeWidget):
     def __init__(self, document: Document, fit: Fit) -> None:
-        super().__init__(columnCount=3, headerHidden=True, rootIsDecorated=False, uniformRowHeights=True)
+        super().__init__(columnCount=3)
+        self.setHeaderHidden(True)
+        self.setRootIsDecorated(False)
+        self.setUniformRowHeights(True)
         self._document, self._fit = document, fit
         self.setSelectionMode(QTreeWidget.SelectionMode.NoSelection)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -39,7 +42,7 @@ class TermList(QTreeWidget):
             item.setIcon(0, swatch(_COLOURS[name]))
             item.setCheckState(0, Qt.CheckState.Checked)
             item.setTextAlignment(1, Qt.AlignmentFlag.AlignCenter)
-            item.setForeground(2, QColor(128, 136, 148))  # readable in both themes
+            item.setForeground(2, SOFT_INK)
             for column in range(3):
                 item.setToolTip(column, item.text(2))
         self.header().setSectionResizeMode(0, QHeaderView.ResizeMode.ResizeToContents)
@@ -78,12 +81,13 @@ class LossCurves(pg.PlotWidget):
         plot = self.getPlotItem()
         plot.setMouseEnabled(x=False, y=False)
         plot.hideButtons()
-        plot.setContentsMargins(0, 8, 8, 4)
+        plot.setContentsMargins(0, 8, 8, 0)
         plot.getAxis("left").setWidth(46)
+        plot.getAxis("bottom").setHeight(self.fontMetrics().height() + 10)
         plot.disableAutoRange()
         self.curves = {name: pg.PlotCurveItem(connect="finite", antialias=True) for name in _COLOURS}
         for name, curve in self.curves.items():
-            curve.setPen(_COLOURS[name], width=1.5)
+            curve.setPen(_COLOURS[name], width=1.5 * self.devicePixelRatioF())
             curve.setSegmentedLineMode("on")  # Qt strokes a thick path far more slowly than its separate lines
             plot.addItem(curve)
         self._cursor = plot.addLine(x=0)

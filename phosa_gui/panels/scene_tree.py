@@ -12,6 +12,7 @@ from phosa.model.scene import Scene
 from phosa_gui.document import Document
 from phosa_gui.pacer import Pacer
 from phosa_gui.panels.widgets import swatch
+from phosa_gui.theme import SOFT_INK
 
 _GROUPS: Final = ("People", "Objects", "Not reconstructed")
 _PEOPLE, _OBJECTS, _OMITTED = _GROUPS
@@ -27,7 +28,12 @@ class _Row(NamedTuple):
 
 class SceneTree(QTreeWidget):
     def __init__(self, document: Document) -> None:
-        super().__init__(columnCount=2, headerHidden=True, indentation=12, uniformRowHeights=True)
+        super().__init__(columnCount=2)
+        self.setHeaderHidden(True)
+        self.setIndentation(8)
+        self.setRootIsDecorated(False)
+        self.setItemsExpandable(False)
+        self.setUniformRowHeights(True)
         self._document = document
         self._rows: list[_Row] = []
         self.items_by_id: dict[str, QTreeWidgetItem] = {}
@@ -55,10 +61,11 @@ class SceneTree(QTreeWidget):
         group = QTreeWidgetItem(self, [f"{title} ({len(rows)})"])
         group.setFlags(Qt.ItemFlag.ItemIsEnabled)
         group.setFirstColumnSpanned(True)
+        group.setForeground(0, SOFT_INK)
         for row in rows:
             item = self.items_by_id[row.id] = QTreeWidgetItem(group, [row.id, row.note])
             item.setIcon(0, swatch(QColor(*row.colour)))
-            item.setForeground(1, QColor(128, 136, 148))  # readable in both themes
+            item.setForeground(1, SOFT_INK)
             for column in (0, 1):
                 item.setToolTip(column, row.tip)
 

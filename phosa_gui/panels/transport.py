@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Final, get_args
 
-from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QWidget
 
@@ -29,6 +29,7 @@ _RECIPES: Final = {
     "paper": "The objective of the PHOSA paper",
     "independent": "Each person and object alone, with no arrangement",
 }
+_PATIENCE_S: Final = 2.0
 
 
 class Transport(QWidget):
@@ -41,7 +42,9 @@ class Transport(QWidget):
         self._step.setFixedWidth(self.fontMetrics().horizontalAdvance("step 0000") + 8)
         self.status = ElidedLabel()
         self.progress = ProgressLine()
-        self.recipe = QComboBox(toolTip="Choosing a recipe runs the fit again", focusPolicy=Qt.FocusPolicy.TabFocus)
+        self.recipe = QComboBox()
+        self.recipe.setToolTip("Choosing a recipe runs the fit again")
+        self.recipe.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         for index, name in enumerate(get_args(RecipeName)):
             self.recipe.addItem(name.capitalize(), name)
             self.recipe.setItemData(index, _RECIPES[name], Qt.ItemDataRole.ToolTipRole)
@@ -63,6 +66,9 @@ class Transport(QWidget):
         pacer = Pacer(self, self._refresh)
         document.changed.connect(pacer.request)
         fit.changed.connect(pacer.request)
+        clock = QTimer(self, interval=1000)
+        clock.timeout.connect(pacer.request)
+        clock.start()
 
     def _on_recipe(self) -> None:
         self._fit.start(replace(self._document.settings, recipe=self.recipe.currentData()))
@@ -77,7 +83,8 @@ class Transport(QWidget):
                 self.timeline.setValue(sum(frame.step < shown.step for frame in frames) if shown else 0)
         self._step.setText(f"step {shown.step}" if shown and len(frames) > 1 else "")
         text, share = self._report()
-        self.status.setText(text)
+        # A network may take many seconds over one step. A count shows that the studio has not hung.
+        self.status.setText(f"{text} {self._fit.quiet_s:.0f} s" if self._fit.quiet_s > _PATIENCE_S else text)
         self.progress.set_share(share)
 
     def _report(self) -> tuple[str, float]:

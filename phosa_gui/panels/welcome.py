@@ -1,5 +1,6 @@
 """What a start with no file shows: a drop target, the built-in example and recent files."""
 
+import html
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Final
@@ -21,10 +22,16 @@ class Welcome(QWidget):
 
     def __init__(self, open_action: QAction, example_action: QAction, recent: Sequence[RecentFile]) -> None:
         super().__init__()
-        self.open_button = QPushButton(open_action.text().replace("&", ""), objectName="primary")
+        self.open_button = QPushButton(open_action.text().replace("&", ""))
+        self.open_button.setObjectName("primary")
         self.open_button.clicked.connect(open_action.trigger)
-        self._target = QFrame(objectName="drop", minimumHeight=190)
-        sign = QToolButton(icon=icon("image-plus-outline"), iconSize=QSize(44, 44), focusPolicy=Qt.FocusPolicy.NoFocus)
+        self._target = QFrame()
+        self._target.setObjectName("drop")
+        self._target.setMinimumHeight(190)
+        sign = QToolButton()
+        sign.setIcon(icon("image-plus-outline"))
+        sign.setIconSize(QSize(44, 44))
+        sign.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         sign.clicked.connect(open_action.trigger)
         inside = QVBoxLayout(self._target)
         inside.addStretch()
@@ -35,12 +42,15 @@ class Welcome(QWidget):
 
         picture = QPixmap(str(example_files()[0]))
         picture = picture.scaledToWidth(2 * _COLUMN_WIDTH, Qt.TransformationMode.SmoothTransformation)
-        self.example_button = QToolButton(icon=QIcon(picture), iconSize=picture.size() / 2, text="Open the example")
+        self.example_button = QToolButton()
+        self.example_button.setIcon(QIcon(picture))
+        self.example_button.setIconSize(picture.size() / 2)
+        self.example_button.setText("Open the example")
         self.example_button.setToolTip(example_action.toolTip())
         self.example_button.setCursor(Qt.CursorShape.PointingHandCursor)
         self.example_button.clicked.connect(example_action.trigger)
         self.recent_buttons = [self._link(file) for file in recent]
-        links = self.recent_buttons or [label("Files that you open will be listed here.", "muted")]
+        links: Sequence[QWidget] = self.recent_buttons or (label("Files that you open will be listed here.", "muted"),)
 
         grid = QGridLayout(self)
         grid.setHorizontalSpacing(32)
@@ -62,7 +72,9 @@ class Welcome(QWidget):
 
     def _link(self, file: RecentFile) -> QPushButton:
         name = self.fontMetrics().elidedText(Path(file.path).name, Qt.TextElideMode.ElideMiddle, _COLUMN_WIDTH - 20)
-        link = QPushButton(name.replace("&", "&&"), objectName="link", statusTip=file.path)
+        link = QPushButton(name.replace("&", "&&"))
+        link.setObjectName("link")
+        link.setToolTip(f"<nobr>{html.escape(file.path)}</nobr>")
         link.setCursor(Qt.CursorShape.PointingHandCursor)
         link.clicked.connect(lambda: self.recent_chosen.emit(file))
         return link

@@ -59,7 +59,10 @@ class Slider(QSlider):
     """Jumps to wherever it is clicked, as a player's does."""
 
     def __init__(self, tip: str) -> None:
-        super().__init__(Qt.Orientation.Horizontal, toolTip=tip, accessibleName=tip, minimumHeight=20)
+        super().__init__(Qt.Orientation.Horizontal)
+        self.setToolTip(tip)
+        self.setAccessibleName(tip)
+        self.setMinimumHeight(20)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         x = round(event.position().x())
@@ -68,7 +71,9 @@ class Slider(QSlider):
 
 
 def tool_button(action: QAction, style: Qt.ToolButtonStyle = Qt.ToolButtonStyle.ToolButtonIconOnly) -> QToolButton:
-    button = QToolButton(toolButtonStyle=style, iconSize=QSize(18, 18), focusPolicy=Qt.FocusPolicy.TabFocus)
+    button = QToolButton(toolButtonStyle=style)
+    button.setIconSize(QSize(18, 18))
+    button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     button.setDefaultAction(action)
     return button
 

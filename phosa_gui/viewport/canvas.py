@@ -9,4 +9,5 @@ def make_canvas(parent: QWidget) -> QtInteractor:
     canvas = QtInteractor(parent, multi_samples=0, lighting="none")
     canvas.setAcceptDrops(False)
     canvas.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    canvas.grabFramebuffer()  # Qt's way to give a widget its OpenGL context before it is on screen
     return canvas

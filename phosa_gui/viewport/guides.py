@@ -19,7 +19,6 @@ Segments = Float[np.ndarray, "segments 2 3"]
 GRID_STEP_M: Final = 1.0
 _GRID_CELLS: Final = 9  # each way from the middle, by when it has faded out
 _CAMERA_DEPTH_M: Final = 0.4
-_CONTACT_COLOUR: Final = "#19c37d"
 _CONTACT_SAMPLES: Final = 200
 # Presses a mesh flat, just under the grid's lines. A zero would make a matrix that VTK cannot invert.
 _ONTO_GROUND: Final = np.array([[1, 0, 0, 0], [0, 1e-4, 0, -0.004], [0, 0, 1, 0], [0, 0, 0, 1]])
@@ -51,16 +50,17 @@ class Guides:
     ) -> None:
         self._show_ground(middle_m, colours)
         self._grid.SetVisibility(scene.ground is not None or not scene.instances)
+        self._grid.GetProperty().SetLineWidth(round(pixel_ratio))
         self._show_shadows(surfaces if scene.ground else {}, world_from_camera, colours)
         corners = _photo_corners(scene.camera)
         reach_m = max(float(np.linalg.solve(world_from_camera, (*middle_m, 1))[2]), _CAMERA_DEPTH_M)
         selected = surfaces.get(selection or "")
         contacts = np.array([_contact(contact, surfaces) for contact in scene.contacts])
         for actor, segments, colour, width in (
-            (self._camera, _pyramid(corners * _CAMERA_DEPTH_M), _rgb(colours.muted), 1.5),
-            (self._sight, _pyramid(corners * reach_m), (_rgb(colours.grid) + 2 * _rgb(colours.canvas)) / 3, 1.0),
-            (self._box, _brackets(selected) if selected else np.zeros(0), _rgb(colours.text), 1.5),
-            (self._contacts, contacts, _rgb(_CONTACT_COLOUR), 2.5),
+            (self._camera, _pyramid(corners * _CAMERA_DEPTH_M), _rgb(colours.accent), 1.5),
+            (self._sight, _pyramid(corners * reach_m), (_rgb(colours.accent) + 3 * _rgb(colours.canvas)) / 4, 1.0),
+            (self._box, _brackets(selected) if selected else np.zeros(0), _rgb(colours.muted), 1.5),
+            (self._contacts, contacts, _rgb(colours.text), 2.0),
         ):
             actor.SetVisibility(len(segments) > 0 and bool(scene.instances))
             if len(segments):
@@ -69,7 +69,7 @@ class Guides:
                 style = actor.GetProperty()
                 style.SetColor(*colour)
                 style.SetLineWidth(width * pixel_ratio)
-                style.SetPointSize(7 * pixel_ratio)
+                style.SetPointSize(5 * pixel_ratio)
                 style.SetRenderPointsAsSpheres(actor is self._contacts)
 
     def _show_ground(self, middle_m: Float[np.ndarray, "3"], colours: Colours) -> None:
@@ -100,7 +100,7 @@ def _rgb(colour: str) -> Float[np.ndarray, "3"]:
 
 
 def _lines(segments: Segments, dotted: bool = False) -> pv.PolyData:
-    ends = np.arange(2 * len(segments)).reshape(-1, 2)
+    ends: np.ndarray = np.arange(2 * len(segments)).reshape(-1, 2)
     lines = pv.PolyData(segments.reshape(-1, 3), lines=pv.CellArray.from_regular_cells(ends, deep=True))
     if dotted:
         lines.verts = pv.CellArray.from_regular_cells(ends.reshape(-1, 1), deep=True)

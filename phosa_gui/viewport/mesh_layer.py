@@ -28,7 +28,6 @@ class MeshLayer:
         self._canvas.renderer.SetBackgroundAlpha(0)
         self._canvas.camera_position = ((0, 0, 0), (0, 0, 1), (0, -1, 0))
         self._actors = Actors(self._canvas.renderer)
-        self._canvas.grabFramebuffer()  # Qt's way to give a hidden widget its OpenGL context
 
     def close(self) -> None:
         self._canvas.close()
@@ -41,13 +40,15 @@ class MeshLayer:
         projection = _projection(scene.camera, window, near_m, max(*depths_m, near_m) + _DEPTH_MARGIN_M)
         self._canvas.camera.SetExplicitProjectionTransformMatrix(pv.vtkmatrix_from_array(projection))
         self._canvas.camera.SetUseExplicitProjectionTransformMatrix(True)
-        target, pixels = self._canvas.render_window, vtkUnsignedCharArray()
+        target, pixels = self._canvas.GetRenderWindow(), vtkUnsignedCharArray()
         width, height = size.width(), size.height()
         target.SetSize(width, height)
         target.Render()
         target.GetRGBACharPixelData(0, 0, width - 1, height - 1, 1, pixels, 0)
         # OpenGL's rows run upwards. Flipping them also copies them out of VTK's memory.
-        return QImage(memoryview(pixels), width, height, QImage.Format.Format_RGBA8888_Premultiplied).flipped()
+        return QImage(
+            pv.convert_array(pixels).data, width, height, QImage.Format.Format_RGBA8888_Premultiplied
+        ).flipped()
 
 
 def _projection(camera: Camera, window: Box, near_m: float, far_m: float) -> Float[np.ndarray, "4 4"]:

@@ -102,7 +102,7 @@ class PhotoView(QWidget):
         meshed = {instance.id for instance in scene.instances} if self._meshes else set()
         painter.setOpacity(self.layers.opacity)
         for each in scene.observations if self.layers.masks else ():
-            marks.paint_mask(painter, to_widget, each.mask, colours[each.id], fill=0.15 if each.id in meshed else 0.45)
+            marks.paint_mask(painter, to_widget, each.mask, colours[each.id], fill=0.1 if each.id in meshed else 0.4)
         if self._meshes:
             painter.drawImage(to_widget.mapRect(self._meshes[0]), self._meshes[1])
         for each in scene.observations if self.layers.keypoints else ():

@@ -25,8 +25,8 @@ class SceneRenderer:
         self._on_top = vtkRenderer()  # for marks that no mesh may hide
         self._on_top.SetLayer(1)
         self._on_top.SetActiveCamera(self.canvas.camera)
-        self.canvas.render_window.SetNumberOfLayers(2)
-        self.canvas.render_window.AddRenderer(self._on_top)
+        self.canvas.GetRenderWindow().SetNumberOfLayers(2)
+        self.canvas.GetRenderWindow().AddRenderer(self._on_top)
         self._actors = Actors(self.canvas.renderer)
         self._guides = Guides(self.canvas.renderer, self._on_top)
 
@@ -53,5 +53,5 @@ class SceneRenderer:
         camera.clipping_range = (viewpoint.distance_m / 20, viewpoint.distance_m * 10 + 200)
         self.canvas.renderer.set_background(colours.canvas)
         # Smoothing edges triples the cost in software, and a dense screen has little need of it.
-        self.canvas.render_window.SetMultiSamples(_FINE_SAMPLES if fine and pixel_ratio < 2 else 0)
+        self.canvas.GetRenderWindow().SetMultiSamples(_FINE_SAMPLES if fine and pixel_ratio < 2 else 0)
         self.canvas.render()

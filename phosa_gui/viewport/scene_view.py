@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 _ORBIT_RAD_PER_PX: Final = math.radians(0.4)
 # While the fit runs, the view closes this share of the way to its framing each frame, and so does not jitter.
 _FOLLOW_SHARE: Final = 0.35
+_EMPTY_STAGE_M: Final = np.array([[-1.0, 0.0, -3.0], [1.0, 1.8, -5.0]])  # what to frame until there are subjects
 
 
 class SceneView(QWidget):
@@ -36,11 +37,12 @@ class SceneView(QWidget):
         self.renderer: SceneRenderer | None = None
         self.preset: str | None = "overview"  # which keeps the subjects framed; None once the user has moved the view
         self.viewpoint = Viewpoint.preset("overview")
+        self._subjects_m = _EMPTY_STAGE_M
         self._settled = False  # on some subjects, so that it may glide after them
         self._refiner = Refiner(self, self._draw)
         self._layout = QVBoxLayout(self)
         self._layout.setContentsMargins(0, 0, 0, 0)
-        document.opened.connect(lambda: self.look_from("overview"))
+        document.opened.connect(self._on_opened)
         document.changed.connect(self._refiner.follow)
         document.selection_changed.connect(self._refiner.respond)
         theme.changed.connect(self._refiner.respond)
@@ -112,19 +114,23 @@ class SceneView(QWidget):
     def _draw(self, fine: bool) -> None:
         if not (self.renderer and (scene := self._document.scene)):
             return
-        points_m = _level_points(scene, subjects(scene)) if scene.instances else None
-        middle_m = Viewpoint.preset("overview").target_m if points_m is None else points_m.mean(axis=0)
+        # With no instances, as when a fit starts again, the view stays where it is.
+        if scene.instances:
+            self._subjects_m = _level_points(scene, subjects(scene))
+        middle_m = self._subjects_m.mean(axis=0)
         if self.preset == "photo":
             self.viewpoint = _from_the_photo(scene, middle_m, self._aspect)
         elif self.preset in PRESETS:
-            goal = Viewpoint.preset(self.preset)
-            goal = goal if points_m is None else goal.framing(points_m, self._aspect)
+            goal = Viewpoint.preset(self.preset).framing(self._subjects_m, self._aspect)
             if self._settled and not self.viewpoint.is_near(goal):
                 goal = self.viewpoint.towards(goal, _FOLLOW_SHARE)
                 self._refiner.follow()
-            self.viewpoint = goal
-            self._settled = points_m is not None
+            self.viewpoint, self._settled = goal, self._subjects_m is not _EMPTY_STAGE_M
         self.renderer.draw(scene, self._document.selection, self.viewpoint, middle_m, self._theme.colours, fine)
+
+    def _on_opened(self) -> None:
+        self._subjects_m = _EMPTY_STAGE_M
+        self.look_from("overview")
 
 
 def _level_points(scene: Scene, instances: Sequence[Instance]) -> Float[np.ndarray, "n 3"]:

@@ -42,6 +42,11 @@ def _shading(shape: Shape) -> _Shading:
     return _shadings[shape]
 
 
+def _unposed(mesh: Mesh) -> pv.PolyData:
+    """With points of its own: VTK shares an array's memory, and would write through to a read-only one."""
+    return pv.PolyData.from_regular_faces(np.zeros(mesh.vertices_m.shape, np.float32), mesh.faces, deep=True)
+
+
 class Surface:
     """One instance in its shape's own frame, so that moving it changes a matrix and no vertex."""
 
@@ -49,10 +54,10 @@ class Surface:
         self.instance, self.colour = instance, colour
         shape = instance.shape
         origins, normals = _shading(shape)
-        self.display = pv.PolyData.from_regular_faces(np.zeros((len(origins), 3), np.float32), normals.faces, deep=True)
+        self.display = _unposed(normals)
         self.display.point_data.active_normals = np.zeros((len(origins), 3), np.float32)
         self.display.point_data["colours"] = appearance.vertex_colours(shape, colour)[origins]
-        self.proxy = pv.PolyData.from_regular_faces(shape.proxy.vertices_m, shape.proxy.faces, deep=True)
+        self.proxy = _unposed(shape.proxy)
         self._pose()
 
     @property

@@ -10,8 +10,8 @@ from jaxtyping import Float
 from phosa.model.posing import rotation_matrices
 
 # Azimuth and elevation in degrees. An azimuth of 0 looks the way that the photo does.
-PRESETS: Final = {"overview": (40.0, 16.0), "front": (0.0, 0.0), "side": (90.0, 0.0), "top": (0.0, 90.0)}
-_MARGIN: Final = 1.3
+PRESETS: Final = {"overview": (30.0, 16.0), "front": (0.0, 0.0), "side": (90.0, 0.0), "top": (0.0, 90.0)}
+_MARGIN: Final = 1.2
 _DISTANCES_M: Final = (0.1, 2000.0)
 
 
@@ -24,7 +24,8 @@ class Viewpoint:
 
     @classmethod
     def preset(cls, name: str) -> Self:
-        return cls(np.array([0.0, 0.8, -4.0]), _axes(*np.radians(PRESETS[name])), 6.0)
+        """Only a direction, until `framing` places it."""
+        return cls(np.zeros(3), _axes(*np.radians(PRESETS[name])), 1.0)
 
     @property
     def eye_m(self) -> Float[np.ndarray, "3"]:

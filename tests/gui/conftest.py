@@ -1,3 +1,4 @@
+import os
 import sys
 import threading
 
@@ -12,6 +13,13 @@ from studio_driver import Driver
 
 ask_for_opengl()
 QApplication.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)
+
+
+@pytest.fixture(scope="session")
+def qapp_args():
+    if sys.platform == "linux" and not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
+        pytest.skip("the window needs a display: use scripts/test, or xvfb-run")  # where Qt would abort the whole run
+    return ["phosa-studio"]
 
 
 @pytest.fixture(autouse=True)

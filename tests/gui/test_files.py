@@ -83,7 +83,8 @@ def test_exports(studio):
 
     studio.choose_from_menu("export_overlay")
     studio.type_path(studio.folder / "picture")
-    assert not studio.window.close()  # not while a file is being written
+    assert not studio.window.close()  # not unasked, while a file is being written
+    studio.answer("No")
     until_written(studio)
     assert Image.open(studio.folder / "picture.png").size == (640, 480)
 

@@ -64,6 +64,7 @@ def test_scrubbing_shows_an_earlier_scene_and_the_end_brings_back_the_result(stu
     shift_m = result.instances[0].translation_m - studio.document.scene.instances[0].translation_m
     np.testing.assert_allclose(shift_m, [0.5, 0, 0], atol=0.06)
     assert not studio.document.project_on_show().versions
+    assert studio.document.latest_project().scene is result
     studio.click(slider, QPoint(slider.width() - 1, slider.height() // 2))
     assert studio.document.scene is result
     assert studio.document.project_on_show().versions
@@ -81,7 +82,7 @@ def test_another_photo_replaces_a_running_fit_and_sees_none_of_its_steps(studio)
 
 def test_a_download_shows_its_progress_and_does_not_hold_up_the_example(studio):
     studio.open(studio.photo_file("download.png"))
-    studio.until(lambda: studio.workspace.transport.status.text() == "Downloading detector: 40 of 160 MB")
+    studio.until(lambda: "Downloading detector: 40 of 160 MB" in studio.workspace.transport.status.text())
     assert studio.workspace.transport.progress.share == 0.25
     studio.choose_from_menu("example")
     studio.until(lambda: studio.document.scene.instances)

@@ -10,6 +10,7 @@ from phosa.model.camera import Camera
 from phosa.model.project import Project
 from phosa.model.settings import Settings
 from phosa.pictures.silhouette import silhouette
+from phosa_gui.viewport.surfaces import Surfaces
 from planted_scenes import CAMERA, grey_photo
 from scripted_engine import DOG, final_scene
 from studio_driver import pixels
@@ -169,15 +170,15 @@ def test_the_views_are_equally_large_on_a_small_screen_and_follow_the_theme(stud
 
 
 def test_only_what_changed_is_posed_again_and_in_place():
-    from phosa_gui.viewport.surfaces import Surfaces
-
     scene, surfaces = final_scene(CAMERA), Surfaces()
     person, bench = scene.instances
+    rest_m = person.shape.proxy.vertices_m.copy()
     first = dict(surfaces.of(scene))
     stamps = {name: surface.display.GetMTime() for name, surface in first.items()}
     bent = replace(person, angles_rad=person.angles_rad * 0.5)
     second = surfaces.of(replace(scene, instances=(bent, replace(bench, translation_m=bench.translation_m + 1))))
     assert second == first
+    np.testing.assert_array_equal(person.shape.proxy.vertices_m, rest_m)
     assert second["bench-1"].display.GetMTime() == stamps["bench-1"]
     assert second["person-1"].display.GetMTime() > stamps["person-1"]
     np.testing.assert_allclose(bent.to_camera(second["person-1"].display.points).max(0), bent.vertices_m().max(0), 1e-5)

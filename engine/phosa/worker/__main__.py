@@ -1,7 +1,13 @@
 """`python -m phosa.worker`: the engine, speaking `phosa.model.messages` on its standard input and output."""
 
+from importlib import import_module
+from typing import Final
+
 from phosa.model.messages import Ready
 from phosa.worker.connection import connect
+
+# Importing these is most of the time that the networks take to load, and it downloads nothing.
+_NETWORK_MODULES: Final = ("hub", "detr", "sam", "blazepose")
 
 
 def main() -> None:
@@ -12,6 +18,9 @@ def main() -> None:
 
     engine = Engine(reply)
     engine.warm_up(networks=False)  # the networks may need a download, which waits until a photo needs them
+    for module in _NETWORK_MODULES:
+        if requests.empty():  # the user is still choosing a photo
+            import_module(f"phosa.perception.{module}")
     reply(Ready())
     Server(engine.reconstruct, reply).serve(requests)
 
