@@ -142,6 +142,8 @@ class CocoFile(Generic[ImageT]):
         elif record.bbox and any(record.bbox):
             if len(record.bbox) != 4 or not np.isfinite(record.bbox).all() or min(record.bbox[2:]) < 0:
                 raise ValueError(f"its bbox {record.bbox} is not x, y, width and height")
+            if max(record.bbox) <= 1:
+                raise ValueError(f"its bbox {record.bbox} is in shares of the image, not in pixels")
             box = Box(*record.bbox)
         elif landmarks:
             box = _box_around(landmarks)

@@ -9,13 +9,14 @@ from jaxtyping import Float
 from transformers import DetrForObjectDetection
 
 from phosa.model.mask import Box
-from phosa.model.observation import Annotation
+from phosa.model.observation import PERSON, Annotation
 from phosa.model.photo import Photo
 from phosa.model.snapshot import Report
 from phosa.perception.hub import HubModel, fastest_dtype, network_input
 
 DETR: Final = HubModel("facebook/detr-resnet-50", "1d5f47bd3bdd2c4bbfa585418ffe6da5028b4c0b")
-MIN_SCORE = 0.8
+_MIN_SCORE: Final = 0.8
+_MIN_PERSON_SCORE: Final = 0.7  # it is wrong about people less often
 _SHORT_SIDE_PX: Final = 800  # as it was trained
 _LONG_SIDE_PX: Final = 1333
 
@@ -35,9 +36,9 @@ class Detr:
         found = []
         for chance, (x, y, width, height) in zip(chances, (boxes * np.tile(whole[2:], 2)).tolist(), strict=True):
             box = Box(x - width / 2, y - height / 2, width, height).intersection(whole)
-            if chance.max() >= MIN_SCORE and box.area:
-                category = self._network.config.id2label[int(chance.argmax())]
-                found.append(Annotation(category, box, score=float(chance.max())))
+            category, score = self._network.config.id2label[int(chance.argmax())], float(chance.max())
+            if score >= (_MIN_PERSON_SCORE if category == PERSON else _MIN_SCORE) and box.area:
+                found.append(Annotation(category, box, score=score))
         return found
 
     @torch.inference_mode()

@@ -6,9 +6,9 @@ from typing import Final
 from phosa.model.mask import Mask
 from phosa.model.observation import Annotation
 
-_SAME_BOX_IOU = 0.7
-_SAME_MASK_IOU = 0.7
-_PART_SHARE = 0.8
+_SAME_BOX_IOU: Final = 0.65
+_SAME_MASK_IOU: Final = 0.6
+_PART_SHARE: Final = 0.8  # of the smaller mask that lies in the larger
 # Categories that the detector takes for one another.
 _LOOKALIKES: Final = (
     {"bicycle", "motorcycle"},

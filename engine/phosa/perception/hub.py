@@ -20,8 +20,8 @@ from phosa.model.snapshot import Download, Report
 
 _CONFIG: Final = "config.json"
 _WEIGHTS: Final = "model.safetensors"
-_IMAGENET_MEAN: Final = np.float32([0.485, 0.456, 0.406])
-_IMAGENET_SPREAD: Final = np.float32([0.229, 0.224, 0.225])
+_IMAGENET_MEAN: Final = np.array([0.485, 0.456, 0.406], np.float32)
+_IMAGENET_SPREAD: Final = np.array([0.229, 0.224, 0.225], np.float32)
 
 
 @dataclass(frozen=True)

@@ -57,7 +57,7 @@ _AGREEMENT: Final = 0.1  # how far apart two passes may put a point and still ag
 _TRUNK: Final = [LANDMARKS.index(name) for name in ("nose", "left_shoulder", "right_shoulder", "left_hip", "right_hip")]
 
 
-@dataclass(frozen=True)
+@dataclass
 class FusedPasses:
     name: str
     look: Callable[[Portrait, Crop, Backdrop], Sighting]

@@ -5,20 +5,19 @@ from collections.abc import Sequence
 from typing import Final
 
 import numpy as np
-from jaxtyping import Bool, Float
+from jaxtyping import Bool
 from scipy import ndimage
 
 from phosa.model.mask import Box, Mask
-from phosa.model.observation import PERSON, Annotation
+from phosa.model.observation import Annotation
 from phosa.model.photo import Photo
 from phosa.perception.duplicates import repeats
 from phosa.perception.networks import Segmenter
 from phosa.perception.soft_mask import SoftMask
 
 _MAX_CELLS: Final = 512  # along a side: twice what the segmenter resolves of a whole photo
-_BOX_SLACK = 0.05  # how far a mask may reach past its box, as a share of the box's longer side
-_SPECK_SHARE = 0.03  # of the largest piece
-MODE = "logit"
+_BOX_SLACK: Final = 0.05  # how far a mask may reach past its box, as a share of the box's longer side
+_SPECK_SHARE: Final = 0.015  # of the largest piece
 
 
 class Outlines:
@@ -27,7 +26,7 @@ class Outlines:
     def __init__(self, photo: Photo, annotations: Sequence[Annotation], segmenter: Segmenter, detected: bool) -> None:
         """Only `detected` boxes may be dropped as duplicates: a user's are all meant."""
         self._photo = photo
-        self._annotations = annotations
+        self._annotations = [annotation for annotation in annotations if annotation.mask is None]
         self._segmenter = segmenter
         self._detected = detected
         self._soft: dict[Annotation, SoftMask] = {}
@@ -40,23 +39,12 @@ class Outlines:
         cells = claim.cells.copy()
         centres_px = claim.box.cell_centres(*cells.shape[::-1])
         for other in self._neighbours(found):
-            if other_claim := other.mask or self._claim(other):
-                shared = cells & other_claim.contains(centres_px)
-                cells[shared] = other.mask is None and self._wins(found, other, centres_px[shared])
+            if rival := self._claim(other):
+                shared = cells & rival.contains(centres_px)
+                lead = self._soft[found].at(centres_px[shared]) - self._soft[other].at(centres_px[shared])
+                # The surer mask wins. The smaller has a head start, since a mask tends to swallow what lies on it.
+                cells[shared] = lead + math.log(rival.area_px / claim.area_px) >= 0
         return Mask.cropped_from(_without_specks(cells), claim.box)
-
-    def _wins(self, found, other, points_px):
-        a, b = self._claims[found].area_px, self._claims[other].area_px
-        if MODE == "none":
-            return True
-        if MODE == "small":
-            return a < b
-        if MODE == "person" and (found.category == PERSON) != (other.category == PERSON):
-            return found.category == PERSON
-        d = self._soft[found].at(points_px) - self._soft[other].at(points_px)
-        if isinstance(MODE, float):
-            d = d + MODE * np.log(b / a)
-        return d > 0
 
     def _claim(self, found: Annotation) -> Mask | None:
         """The segmenter's own mask, unless that repeats a surer detection's."""

@@ -24,11 +24,8 @@ class Sam:
         self._device, self._dtype = device, fastest_dtype(device)
         self._network = SAM.load(Sam2Model, models_folder, report).to(device)
         # Only the encoder, which takes nearly all the time: bfloat16 would move the prompts by pixels.
-        for part in (
-            self._network.vision_encoder,
-            self._network.mask_decoder.conv_s0,
-            self._network.mask_decoder.conv_s1,
-        ):
+        decoder = self._network.mask_decoder
+        for part in (self._network.vision_encoder, decoder.conv_s0, decoder.conv_s1):
             part.to(self._dtype)
         self._latest: WeakKeyDictionary[Photo, list[torch.Tensor]] = WeakKeyDictionary()
 

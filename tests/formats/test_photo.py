@@ -1,0 +1,116 @@
+import hashlib
+import math
+
+import numpy as np
+import pytest
+from PIL import Image, ImageCms
+from PIL.ExifTags import IFD, Base
+
+from phosa.formats.photo import PHOTO_SUFFIXES, read_photo
+from phosa.model.errors import PhosaError
+
+ORANGE = (200, 100, 50)
+
+
+def with_tags(path, size=(600, 400), orientation=1, **tags):
+    exif = Image.Exif()
+    exif[Base.Orientation] = orientation
+    exif.get_ifd(IFD.Exif).update({Base[name]: value for name, value in tags.items()})
+    image = Image.new("RGB", size)
+    image.paste("white", (0, 0, 32, 32))
+    image.save(path, exif=exif)
+    return path
+
+
+@pytest.mark.parametrize("suffix", sorted(PHOTO_SUFFIXES))
+def test_every_listed_suffix_opens(tmp_path, suffix):
+    Image.new("RGB", (24, 16), ORANGE).save(path := tmp_path / f"été 1{suffix}")
+    photo = read_photo(path)
+    assert (photo.name, photo.width, photo.height, photo.exif_focal_px) == (path.name, 24, 16, None)
+    assert photo.sha256 == hashlib.sha256(path.read_bytes()).hexdigest()
+    assert photo.pixels[8, 8].tolist() == pytest.approx(ORANGE, abs=4)
+
+
+@pytest.mark.parametrize("suffix", [".jpg", ".png", ".webp", ".tif"])
+@pytest.mark.parametrize(
+    ("orientation", "shape", "corner"),
+    [(2, (400, 600), (0, -1)), (3, (400, 600), (-1, -1)), (6, (600, 400), (0, -1)), (8, (600, 400), (-1, 0))],
+)
+def test_photo_is_turned_upright(tmp_path, suffix, orientation, shape, corner):
+    pixels = read_photo(with_tags(tmp_path / f"a{suffix}", orientation=orientation)).pixels
+    assert pixels.shape == (*shape, 3)
+    assert pixels[corner].min() > 240
+
+
+@pytest.mark.parametrize(
+    ("mode", "colour", "suffix", "expected"),
+    [
+        ("L", 90, ".png", (90, 90, 90)),
+        ("1", 1, ".png", (255, 255, 255)),
+        ("I;16", 32896, ".png", (128, 128, 128)),
+        ("F", 0.2, ".tif", (51, 51, 51)),
+        ("P", ORANGE, ".png", ORANGE),
+        ("RGBA", (0, 0, 0, 0), ".png", (255, 255, 255)),
+        ("LA", (0, 128), ".png", (127, 127, 127)),
+        ("CMYK", (0, 255, 255, 0), ".jpg", (255, 0, 0)),
+    ],
+)
+def test_colour_modes_become_rgb(tmp_path, mode, colour, suffix, expected):
+    Image.new(mode, (8, 8), colour).save(path := tmp_path / f"a{suffix}")
+    pixels = read_photo(path).pixels
+    assert pixels.dtype == np.uint8
+    assert pixels[4, 4].tolist() == pytest.approx(expected, abs=1)
+
+
+def test_colour_profile_is_applied_unless_damaged(tmp_path):
+    srgb = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+    red_for_blue = srgb.replace(b"rXYZ", b"----").replace(b"bXYZ", b"rXYZ").replace(b"----", b"bXYZ")
+    for profile, expected in ((red_for_blue, ORANGE[::-1]), (b"not a profile", ORANGE)):
+        Image.new("RGB", (8, 8), ORANGE).save(tmp_path / "a.png", icc_profile=profile)
+        assert read_photo(tmp_path / "a.png").pixels[0, 0].tolist() == pytest.approx(expected, abs=1)
+
+
+SHOT = {"ExifImageWidth": 6000, "ExifImageHeight": 4000}
+SENSOR = {"FocalLength": 50.0, "FocalPlaneXResolution": 2500.0, "FocalPlaneResolutionUnit": 3}  # 24 mm wide
+
+
+@pytest.mark.parametrize(
+    ("tags", "focal_px"),
+    [
+        ({"FocalLengthIn35mmFilm": 36}, 600),
+        ({"FocalLengthIn35mmFilm": 36, "orientation": 6, **SHOT}, 600),
+        ({"FocalLengthIn35mmFilm": 26, "size": (400, 300)}, 26 * 500 / math.hypot(36, 24)),
+        ({**SENSOR, **SHOT, "FocalLengthIn35mmFilm": 0}, 1250),
+        ({"FocalLengthIn35mmFilm": 36, "size": (400, 400), **SHOT}, None),  # cropped since
+        ({**SENSOR, "ExifImageWidth": 600, "ExifImageHeight": 400}, None),  # scaled, its resolution left stale
+        ({"FocalLengthIn35mmFilm": 65535}, None),
+        ({"FocalLengthIn35mmFilm": 1}, None),
+        ({"FocalLength": 50.0}, None),
+    ],
+)
+def test_focal_length(tmp_path, tags, focal_px):
+    assert read_photo(with_tags(tmp_path / "a.jpg", **tags)).exif_focal_px == pytest.approx(focal_px)
+
+
+def test_unusable_files_are_refused_by_name(tmp_path):
+    noise = Image.fromarray(np.random.default_rng(0).integers(0, 256, (64, 64, 3), dtype=np.uint8))
+    for name in ("cut.jpg", "cut.png"):
+        noise.save(tmp_path / name)
+        (tmp_path / name).write_bytes((tmp_path / name).read_bytes()[:1500])
+    (tmp_path / "blank.jpg").touch()
+    (tmp_path / "text.jpg").write_text("hello")
+    (tmp_path / "folder.jpg").mkdir()
+    Image.new("1", (12_000, 11_000)).save(tmp_path / "huge.png")
+    causes = {
+        "cut.jpg": "cut off",
+        "cut.png": "cut off",
+        "blank.jpg": "empty",
+        "text.jpg": "not an image",
+        "folder.jpg": "Cannot read",
+        "missing.jpg": "No such file",
+        "huge.png": "120 megapixels",
+    }
+    for name, cause in causes.items():
+        with pytest.raises(PhosaError, match=cause) as refusal:
+            read_photo(tmp_path / name)
+        assert name in str(refusal.value) and "\n" not in str(refusal.value)
