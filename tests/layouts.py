@@ -3,11 +3,13 @@
 from dataclasses import replace
 
 import numpy as np
+from scipy.spatial import KDTree
 from scipy.spatial.transform import Rotation
 
 from phosa.losses.evidence import Evidence
 from phosa.losses.layout import Layout, Link
 from phosa.losses.posed import Posed
+from phosa.model.corrections import Pin
 from phosa.model.recipe import RECIPES
 
 
@@ -23,11 +25,6 @@ def layout_of(library, scene, starts, freedom, uses=(), recipe=RECIPES["default"
     return Layout(evidence, library.categories, recipe, posed, freedom, links, np.array(scene.ground.up))
 
 
-def grown(instance, factor):
-    """Larger and farther, so that it looks the same in the photo."""
-    return replace(instance, scale=instance.scale * factor, translation_m=instance.translation_m * factor)
-
-
 def nudged(instance, turn_deg=(0, 0, 0), shift_m=(0, 0, 0)):
     rotation = Rotation.from_rotvec(turn_deg, degrees=True).as_matrix() @ instance.rotation
     return replace(instance, rotation=rotation, translation_m=instance.translation_m + shift_m)
@@ -38,6 +35,15 @@ def bent(instance, **change_deg):
     for joint, change in change_deg.items():
         angles_rad[instance.shape.skeleton.names.index(joint)] += np.radians(change)
     return replace(instance, angles_rad=angles_rad)
+
+
+def pin_between(person, body_part, thing):
+    """The part's vertex that is nearest to the object, and the object's nearest to that."""
+    part = person.shape.parts[body_part]
+    distances_m, nearest = KDTree(thing.vertices_m()).query(person.vertices_m()[part])
+    ends = (person, part[distances_m.argmin()]), (thing, nearest[distances_m.argmin()])
+    on_body, on_object = (tuple(each.shape.display.vertices_m[vertex].tolist()) for each, vertex in ends)
+    return Pin(person.id, on_body, thing.id, on_object)
 
 
 def error_m(found, truth):

@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from layouts import angle_deg, error_m, grown
+from layouts import angle_deg, error_m
 from phosa.fitting.stages import Fit
 from phosa.model.mask import Box, Mask
 from phosa.model.observation import LANDMARKS, Observation
-from phosa.model.scene import Omission
+from phosa.model.scene import Omission, Scene
 from phosa.model.settings import Settings
 from phosa.model.snapshot import Stage
 from phosa.shapes.observing import observed
@@ -18,7 +18,7 @@ from phosa.shapes.observing import observed
 
 def fit(library, scene, observations=None, **settings):
     observations = scene.observations if observations is None else observations
-    return list(Fit(scene.camera, observations, library, Settings(**settings), "cpu"))
+    return list(Fit(Scene(scene.camera, pending=tuple(observations)), library, Settings(**settings), "cpu"))
 
 
 def block(name, category, box, **fields):
@@ -113,12 +113,12 @@ def test_only_the_arrangement_seats_a_small_rider(settings, together, library, s
 def test_the_paper_keeps_bodies_as_they_were_fitted(library, small_rider):
     paper, independent = (fit(library, small_rider, recipe=name)[-1] for name in ("paper", "independent"))
     assert_array_equal(paper.scene.instances[0].angles_rad, independent.scene.instances[0].angles_rad)
-    assert set(paper.losses) == {"silhouette", "interaction", "scale", "depth", "collision"}
+    assert set(paper.losses) == {"silhouette", "interaction", "scale", "depth", "collision", "pins"}
 
 
 def test_someone_far_behind_a_bicycle_is_not_put_on_it(library, planted):
     bicycle, rider = planted.instance("bicycle-1"), planted.instance("person-1")
-    passer_by = replace(grown(rider, 2.4), scale=1.0, angles_rad=rider.shape.skeleton.relaxed_rad)
+    passer_by = replace(rider.grown(2.4), scale=1.0, angles_rad=rider.shape.skeleton.relaxed_rad)
     scene = fit(library, observed(replace(planted, instances=(passer_by, bicycle))))[-1].scene
     assert not scene.contacts
     assert scene.instances[0].translation_m[2] > 2 * scene.instances[1].translation_m[2]

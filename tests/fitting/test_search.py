@@ -9,7 +9,7 @@ from scipy.spatial.transform import Rotation
 
 from layouts import angle_deg
 from phosa.fitting.objects import PoseSearch
-from phosa.fitting.people import mask_overlap
+from phosa.fitting.summary import mask_overlap
 from phosa.losses.evidence import Evidence
 from phosa.losses.posed import Posed
 from phosa.model.mask import Box, Mask
@@ -29,8 +29,7 @@ def plant(library, planted, category, exemplar, yaw_deg=55, shift=0.15):
 
 
 def search(library, camera, observation, occluders=()):
-    evidence, category = Evidence(camera, [observation, *occluders]), library.categories[observation.category]
-    return PoseSearch(evidence, observation, category, library.exemplars(category.name), 0, "cpu").candidates()
+    return PoseSearch(Evidence(camera, [observation, *occluders]), observation, library, 0, "cpu").candidates
 
 
 def surface_error(found, truth):

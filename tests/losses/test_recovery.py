@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from layouts import bent, error_m, grown, layout_of, nudged
-from phosa.fitting.links import overlapping_boxes
+from layouts import bent, error_m, layout_of, nudged, pin_between
+from phosa.fitting.links import overlapping_boxes, with_pins
 from phosa.fitting.solver import solve
 from phosa.losses.layout import Freedom
 from phosa.model.observation import LANDMARKS
@@ -23,7 +23,7 @@ def only(*terms):
 
 def resized(scene, instance_id, factor):
     """The same photo, of an instance that is really larger and farther."""
-    instances = tuple(grown(each, factor) if each.id == instance_id else each for each in scene.instances)
+    instances = tuple(each.grown(factor) if each.id == instance_id else each for each in scene.instances)
     return replace(scene, instances=instances)
 
 
@@ -41,7 +41,7 @@ def silhouette(library, scene):
 
 def interaction(library, scene):
     """The bicycle starts a third too large, and behind its rider. Only the contacts say how far to bring it."""
-    starts = scene.instance("person-1"), grown(scene.instance("bicycle-1"), 1.3)
+    starts = scene.instance("person-1"), scene.instance("bicycle-1").grown(1.3)
     recipe = only("interaction", "silhouette")
     return (
         layout_of(library, scene, starts, {"bicycle-1": Freedom.SIZE}, RIDING, recipe),
@@ -52,20 +52,20 @@ def interaction(library, scene):
 
 def scale(library, scene):
     """Nobody is near the bench, so only its usual size tells its distance."""
-    start = grown(scene.instance("bench-1"), 0.7)
+    start = scene.instance("bench-1").grown(0.7)
     return layout_of(library, scene, [start], {start.id: Freedom.SIZE}), scene.instance(start.id), 0.05
 
 
 def depth(library, scene):
     """The bench starts clear in front of the sitter who hides it."""
-    starts = scene.instance("person-2"), grown(scene.instance("bench-1"), 0.75)
+    starts = scene.instance("person-2"), scene.instance("bench-1").grown(0.75)
     recipe = only("depth", "silhouette")
     return layout_of(library, scene, starts, {"bench-1": Freedom.SIZE}, recipe=recipe), scene.instance("bench-1"), 0.4
 
 
 def collision(library, scene):
     """The sitter starts sunk into the bench, which no mask can show."""
-    starts = grown(scene.instance("person-2"), 1.02), scene.instance("bench-1")
+    starts = scene.instance("person-2").grown(1.02), scene.instance("bench-1")
     recipe = only("collision", "silhouette")
     return (
         layout_of(library, scene, starts, {"person-2": Freedom.SIZE}, recipe=recipe),
@@ -84,9 +84,18 @@ def upright(library, scene):
 def ground(library, scene):
     """The sitter starts 9 cm into the ground that the bench stands on."""
     sitter = scene.instance("person-2")
-    starts = grown(sitter, 1.06), scene.instance("bench-1")
+    starts = sitter.grown(1.06), scene.instance("bench-1")
     layout = layout_of(library, scene, starts, {"person-2": Freedom.SIZE}, SITTING, only("ground", "silhouette"))
     return layout, sitter, 0.06
+
+
+def pins(library, scene):
+    """Only a pin between palm and grip says how far away the bicycle is."""
+    rider, bicycle = scene.instance("person-1"), scene.instance("bicycle-1")
+    layout = layout_of(
+        library, scene, [rider, bicycle.grown(1.3)], {bicycle.id: Freedom.SIZE}, recipe=only("pins", "silhouette")
+    )
+    return with_pins(layout, [pin_between(rider, "left_palm", bicycle)]), bicycle, 0.03
 
 
 def keypoints(library, scene):

@@ -1,65 +1,50 @@
 """The joint arrangement of people and objects (the paper's section 3.3)."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from typing import Final, TypeAlias
 
 from scipy.cluster.hierarchy import DisjointSet
 
 from phosa.fitting.gravity import estimate_up
-from phosa.fitting.links import overlapping_boxes
-from phosa.fitting.objects import Candidate, PoseSearch
+from phosa.fitting.links import freedoms, reviewed
 from phosa.fitting.solver import descend_together
-from phosa.fitting.trials import choose, freedoms, worthwhile
 from phosa.losses.layout import Freedom, Layout
 
 Step: TypeAlias = tuple[float, Layout, Mapping[str, float]]  # progress, the layout so far, its losses
 
 _STEPS: Final = 25
-_CHOOSING_SHARE: Final = 0.4  # of the progress
 
 
-def _things(layout: Layout) -> list[str]:
-    return [name for name, posed in layout.posed.items() if not posed.instance.is_person]
-
-
-def _groups(layout: Layout, join_overlaps: bool) -> list[Layout]:
-    """The layout once for each set of instances that must be solved together, with that set alone left free."""
-    freedom = dict.fromkeys(layout.posed, Freedom.SIZE) | freedoms(layout, _things(layout), layout.links)
+def _groups(layout: Layout, names: Collection[str], join_overlaps: bool) -> list[Layout]:
+    """The layout once for each set that must be solved together, with that set alone left free."""
     sets = DisjointSet(layout.posed)
     for link in layout.links:
         sets.merge(link.person, link.object)
+    moving = {other for name in names for other in sets.subset(name)}
+    every = dict.fromkeys(layout.posed, Freedom.SIZE) | freedoms(layout, layout.things(), layout.links)
+    freedom = {name: each for name, each in every.items() if name in moving}
     if join_overlaps:
         for first, second in replace(layout, freedom=freedom).overlapping():
-            sets.merge(first.id, second.id)
-    return [replace(layout, freedom={name: freedom[name] for name in sorted(names)}) for names in sets.subsets()]
+            if first.id in moving and second.id in moving:
+                sets.merge(first.id, second.id)
+    return [
+        replace(layout, freedom={name: freedom[name] for name in sorted(each)})
+        for each in sets.subsets()
+        if each <= moving
+    ]
 
 
-def _relinked(layout: Layout) -> Layout:
-    if "interaction" not in layout.recipe.weights:
-        return layout
-    if layout.recipe.contact == "surfaces":
-        return replace(layout, links=worthwhile(layout))
-    return replace(
-        layout, links=tuple(link for name in _things(layout) for link in overlapping_boxes(layout, layout.posed[name]))
-    )
+def settle(layout: Layout, names: Collection[str], levels: bool) -> Iterator[Step]:
+    """Moves the named instances and whatever is linked to them. If it `levels`, it revises which way is up too.
 
-
-def arrange(layout: Layout, searches: Mapping[str, tuple[PoseSearch, list[Candidate]]]) -> Iterator[Step]:
-    """First each object with its users, the rest standing still; then everything that overlaps, all at once."""
-    if layout.recipe.contact == "centres":
-        layout = _relinked(layout)
-    elif "interaction" in layout.recipe.weights:
-        for done, (name, (search, candidates)) in enumerate(searches.items(), start=1):
-            thing, links, _ = choose(layout, layout.posed[name], search, candidates)
-            layout = replace(layout.with_posed([thing]), links=layout.links + links)
-            yield _CHOOSING_SHARE * done / len(searches), layout, {}
-    for done, join_overlaps in enumerate((False, True)):
-        groups = _groups(layout, join_overlaps)
-        if not join_overlaps:
-            groups = [group for group in groups if len(group.freedom) > 1]
-        for progress, moved, losses in descend_together(layout, groups, _STEPS):
-            layout = moved
-            yield _CHOOSING_SHARE + (1 - _CHOOSING_SHARE) * (done + progress) / 2, layout, losses
-        if not join_overlaps:
-            layout = replace(_relinked(layout), up=estimate_up(layout))
+    First each object is solved with its users, the rest standing still; then all that overlap, together.
+    """
+    linked = [group for group in _groups(layout, names, join_overlaps=False) if len(group.freedom) > 1]
+    for progress, moved, losses in descend_together(layout, linked, _STEPS):
+        layout = moved
+        yield progress / 2, layout, losses
+    names = {*names, *(name for group in linked for name in group.freedom)}
+    layout = replace(reviewed(layout, names), up=estimate_up(layout) if levels else layout.up)
+    for progress, moved, losses in descend_together(layout, _groups(layout, names, join_overlaps=True), _STEPS):
+        yield (1 + progress) / 2, moved, losses

@@ -1,16 +1,20 @@
 """Who uses what: which parts of which people are taken to meet an object."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
 from typing import Final, NamedTuple
 
 import numpy as np
 
-from phosa.losses.layout import Layout, Link
+from phosa.fitting.solver import State
+from phosa.losses.layout import Freedom, Layout, Link
 from phosa.losses.posed import Posed
 from phosa.losses.rig import WHOLE_SURFACE, Rig
 from phosa.model.camera import NEAR_PLANE_M
 from phosa.model.category import PartPair
+from phosa.model.corrections import Pin
 from phosa.model.mask import Box
+from phosa.model.scene import Contact
 
 # Parts that meet lie this close in the photo, given how well each is placed; farther, if the body's is hidden.
 _NEAR_M, _NEAR_HIDDEN_M = 0.16, 0.35
@@ -52,7 +56,14 @@ def neighbours(layout: Layout, thing: Posed) -> list[Posed]:
 def possible_links(layout: Layout, thing: Posed, rig: Rig) -> list[Link]:
     """Each of the category's pairs that an exemplar has a part for, with each neighbour."""
     pairs = [pair for pair in layout.category(thing).pairs if pair.part in rig.parts]
-    return [Link(person.id, thing.id, pair) for person in neighbours(layout, thing) for pair in pairs]
+    # A body part that the user has pinned is spoken for.
+    pinned = {(link.person, link.pair.body_part) for link in layout.links if link.pin}
+    return [
+        Link(person.id, thing.id, pair)
+        for person in neighbours(layout, thing)
+        for pair in pairs
+        if (person.id, pair.body_part, thing.id) not in layout.refusals and (person.id, pair.body_part) not in pinned
+    ]
 
 
 def sightings(layout: Layout, thing: Posed) -> Iterator[Sighting]:
@@ -81,6 +92,56 @@ def overlapping_boxes(layout: Layout, thing: Posed) -> Iterator[Link]:
     for person in neighbours(layout, thing):
         if _boxes_meet(person, thing, whole, reach.coarse, reach.depth_m):
             yield Link(person.id, thing.id, whole)
-            for pair in layout.category(thing).pairs:
-                if pair.part in thing.rig.parts and _boxes_meet(person, thing, pair, reach.fine, reach.depth_m):
-                    yield Link(person.id, thing.id, pair)
+            for link in possible_links(layout, thing, thing.rig):
+                if link.person == person.id and _boxes_meet(person, thing, link.pair, reach.fine, reach.depth_m):
+                    yield link
+
+
+def link_cost(layout: Layout, link: Link) -> float:
+    recipe = replace(layout.recipe, weights={"interaction": 1.0})
+    return State(replace(layout, recipe=recipe, links=(link,), freedom={link.person: Freedom.SIZE})).cost
+
+
+def reviewed(layout: Layout, names: Collection[str]) -> Layout:
+    """Once the named instances have moved: the paper asks its rule again, and we drop the links that did not close."""
+    if layout.recipe.contact == "surfaces":
+        closed = (
+            link for link in layout.links if link.object not in names or link_cost(layout, link) < worth(layout, link)
+        )
+        return replace(layout, links=tuple(closed))
+    for thing in layout.things():
+        if thing.id in names and "interaction" in layout.recipe.weights:
+            layout = replace(layout, links=(*layout.unlinked(thing.id).links, *overlapping_boxes(layout, thing)))
+    return layout
+
+
+def recalled_links(layout: Layout, contacts: Iterable[Contact]) -> tuple[Link, ...]:
+    """The links behind the contacts that an earlier fit assumed."""
+    assumed = {(each.person, each.object, each.body_part, each.part) for each in contacts if not each.pin}
+    return tuple(
+        Link(person, thing.id, pair)
+        for person in layout.posed
+        for thing in layout.things()
+        for pair in layout.category(thing).pairs
+        if (person, thing.id, pair.body_part, pair.part) in assumed and "interaction" in layout.recipe.weights
+    )
+
+
+def with_pins(layout: Layout, pins: Iterable[Pin]) -> Layout:
+    """With a link for each pin whose two ends are fitted, in place of any assumed one for the same body part."""
+    pinned = []
+    for pin in pins:
+        if (person := layout.posed.get(pin.person)) and (thing := layout.posed.get(pin.object)):
+            pair = PartPair(thing.rig.part_at(pin.object_point_m), person.rig.part_at(pin.body_point_m))
+            pinned.append(Link(pin.person, pin.object, pair, pin))
+    taken = {(link.person, link.pair.body_part) for link in pinned}
+    assumed = (link for link in layout.links if not link.pin and (link.person, link.pair.body_part) not in taken)
+    return replace(layout, links=(*assumed, *pinned))
+
+
+def freedoms(layout: Layout, things: Iterable[Posed], links: Iterable[Link]) -> dict[str, Freedom]:
+    """Of objects and their users. Someone whom the user has placed keeps their pose as well."""
+    users = (layout.posed[link.person].instance for link in links)
+    return {thing.id: Freedom.PLACE for thing in things} | {
+        user.id: Freedom.POSE if layout.recipe.limbs_move and not user.holds.place else Freedom.SIZE for user in users
+    }

@@ -2,7 +2,8 @@
 
 import zlib
 from collections.abc import Sequence
-from functools import lru_cache
+from dataclasses import replace
+from functools import cached_property, lru_cache
 from typing import Final, NamedTuple
 
 import numpy as np
@@ -13,15 +14,17 @@ from scipy.spatial.transform import Rotation
 from phosa.kernels.bit_rows import SIZE, pack
 from phosa.kernels.launch import Device
 from phosa.kernels.pose_search import DISTANCE_BITS, NO_MAGNETS, Magnets, Target, climb
+from phosa.library.library import Library
 from phosa.losses.evidence import Evidence, Visibility
 from phosa.losses.layout import USUAL_UP
 from phosa.losses.rig import rig_of
 from phosa.losses.silhouette import HIDDEN_SHARE
 from phosa.losses.upright import UP_SPREADS
 from phosa.model.camera import Camera
-from phosa.model.category import Category
+from phosa.model.corrections import Holds
 from phosa.model.mask import Box
 from phosa.model.observation import Observation
+from phosa.model.posing import rotation_matrices
 from phosa.model.scene import Instance
 from phosa.model.shape import Shape
 
@@ -39,6 +42,7 @@ _LEAST_DIFFERENCE: Final = 0.3  # between distinct poses; a turn by 1 radian mak
 _MOVE_SPREADS: Final = np.array([0.18, 0.18, 0.1, 2.0, 2.0, 0.07])
 # Costs are in units of the mask's area, so that 0.2 is an IoU of about 0.8.
 _CHAMFER_WEIGHT, _OFFSCREEN_WEIGHT, _LEAN_WEIGHT = 0.5, 0.02, 0.006
+_HEADING_RAD: Final = np.radians(60)  # how far a search may stray from a heading that the user chose
 _FULL_EFFORT_PX: Final = 60  # a smaller mask tells fewer poses apart, and gets fewer starts
 
 
@@ -96,7 +100,7 @@ def search_target(camera: Camera, visibility: Visibility, upright: bool) -> Targ
     )
 
 
-def _start_rotations(count: int, upright: bool, random: np.random.Generator) -> Float[np.ndarray, "count 3 3"]:
+def _any_rotations(count: int, upright: bool, random: np.random.Generator) -> Float[np.ndarray, "count 3 3"]:
     """Anywhere; or, for an upright thing, mostly from any side at a usual elevation."""
     rotations = Rotation.from_quat(random.normal(size=(count, 4))).as_matrix()
     if upright:
@@ -158,42 +162,42 @@ def _distinct_best(found: _Poses, exemplars: Sequence[Shape], count: int) -> _Po
 
 
 class PoseSearch:
-    """For one object, over all the exemplars of its category."""
+    """For one object, over its category's exemplars, or over what the holds on its `current` pose allow."""
 
     def __init__(
         self,
         evidence: Evidence,
         observation: Observation,
-        category: Category,
-        exemplars: Sequence[Shape],
+        library: Library,
         seed: int,
         device: Device,
+        current: Instance | None = None,
     ) -> None:
-        self.exemplars, self._observation, self._upright, self._device = (
-            exemplars,
-            observation,
-            category.upright,
-            device,
-        )
+        category = library.categories[observation.category]
+        self._observation, self._upright, self._device, self._current = observation, category.upright, device, current
+        self._holds = current.holds if current else Holds()
+        self.exemplars = (current.shape,) if current and self._holds.exemplar else library.exemplars(category.name)
         window, self._visibility = _window(evidence, observation)
         self._camera = _window_camera(evidence.camera, window)
-        self._target = search_target(self._camera, self._visibility, category.upright)
+        self._target = search_target(self._camera, self._visibility, category.upright and not self._holds.heading)
         size_px = observation.mask.box.longer_side
-        self._effort = np.clip(size_px / _FULL_EFFORT_PX, 0.3, 1.0)
+        self._effort = np.clip(size_px / _FULL_EFFORT_PX, 0.3, 1.0) * min(len(self.exemplars) / 2, 1.0)
         self._start_depth_m = category.length_m * max(evidence.camera.fx / size_px, 1.0)
         # Seeded by its own name, an object's search does not depend on how many came before it.
         self._random = np.random.default_rng([seed, zlib.crc32(observation.id.encode())])
 
-    def candidates(self, magnets: Sequence[Magnets] | None = None) -> list[Candidate]:
-        """Distinct poses at the exemplars' usual sizes, best first; none if the mask is too thin to see.
+    @cached_property
+    def candidates(self) -> list[Candidate]:
+        """Distinct poses at the exemplars' usual sizes, best first; none if the mask is too thin to see."""
+        return self.steered_by(None)
 
-        `magnets`, one set for each exemplar, steer the search but are no part of the candidates' costs.
-        """
-        if not self._visibility.mask.any():
+    def steered_by(self, magnets: Sequence[Magnets] | None) -> list[Candidate]:
+        """Candidates found with a set of magnets for each exemplar. Their costs leave the magnets out."""
+        if not self._visibility.mask.any() or self._holds.locked or self._holds.place:
             return []
         count, random = round(self._effort * _STARTS), self._random
-        rotations = _start_rotations(count, self._upright, random).reshape(count, 9)
-        poses = np.column_stack([rotations, np.tile([SIZE / 2, SIZE / 2, self._start_depth_m], (count, 1))])
+        starts = np.tile([SIZE / 2, SIZE / 2, self._start_depth_m], (count, 1))
+        poses = np.column_stack([self._start_rotations(count).reshape(count, 9), starts])
         found = _Poses(np.arange(count) % len(self.exemplars), poses, np.empty(count))
         found = self._climbed(found, magnets, boxes=_start_boxes(count, self._visibility, random))
         for kept, steps, stride in _ROUNDS:
@@ -201,6 +205,11 @@ class PoseSearch:
             found = self._climbed(found, magnets, moves=_moves(steps, stride, random))
         found = self._climbed(_distinct_best(found, self.exemplars, _CANDIDATES), None)
         return [Candidate(self._instance(index, pose), cost) for index, pose, cost in zip(*found, strict=True)]
+
+    def _start_rotations(self, count: int) -> Float[np.ndarray, "count 3 3"]:
+        if self._current and self._holds.heading:
+            return rotation_matrices(self._random.normal(0, _HEADING_RAD / 3, (count, 3))) @ self._current.rotation
+        return _any_rotations(count, self._upright, self._random)
 
     def _climbed(
         self,
@@ -220,8 +229,13 @@ class PoseSearch:
                 moves=moves,
                 device=self._device,
             )
+        if self._current and self._holds.heading:
+            cosines = (found.poses[:, :9] @ self._current.rotation.ravel() - 1) / 2
+            found.costs[cosines < np.cos(_HEADING_RAD)] = np.inf
         return found
 
     def _instance(self, exemplar: int, pose: Float[np.ndarray, "12"]) -> Instance:
         translation_m = pose[11] * self._camera.rays(pose[9:11])
-        return Instance.relaxed(self._observation, self.exemplars[exemplar], pose[:9].reshape(3, 3), translation_m)
+        found = Instance.relaxed(self._observation, self.exemplars[exemplar], pose[:9].reshape(3, 3), translation_m)
+        found = replace(found, holds=self._holds)
+        return found.grown(self._current.size_m / found.size_m) if self._current and self._holds.size else found

@@ -1,5 +1,6 @@
 """Fits the body to one person's landmarks, under the photo's perspective."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Final
 
@@ -8,22 +9,20 @@ from jaxtyping import Float
 from scipy.spatial.transform import Rotation
 
 from phosa.fitting.solver import solve
-from phosa.kernels.probes import pierce
-from phosa.losses.evidence import Evidence
 from phosa.losses.keypoints import camera_from_sight
 from phosa.losses.layout import Freedom, Layout
 from phosa.losses.posed import Posed
 from phosa.model.camera import Camera
-from phosa.model.observation import LANDMARKS, Landmarks, Observation
+from phosa.model.observation import Landmarks, Observation, left_and_right
 from phosa.model.recipe import Recipe
 from phosa.model.scene import Instance
-from phosa.model.shape import Shape
+from phosa.model.shape import Shape, Skeleton
 
 LEAST_LANDMARKS: Final = 4
 TO_LANDMARKS: Final = Recipe({"keypoints": 1.0, "posture": 1.0, "upright": 1.0, "scale": 1.0})
 TO_MASK: Final = Recipe({**TO_LANDMARKS.weights, "silhouette": 1.0})
 
-_TORSO: Final = [LANDMARKS.index(f"{side}_{joint}") for joint in ("hip", "shoulder") for side in ("left", "right")]
+_TORSO: Final = [*left_and_right("hip"), *left_and_right("shoulder")]
 _FACING_CAMERA: Final = np.diag([1.0, -1.0, -1.0])
 # Flexion, in radians about the body's X. A leg that starts straight may bend the wrong way out of the picture.
 _STANCES: Final[tuple[dict[str, float], ...]] = ({}, {"hip": -1.3, "knee": 1.4})
@@ -45,17 +44,17 @@ def _torso_rotations(person: Posed, seen: Landmarks) -> list[Float[np.ndarray, "
     return [sight @ u @ np.diag([1.0, 1.0, np.linalg.det(u @ vt)]) @ vt]
 
 
-def _in_stance(instance: Instance, stance: dict[str, float]) -> Instance:
-    angles_rad = instance.angles_rad.copy()
+def _in_stance(skeleton: Skeleton, stance: dict[str, float]) -> Float[np.ndarray, "joints 3"]:
+    angles_rad = skeleton.relaxed_rad.copy()
     for joint, flexion_rad in stance.items():
         for side in ("left", "right"):
-            angles_rad[instance.shape.skeleton.names.index(f"{side}_{joint}"), 0] = flexion_rad
-    return replace(instance, angles_rad=angles_rad)
+            angles_rad[skeleton.names.index(f"{side}_{joint}"), 0] = flexion_rad
+    return angles_rad
 
 
 def _over_landmarks(instance: Instance, camera: Camera, seen: Landmarks) -> Posed:
     """Moved so that its landmarks have the same middle and spread in the photo as the seen ones."""
-    posed = Posed(instance, camera)
+    posed = Posed(replace(instance, translation_m=np.zeros(3)), camera)
     own_m, rays = posed.points_m(posed.rig.landmarks), camera.rays(seen.points_px)
     own_middle_m, middle_ray = (np.average(each, axis=0, weights=seen.confidence) for each in (own_m, rays))
     own_spread_m, spread = (
@@ -66,29 +65,25 @@ def _over_landmarks(instance: Instance, camera: Camera, seen: Landmarks) -> Pose
 
 
 def alone(layout: Layout, person: Posed, recipe: Recipe, freedom: Freedom) -> Layout:
-    return replace(layout, recipe=recipe, posed={person.id: person}, freedom={person.id: freedom})
+    return replace(layout, recipe=recipe, posed={person.id: person}, freedom={person.id: freedom}, links=())
+
+
+def _starts(person: Instance, camera: Camera, seen: Landmarks) -> Iterator[Posed]:
+    skeleton = person.shape.skeleton
+    held = np.array([[name in person.holds.joints] for name in skeleton.names])
+    for rotation in _torso_rotations(Posed(person, camera), seen):
+        for stance in _STANCES:
+            angles_rad = np.where(held, person.angles_rad, _in_stance(skeleton, stance))
+            yield _over_landmarks(replace(person, rotation=rotation, angles_rad=angles_rad), camera, seen)
 
 
 def place_person(layout: Layout, observation: Observation, body: Shape) -> Posed:
-    """The best of several starts, each fitted to the landmarks alone."""
-    seen, camera = observation.landmarks, layout.evidence.camera
+    """The best of several starts, each fitted to the landmarks alone. Where the person already is counts as one."""
+    seen, camera, current = observation.landmarks, layout.evidence.camera, layout.posed.get(observation.id)
     assert seen is not None
-    relaxed = Instance.relaxed(observation, body, np.eye(3), np.zeros(3))
-    starts = (
-        _over_landmarks(replace(_in_stance(relaxed, stance), rotation=rotation), camera, seen)
-        for rotation in _torso_rotations(Posed(relaxed, camera), seen)
-        for stance in _STANCES
-    )
+    person = current.instance if current else Instance.relaxed(observation, body, np.eye(3), np.zeros(3))
+    starts = [current] if current else []
+    if not (person.holds.locked or person.holds.place):
+        starts += _starts(person, camera, seen)
     fits = (solve(alone(layout, start, TO_LANDMARKS, Freedom.POSE), steps=12) for start in starts)
     return min(fits, key=lambda state: state.cost).layout.posed[observation.id]
-
-
-def mask_overlap(posed: Posed, evidence: Evidence) -> float:
-    """The intersection over union of an instance's silhouette and its mask, wherever nothing else hides it."""
-    observation = posed.instance.observation
-    window, cells = evidence.field(observation).window, 48
-    mask, hidden = evidence.visibility(observation, window, cells, cells)
-    points_px = window.cell_centres(cells, cells)[~hidden]
-    hits, _ = pierce(np.column_stack([points_px, np.zeros(len(points_px))]), posed.projected, posed.proxy.faces)
-    covered, wanted = hits.faces >= 0, mask[~hidden]
-    return float((covered & wanted).sum() / max((covered | wanted).sum(), 1))

@@ -2,14 +2,15 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
+from phosa.fitting.alternatives import alternatives
 from phosa.fitting.devices import choose_device, cuda_failure
 from phosa.fitting.objects import search_target
 from phosa.fitting.stages import Fit
@@ -22,11 +23,11 @@ from phosa.library.library import Library
 from phosa.losses.evidence import Visibility
 from phosa.model.camera import Camera
 from phosa.model.errors import PhosaError
-from phosa.model.observation import Annotation, Observation
+from phosa.model.observation import Annotation
 from phosa.model.photo import Photo
-from phosa.model.scene import Scene
+from phosa.model.scene import Alternative, Scene
 from phosa.model.settings import DeviceName, Settings
-from phosa.model.snapshot import Notice, Report, Snapshot
+from phosa.model.snapshot import Notice, Report, Snapshot, Stage
 from phosa.perception.perceiver import Perceiver
 
 
@@ -35,7 +36,7 @@ class Engine:
 
     def __init__(self, report: Report, device: DeviceName = "auto", models_folder: Path | None = None) -> None:
         self._report, self._may_fall_back, self._models_folder = report, device == "auto", models_folder
-        self.library = Library()
+        self.library, self._thread_pools = Library(), ThreadpoolController()
         self._use(choose_device(device, report))
 
     def _use(self, device: Device) -> None:
@@ -62,8 +63,19 @@ class Engine:
         self, photo: Photo, settings: Settings, annotations: Sequence[Annotation] | None = None
     ) -> Iterator[Snapshot]:
         """The last snapshot is the result. To pause, stop asking for the next."""
+        return self._guarded(lambda: self._from_photo(photo, settings, annotations))
+
+    def resume(self, photo: Photo, scene: Scene, settings: Settings) -> Iterator[Snapshot]:
+        """Does what the scene still needs: after an edit, or from any snapshot taken once its masks were found."""
+        return self._guarded(lambda: self._from_scene(photo, scene, settings))
+
+    def alternatives(self, scene: Scene, instance_id: str, seed: int = 0) -> list[list[Alternative]]:
+        """For each exemplar of an object's category, its distinct poses. Both lists are best first."""
+        return alternatives(scene, instance_id, self.library, seed, self.device)
+
+    def _guarded(self, run: Callable[[], Iterator[Snapshot]]) -> Iterator[Snapshot]:
         try:
-            yield from _timed(self._run(photo, settings, annotations))
+            yield from _timed(run())
         except PhosaError:
             raise
         except Exception as error:
@@ -72,16 +84,32 @@ class Engine:
                 raise
             self._report(Notice(f"{cuda_failure(error)} Carrying on on the CPU."))
             self._use("cpu")
-            yield from _timed(self._run(photo, settings, annotations))
+            yield from _timed(run())
 
-    def _run(self, photo: Photo, settings: Settings, annotations: Sequence[Annotation] | None) -> Iterator[Snapshot]:
-        camera = photo.camera(settings.focal_px, settings.principal_px)
-        observations: tuple[Observation, ...] = ()
+    def _from_photo(
+        self, photo: Photo, settings: Settings, annotations: Sequence[Annotation] | None
+    ) -> Iterator[Snapshot]:
+        scene = Scene(photo.camera(settings.focal_px, settings.principal_px))
         for stage, progress, observations in self.perceiver.observe(photo, annotations):
-            yield Snapshot(stage, progress, Scene(camera, pending=observations))
-        # The solver's matrices are small: more threads only spin, and would make its sums depend on the core count.
-        with threadpool_limits(1):
-            yield from Fit(camera, observations, self.library, settings, self.device)
+            scene = replace(scene, pending=observations)
+            yield Snapshot(stage, progress, scene)
+        yield from self._fit(scene, settings)
+
+    def _from_scene(self, photo: Photo, scene: Scene, settings: Settings) -> Iterator[Snapshot]:
+        for progress, observations in self.perceiver.complete(photo, scene.pending):
+            scene = replace(scene, pending=observations)
+            yield Snapshot(Stage.LANDMARKS, progress, scene)
+        yield from self._fit(scene, settings)
+
+    def _fit(self, scene: Scene, settings: Settings) -> Iterator[Snapshot]:
+        snapshots = iter(Fit(scene, self.library, settings, self.device))
+        while True:
+            # The solver's matrices are small: more threads only spin, and would make sums depend on the core count.
+            with self._thread_pools.limit(limits=1):
+                snapshot = next(snapshots, None)
+            if snapshot is None:
+                return
+            yield snapshot
 
 
 def _timed(snapshots: Iterator[Snapshot]) -> Iterator[Snapshot]:

@@ -42,14 +42,18 @@ class State:
 
 def _strides(posed: Posed, freedom: Freedom) -> Float[np.ndarray, "size"]:
     """A fair-sized step for each entry of an instance's vector, and zero for those that may not change."""
-    instance, strides = posed.instance, np.zeros(posed.size)
-    strides[GROWTH] = 0.3 / max(instance.translation_m[2], 1.0)
-    if freedom >= Freedom.PLACE:
+    instance, holds, strides = posed.instance, posed.instance.holds, np.zeros(posed.size)
+    if holds.locked:
+        return strides
+    if not (holds.place or holds.size):
+        strides[GROWTH] = 0.3 / max(instance.translation_m[2], 1.0)
+    if freedom >= Freedom.PLACE and not holds.place:
         strides[TURN], strides[SHIFT] = 0.3, (0.1, 0.1, 0.3)
     if freedom >= Freedom.POSE:
         skeleton = instance.shape.skeleton
-        strides[posed.angles] = 0.4 * (skeleton.upper_rad > skeleton.lower_rad).ravel()
-    if freedom >= Freedom.BUILD:
+        loose = np.array([[name not in holds.joints] for name in skeleton.names])
+        strides[posed.angles] = 0.4 * (loose & (skeleton.upper_rad > skeleton.lower_rad)).ravel()
+    if freedom >= Freedom.BUILD and not holds.size:
         strides[posed.coefficients] = 1.0
     return strides
 
@@ -98,6 +102,8 @@ class _Linearised:
         step = -np.linalg.solve(self._hessian + damping * np.eye(len(self._gradient)), self._gradient)
         changed = []
         for posed, span in self._spans.items():
+            if span.start == span.stop:
+                continue
             change = np.zeros(posed.size)
             change[self._entries[posed]] = step[span] / max(1.0, np.abs(step[span]).max() / 2)
             changed.append(posed.changed_by(change * self._strides[posed]))

@@ -1,4 +1,4 @@
-"""From observations to a scene: people, then objects, then their arrangement."""
+"""Does whatever a scene still needs: people, then objects, then their arrangement."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -7,20 +7,22 @@ from typing import Final
 import numpy as np
 
 from phosa.fitting import people
-from phosa.fitting.arrangement import Step, arrange
+from phosa.fitting.arrangement import Step, settle
 from phosa.fitting.gravity import estimate_up
-from phosa.fitting.objects import Candidate, PoseSearch
+from phosa.fitting.links import recalled_links, with_pins
+from phosa.fitting.objects import PoseSearch
 from phosa.fitting.solver import descend_together
-from phosa.fitting.summary import summarise
+from phosa.fitting.summary import assessed, ground_under, mask_overlap, summarise
+from phosa.fitting.trials import relinked
 from phosa.kernels.launch import Device
 from phosa.library.library import Library
 from phosa.losses.evidence import Evidence
 from phosa.losses.layout import Freedom, Layout
 from phosa.losses.posed import Posed
-from phosa.model.camera import NEAR_PLANE_M, Camera
+from phosa.model.camera import NEAR_PLANE_M
 from phosa.model.observation import PERSON, Observation
-from phosa.model.recipe import RECIPES, Recipe
-from phosa.model.scene import Occluder, Omission, Scene
+from phosa.model.recipe import Recipe
+from phosa.model.scene import Occluder, Omission, Redo, Scene
 from phosa.model.settings import Settings
 from phosa.model.snapshot import Snapshot, Stage
 
@@ -31,36 +33,58 @@ _TO_MASK: Final = Recipe({"silhouette": 1.0, "upright": 1.0, "scale": 1.0})
 
 
 class Fit:
-    """One photo's fit. Iterate over it to run it."""
+    """Iterate over it to run it. Each snapshot's scene says what is left to do, so a fit can go on from any of them."""
 
-    def __init__(
-        self, camera: Camera, observations: Sequence[Observation], library: Library, settings: Settings, device: Device
-    ) -> None:
-        self._library, self._seed, self._device = library, settings.seed, device
-        recipe = RECIPES[settings.recipe].without(settings.without)
-        self._layout = Layout(Evidence(camera, observations), library.categories, recipe)
-        self._scene = Scene(camera, pending=tuple(observations))
-        self._searches: dict[str, tuple[PoseSearch, list[Candidate]]] = {}
-        for observation in observations:
+    def __init__(self, scene: Scene, library: Library, settings: Settings, device: Device) -> None:
+        self._scene, self._library, self._seed, self._device = scene, library, settings.seed, device
+        self._new = {observation.id for observation in scene.pending}
+        self._searches: dict[str, PoseSearch] = {}
+        posed = {instance.id: Posed(instance, scene.camera) for instance in scene.instances}
+        evidence = Evidence(scene.camera, scene.observations)
+        layout = Layout(evidence, library.categories, Recipe.chosen_by(settings), posed, refusals=scene.refusals)
+        self._layout = with_pins(replace(layout, links=recalled_links(layout, scene.contacts)), scene.pins)
+        # A correction to one part of a scene must not tilt the rest.
+        self._levels = not scene.ground or all(scene.todo.get(name, Redo.SETTLE) > Redo.SETTLE for name in posed)
+        if scene.ground:
+            self._layout = replace(self._layout, up=np.array(scene.ground.up))
+        for observation in scene.pending:
             if omission := self._obstacle(observation):
                 self._omit(observation, omission)
 
     def __iter__(self) -> Iterator[Snapshot]:
-        yield from self._snapshots(Stage.PEOPLE, self._people())
-        yield from self._snapshots(Stage.OBJECTS, self._objects())
-        self._layout = replace(self._layout, up=estimate_up(self._layout))
         losses: Mapping[str, float] = {}
-        if self._layout.recipe.arranges:
-            for snapshot in self._snapshots(Stage.ARRANGE, arrange(self._layout, self._searches)):
-                losses = snapshot.losses
-                yield snapshot
-        yield Snapshot(Stage.DONE, 1.0, summarise(self._layout, self._scene), losses)
+        for stage, steps in (
+            (Stage.PEOPLE, self._people),
+            (Stage.OBJECTS, self._objects),
+            (Stage.ARRANGE, self._arrange),
+        ):
+            if self._has_work(stage):
+                yield Snapshot(stage, 0.0, self._summary())
+                for progress, self._layout, losses in steps():
+                    yield Snapshot(stage, progress, self._summary(), losses)
+        scene = assessed(self._layout, replace(self._summary(), todo={}))
+        yield Snapshot(Stage.DONE, 1.0, replace(scene, ground=ground_under(self._layout, scene)), losses)
 
-    def _snapshots(self, stage: Stage, steps: Iterable[Step]) -> Iterator[Snapshot]:
-        yield Snapshot(stage, 0.0, summarise(self._layout, self._scene))
-        for progress, layout, losses in steps:
-            self._layout = layout
-            yield Snapshot(stage, progress, summarise(layout, self._scene), losses)
+    def _summary(self) -> Scene:
+        self._scene = summarise(self._layout, self._scene)
+        if self._levels or not self._scene.ground:
+            self._scene = replace(self._scene, ground=ground_under(self._layout, self._scene))
+        return self._scene
+
+    def _has_work(self, stage: Stage) -> bool:
+        if stage is Stage.ARRANGE:
+            return self._layout.recipe.arranges and bool(self._scene.todo)
+        return bool(self._needing(Redo.REFINE, people=stage is Stage.PEOPLE))
+
+    def _needing(self, redo: Redo, people: bool) -> list[Observation]:
+        """Largest first."""
+        scene = self._scene
+        fitted = (scene.observation(name) for name, left in scene.todo.items() if left >= redo)
+        chosen = (each for each in (*scene.pending, *fitted) if (each.category == PERSON) == people)
+        return sorted(chosen, key=lambda each: (-each.mask.box.area, each.id))
+
+    def _leave(self, redo: Redo, names: Iterable[str]) -> None:
+        self._scene = replace(self._scene, todo={**self._scene.todo, **dict.fromkeys(names, redo)})
 
     def _obstacle(self, observation: Observation) -> Omission | None:
         if observation.category not in self._library.categories:
@@ -75,41 +99,74 @@ class Fit:
         return None
 
     def _omit(self, observation: Observation, omission: Omission) -> None:
-        pending = tuple(each for each in self._scene.pending if each is not observation)
-        occluders = (*self._scene.occluders, Occluder(observation, omission))
-        self._scene = replace(self._scene, pending=pending, occluders=occluders)
-        posed = {name: each for name, each in self._layout.posed.items() if name != observation.id}
-        self._layout = replace(self._layout, posed=posed)
-        self._searches.pop(observation.id, None)
+        scene, layout, name = self._scene, self._layout, observation.id
+        pending = tuple(each for each in scene.pending if each.id != name)
+        occluders = (*scene.occluders, Occluder(observation, omission))
+        self._scene = replace(scene.unfitted(name), pending=pending, occluders=occluders)
+        posed = {other: each for other, each in layout.posed.items() if other != name}
+        self._layout = replace(layout, posed=posed, links=tuple(each for each in layout.links if name not in each[:2]))
 
     def _refined(self, observations: Sequence[Observation], recipe: Recipe, freedom: Freedom) -> Iterator[Step]:
-        """Each instance on its own, against its mask. One that still misses it becomes an occluder."""
-        fitted = [each for each in observations if each.id in self._layout.posed]
-        parts = [people.alone(self._layout, self._layout.posed[each.id], recipe, freedom) for each in fitted]
+        """Each instance on its own, against its mask. A new one that still misses it becomes an occluder."""
+        before = {each.id: self._layout.posed[each.id] for each in observations}
+        parts = [people.alone(self._layout, posed, recipe, freedom) for posed in before.values()]
         for progress, layout, losses in descend_together(self._layout, parts, _REFINING_STEPS):
             yield 0.5 + progress / 2, layout, losses
-        for observation in fitted:
+        self._leave(Redo.RELINK, before)
+        for observation in observations:
             posed = self._layout.posed[observation.id]
-            in_front = posed.instance.translation_m[2] > NEAR_PLANE_M
-            if not (in_front and people.mask_overlap(posed, self._layout.evidence) >= _LEAST_OVERLAP):
+            vouched_for = observation.id not in self._new or (observation.landmarks and observation.landmarks.placed)
+            fits = vouched_for or mask_overlap(posed, self._layout.evidence) >= _LEAST_OVERLAP
+            if not (fits and posed.instance.translation_m[2] > NEAR_PLANE_M):
                 self._omit(observation, Omission.NO_FIT)
 
     def _people(self) -> Iterator[Step]:
-        waiting = [each for each in self._scene.pending if each.category == PERSON]
+        waiting = self._needing(Redo.SEARCH, people=True)
         for done, observation in enumerate(waiting, start=1):
             person = people.place_person(self._layout, observation, self._library.body)
+            self._leave(Redo.REFINE, [person.id])
             yield done / len(waiting) / 2, self._layout.with_posed([person]), {}
-        yield from self._refined(waiting, people.TO_MASK, Freedom.BUILD)
+        yield from self._refined(self._needing(Redo.REFINE, people=True), people.TO_MASK, Freedom.BUILD)
+
+    def _search(self, observation: Observation) -> PoseSearch:
+        if observation.id not in self._searches:
+            current = posed.instance if (posed := self._layout.posed.get(observation.id)) else None
+            self._searches[observation.id] = PoseSearch(
+                self._layout.evidence, observation, self._library, self._seed, self._device, current
+            )
+        return self._searches[observation.id]
 
     def _objects(self) -> Iterator[Step]:
-        waiting, evidence = [each for each in self._scene.pending if each.category != PERSON], self._layout.evidence
+        waiting = self._needing(Redo.SEARCH, people=False)
         for done, observation in enumerate(waiting, start=1):
-            category = self._library.categories[observation.category]
-            exemplars = self._library.exemplars(category.name)
-            search = PoseSearch(evidence, observation, category, exemplars, self._seed, self._device)
-            if not (candidates := search.candidates()):
+            found = [Posed(best.instance, self._scene.camera) for best in self._search(observation).candidates[:1]]
+            if found or observation.id in self._layout.posed:
+                self._leave(Redo.REFINE, [observation.id])
+                # Links to the pose before may name parts that this exemplar lacks.
+                yield done / len(waiting) / 2, self._layout.unlinked(observation.id).with_posed(found), {}
+            else:
                 self._omit(observation, Omission.NO_FIT)
-                continue
-            self._searches[observation.id] = search, candidates
-            yield done / len(waiting) / 2, self._layout.with_posed([Posed(candidates[0].instance, evidence.camera)]), {}
-        yield from self._refined(waiting, _TO_MASK, Freedom.PLACE)
+        yield from self._refined(self._needing(Redo.REFINE, people=False), _TO_MASK, Freedom.PLACE)
+
+    def _arrange(self) -> Iterator[Step]:
+        self._layout = with_pins(self._layout, self._scene.pins)
+        if self._levels:
+            self._layout = replace(self._layout, up=estimate_up(self._layout))
+        changed_people = [self._layout.posed[each.id] for each in self._needing(Redo.RELINK, people=True)]
+        for thing in self._layout.things():
+            box = thing.instance.observation.mask.box
+            if any(person.box.intersection(box).area for person in changed_people):
+                self._leave(Redo.RELINK, [thing.id])
+        self._leave(Redo.SETTLE, (person.id for person in changed_people))
+
+        waiting = self._needing(Redo.RELINK, people=False)
+        share = len(waiting) / (len(waiting) + len(self._scene.todo))
+        for done, observation in enumerate(waiting, start=1):
+            thing = self._layout.posed[observation.id]
+            # A pose that the user has just picked is refined, and not searched around.
+            picked = thing.instance.holds.heading and observation.id not in self._searches
+            layout = relinked(self._layout, thing, None if picked else self._search(observation))
+            self._leave(Redo.SETTLE, [observation.id])
+            yield share * done / len(waiting), layout, {}
+        for progress, layout, losses in settle(self._layout, self._scene.todo, self._levels):
+            yield share + (1 - share) * progress, layout, losses

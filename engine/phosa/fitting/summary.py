@@ -1,34 +1,74 @@
-"""Turns the solver's layout into a scene: its contacts' gaps, and a ground to stand it on."""
+"""Turns the solver's layout into a scene: its contacts' gaps, a ground to stand it on, and how well it fits."""
 
 from dataclasses import replace
+from typing import Final
 
-from phosa.kernels.probes import closest
-from phosa.losses.layout import Layout, Link
+import numpy as np
+
+from phosa.kernels.probes import closest, pierce
+from phosa.losses.collision import penetrations
+from phosa.losses.evidence import Evidence
+from phosa.losses.layout import Freedom, Layout, Link
+from phosa.losses.pins import pinned_points
+from phosa.losses.posed import Posed
 from phosa.losses.rig import WHOLE_SURFACE
 from phosa.model.appearance import subjects
-from phosa.model.scene import Contact, Ground, Scene
+from phosa.model.scene import Collision, Contact, Ground, Scene
+
+_OVERLAP_CELLS: Final = 64
+_NOTICEABLE_DEPTH_M: Final = 0.04  # flesh and clothes give about this much
 
 
 def _contact(layout: Layout, link: Link) -> Contact:
     person, thing = layout.posed[link.person], layout.posed[link.object]
-    surface = thing.rig.part_surfaces[link.pair.part]
-    gaps_m = closest(person.part_m(link.pair.body_part), thing.points_m(surface), surface.faces).distances_m
-    return Contact(link.person, link.pair.body_part, link.object, link.pair.part, float(gaps_m.min()))
-
-
-def _ground(layout: Layout, scene: Scene) -> Ground:
-    """Under the lowest of the scene's main subjects."""
-    main = (layout.posed[instance.id] for instance in subjects(scene))
-    lowest_m = min(float((posed.points_m(posed.proxy) @ layout.up).min()) for posed in main)
-    return Ground(tuple(layout.up.tolist()), -lowest_m)
+    if link.pin:
+        on_body, on_object = pinned_points(layout, link.pin)
+        gap_m = np.linalg.norm(on_body.values - on_object.values)
+    else:
+        surface = thing.rig.part_surfaces[link.pair.part]
+        gap_m = closest(person.part_m(link.pair.body_part), thing.points_m(surface), surface.faces).distances_m.min()
+    return Contact(link.person, link.pair.body_part, link.object, link.pair.part, float(gap_m), link.pin)
 
 
 def summarise(layout: Layout, scene: Scene) -> Scene:
     """The scene with the layout's instances in it, and no longer waiting for them."""
-    scene = replace(
+    between_parts = (link for link in layout.links if link.pin or link.pair.body_part != WHOLE_SURFACE)
+    return replace(
         scene,
         instances=tuple(posed.instance for posed in layout.posed.values()),
         pending=tuple(each for each in scene.pending if each.id not in layout.posed),
-        contacts=tuple(_contact(layout, link) for link in layout.links if link.pair.body_part != WHOLE_SURFACE),
+        contacts=tuple(_contact(layout, link) for link in between_parts),
     )
-    return replace(scene, ground=_ground(layout, scene) if layout.posed else None)
+
+
+def ground_under(layout: Layout, scene: Scene) -> Ground | None:
+    """Under the lowest of the scene's main subjects."""
+    main = [layout.posed[instance.id] for instance in subjects(scene)]
+    if not main:
+        return None
+    lowest_m = min(float((posed.points_m(posed.proxy) @ layout.up).min()) for posed in main)
+    return Ground(tuple(layout.up.tolist()), -lowest_m)
+
+
+def mask_overlap(posed: Posed, evidence: Evidence) -> float:
+    """The intersection over union of an instance's silhouette and its mask, wherever nothing else hides it."""
+    observation = posed.instance.observation
+    window = evidence.field(observation).window
+    mask, hidden = evidence.visibility(observation, window, _OVERLAP_CELLS, _OVERLAP_CELLS)
+    points_px = window.cell_centres(_OVERLAP_CELLS, _OVERLAP_CELLS)[~hidden]
+    hits, _ = pierce(np.column_stack([points_px, np.zeros(len(points_px))]), posed.projected, posed.proxy.faces)
+    covered, wanted = hits.faces >= 0, mask[~hidden]
+    return float((covered & wanted).sum() / max((covered | wanted).sum(), 1))
+
+
+def assessed(layout: Layout, scene: Scene) -> Scene:
+    """With each instance's overlap with its mask, and the collisions that are left."""
+    deepest: dict[frozenset[str], Collision] = {}
+    for inside, surface, _ in penetrations(replace(layout, freedom=dict.fromkeys(layout.posed, Freedom.SIZE))):
+        depths_m, names = np.linalg.norm(inside.values - surface.values, axis=1), (inside.owner.id, surface.owner.id)
+        known = deepest.get(frozenset(names))
+        if depths_m.max() > (known.depth_m if known else _NOTICEABLE_DEPTH_M):
+            point_m = tuple(inside.values[depths_m.argmax()].tolist())
+            deepest[frozenset(names)] = Collision(*names, point_m, float(depths_m.max()))
+    overlaps = {name: mask_overlap(posed, layout.evidence) for name, posed in layout.posed.items()}
+    return replace(scene, overlaps=overlaps, collisions=tuple(deepest.values()))

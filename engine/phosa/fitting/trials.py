@@ -1,22 +1,31 @@
 """Chooses among an object's candidate poses by trying the likeliest against the people who may be using it."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import Final, NamedTuple
 
 import numpy as np
 
-from phosa.fitting.links import DEPTH_RATIO, near_m, neighbours, possible_links, sightings, worth
+from phosa.fitting.links import (
+    DEPTH_RATIO,
+    freedoms,
+    link_cost,
+    near_m,
+    neighbours,
+    possible_links,
+    reviewed,
+    sightings,
+    worth,
+)
 from phosa.fitting.objects import Candidate, PoseSearch
 from phosa.fitting.solver import State, solve
 from phosa.kernels.pose_search import NO_MAGNETS, Magnets
-from phosa.losses.layout import Freedom, Layout, Link
+from phosa.losses.layout import Layout, Link
 from phosa.losses.posed import Posed
 from phosa.losses.rig import Rig, rig_of
 from phosa.model.camera import NEAR_PLANE_M
 
 _COST_PER_MISMATCH: Final = 60.0  # from the search's units to the solver's
-_LOG_GROWTHS: Final = np.linspace(-1, 1, 41) * np.log(DEPTH_RATIO)
+_LOG_GROWTHS: Final = np.arange(-20, 21) / 20 * np.log(DEPTH_RATIO)
 _DEPTH_ERROR_M: Final = 0.3  # of a limb, before anything holds it
 _FACING_ERROR_RAD: Final = 0.25  # of the hips, likewise
 _TRIAL_STEPS: Final = 10
@@ -60,48 +69,49 @@ def _sketch(layout: Layout, candidate: Candidate) -> Trial:
         miss += (turn / np.hypot(np.radians(link.pair.facing_spread_deg or np.inf), _FACING_ERROR_RAD)) ** 2
         gains[:, column] = worth(layout, link) * np.exp(-miss / 6) * (miss < 12)
     # Either of the two may be the one of unusual size, so a large change is not as dear as the scale term has it.
-    costs = 2 * np.log1p((_LOG_GROWTHS / layout.category(thing).spread) ** 2 / 3) - gains.sum(axis=1)
-    best = costs.argmin()
+    log_scales, holds = _LOG_GROWTHS + np.log(thing.instance.scale), thing.instance.holds
+    costs = 2 * np.log1p((log_scales / layout.category(thing).spread) ** 2 / 3) - gains.sum(axis=1)
+    best = len(costs) // 2 if holds.locked or holds.place or holds.size else costs.argmin()
     links = tuple(sighting.link for sighting, gain in zip(seen, gains[best], strict=True) if gain)
-    return Trial(thing.grown(np.exp(_LOG_GROWTHS[best])), links, _COST_PER_MISMATCH * candidate.cost + costs[best])
-
-
-def freedoms(layout: Layout, things: Sequence[str], links: Sequence[Link]) -> dict[str, Freedom]:
-    users = dict.fromkeys((link.person for link in links), Freedom.POSE if layout.recipe.limbs_move else Freedom.SIZE)
-    return dict.fromkeys(things, Freedom.PLACE) | users
-
-
-def _link_cost(layout: Layout, link: Link) -> float:
-    return State(replace(layout, recipe=replace(layout.recipe, weights={"interaction": 1.0}), links=(link,))).cost
-
-
-def worthwhile(layout: Layout) -> tuple[Link, ...]:
-    """The links that have closed well enough to be believed."""
-    return tuple(link for link in layout.links if _link_cost(layout, link) < worth(layout, link))
+    slid = Posed(thing.instance.grown(float(np.exp(_LOG_GROWTHS[best]))), thing.camera)
+    return Trial(slid, links, _COST_PER_MISMATCH * candidate.cost + costs[best])
 
 
 def _judged(layout: Layout, trial: Trial) -> float:
     """What the trial adds to the cost once solved, less the worth of its links."""
-    thing, freedom = trial.thing, freedoms(layout, [trial.thing.id], trial.links)
+    thing = trial.thing
+    links = (*trial.links, *(link for link in layout.links if link.object == thing.id))
+    freedom = freedoms(layout, [thing], links)
+    users = {name: each for name, each in freedom.items() if name != thing.id}
+    people = {name: layout.posed[name] for name in (*(each.id for each in neighbours(layout, thing)), *users)}
     # A foot off the ground pays the ground term's ceiling, which says nothing against the trial.
     layout = replace(layout, recipe=layout.recipe.without(["ground"]))
-    people = {each.id: each for each in neighbours(layout, thing)}
-    users = {name: each for name, each in freedom.items() if name != thing.id}
     without = State(replace(layout, posed=people, freedom=users, links=()))
-    tried = solve(replace(layout, posed={**people, thing.id: thing}, freedom=freedom, links=trial.links), _TRIAL_STEPS)
+    tried = solve(replace(layout, posed={**people, thing.id: thing}, freedom=freedom, links=links), _TRIAL_STEPS)
     # A link that did not close will be dropped, so it costs no more than it is worth.
-    credit = sum(max(worth(layout, link), _link_cost(tried.layout, link)) for link in trial.links)
+    credit = sum(max(worth(layout, link), link_cost(tried.layout, link)) for link in trial.links)
     return tried.cost - without.cost - credit
 
 
-def choose(layout: Layout, thing: Posed, search: PoseSearch, candidates: Sequence[Candidate]) -> Trial:
-    """The best start for an object. Staying as it is, used by nobody, is always among those tried."""
-    unused = Trial(thing, (), 0.0)
-    if not neighbours(layout, thing):
-        return unused
-    drawn_to_people = search.candidates([_magnets(layout, thing, rig_of(shape)) for shape in search.exemplars])
-    sketches = sorted(
-        (_sketch(layout, each) for each in (*candidates, *drawn_to_people)), key=lambda each: each.promise
-    )
-    trials = [trial for trial in sketches if trial.links][: layout.recipe.trials]
-    return min([unused, *trials], key=lambda trial: _judged(layout, trial)) if trials else unused
+def _best_trial(layout: Layout, thing: Posed, search: PoseSearch | None) -> Trial:
+    """Staying as it is, used by nobody, is always among those tried."""
+    trials = [_sketch(layout, Candidate(thing.instance, 0.0))]
+    if search:
+        steered = search.steered_by([_magnets(layout, thing, rig_of(shape)) for shape in search.exemplars])
+        sketches = sorted(
+            (_sketch(layout, each) for each in (*search.candidates, *steered)), key=lambda each: each.promise
+        )
+        trials += [trial for trial in sketches if trial.links][: layout.recipe.trials]
+    unused, linked = Trial(thing, (), 0.0), [trial for trial in trials if trial.links]
+    return min([unused, *linked], key=lambda trial: _judged(layout, trial)) if linked else unused
+
+
+def relinked(layout: Layout, thing: Posed, search: PoseSearch | None) -> Layout:
+    """With the object's links decided anew, and the object at the start that suits them best."""
+    layout = layout.unlinked(thing.id)
+    if "interaction" not in layout.recipe.weights or not neighbours(layout, thing):
+        return layout
+    if layout.recipe.contact == "centres":
+        return reviewed(layout, [thing.id])
+    start, links, _ = _best_trial(layout, thing, search)
+    return replace(layout.with_posed([start]), links=layout.links + links)

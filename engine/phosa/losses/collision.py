@@ -28,7 +28,8 @@ def penetration_residuals(
     return (((surface_m - inside_m) * outward).sum(dim=1, keepdim=True) - _GIVE_M).relu() / _DEPTH_M
 
 
-def rows(layout: Layout) -> Iterator[Rows]:
+def penetrations(layout: Layout) -> Iterator[tuple[Anchors, Anchors, float]]:
+    """For each pair: points of one inside the other, their ways out, and how many samples each stands for."""
     for guest, host in layout.overlapping():
         if guest.bounds[1, 2] < host.bounds[0, 2] or host.bounds[1, 2] < guest.bounds[0, 2]:
             continue
@@ -39,7 +40,11 @@ def rows(layout: Layout) -> Iterator[Rows]:
             continue
         samples = Anchors.at_vertices(guest, guest.rig.surface_samples, inside[:: -(-inside.size // _MOST_SAMPLES)])
         exits = closest(samples.values, host.points_m(host.proxy), host.proxy.faces)
-        surface = Anchors.at_hits(host, host.proxy, exits)
-        outward = (surface.values - samples.values) / (exits.distances_m[:, None] + 1e-9)
-        weight = _SAMPLE_WEIGHT * inside.size / len(outward)
-        yield Rows(penetration_residuals, (samples, surface), (outward,), weight, _PENALTY)
+        yield samples, Anchors.at_hits(host, host.proxy, exits), inside.size / len(exits.faces)
+
+
+def rows(layout: Layout) -> Iterator[Rows]:
+    for inside, surface, samples_each in penetrations(layout):
+        outward = surface.values - inside.values
+        outward /= np.linalg.norm(outward, axis=1, keepdims=True) + 1e-9
+        yield Rows(penetration_residuals, (inside, surface), (outward,), _SAMPLE_WEIGHT * samples_each, _PENALTY)

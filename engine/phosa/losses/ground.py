@@ -27,9 +27,9 @@ def _lowest(posed: Posed, mesh: Mesh, up: np.ndarray, count: int) -> Anchors:
 
 
 def rows(layout: Layout) -> Iterator[Rows]:
-    for person_id, object_id in dict.fromkeys(link[:2] for link in layout.links):
+    for person_id, object_id in dict.fromkeys(link[:2] for link in layout.free_links()):
         person, thing = layout.posed[person_id], layout.posed[object_id]
-        if layout.category(thing).grounded and (person_id in layout.freedom or object_id in layout.freedom):
+        if layout.category(thing).grounded:
             base = _lowest(thing, thing.proxy, layout.up, count=1)
             for foot in FEET:
                 sole = _lowest(person, person.rig.part_points[foot], layout.up, count=4)

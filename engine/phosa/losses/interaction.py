@@ -68,6 +68,6 @@ def _between_surfaces(layout: Layout, link: Link) -> Iterator[Rows]:
 
 
 def rows(layout: Layout) -> Iterator[Rows]:
-    for link in layout.links:
-        if link.person in layout.freedom or link.object in layout.freedom:
+    for link in layout.free_links():
+        if not link.pin:
             yield from (_between_centres if layout.recipe.contact == "centres" else _between_surfaces)(layout, link)

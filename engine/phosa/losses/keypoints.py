@@ -8,9 +8,10 @@ from jaxtyping import Float
 from torch import Tensor
 
 from phosa.losses.layout import Freedom, Layout
+from phosa.losses.posed import Posed
 from phosa.losses.rows import Anchors, Penalty, Rows, direction_residuals, project_px
 from phosa.model.camera import Camera
-from phosa.model.observation import LANDMARKS, Observation
+from phosa.model.observation import LANDMARKS, Observation, left_and_right
 
 # How far a landmark usually is from the body's own, as a share of the person's longer side.
 _ERRORS: Final = np.array([0.025 if name.endswith("hip") else 0.014 for name in LANDMARKS])
@@ -18,6 +19,8 @@ _ERRORS: Final = np.array([0.025 if name.endswith("hip") else 0.014 for name in 
 _CLUSTERED: Final = ("nose", "eye", "ear", "heel", "toe", "index", "pinky")
 _WORTH: Final = np.array([0.4 if name.endswith(_CLUSTERED) else 1.0 for name in LANDMARKS])
 _MISPLACED: Final = Penalty(power=0.5, knee=2.0)
+_PLACED_WORTH: Final = 25.0
+_PUSHED_ERROR_M: Final = 0.005
 
 _ACROSS: Final = (("hip", 0.15), ("shoulder", 0.15), ("ear", 0.3))
 _ALONG: Final = (
@@ -39,12 +42,27 @@ def reprojection_residuals(
     return (project_px(points_m, focal_px, centre_px) - seen_px) / errors_px
 
 
+def depth_residuals(
+    points_m: Float[Tensor, "n 3"], hips_m: Float[Tensor, "n 3"], wanted_m: Tensor
+) -> Float[Tensor, "n 1"]:
+    return ((points_m - hips_m)[:, 2:] - wanted_m) / _PUSHED_ERROR_M
+
+
 def camera_from_sight(camera: Camera, observation: Observation) -> Float[np.ndarray, "3 3"]:
     """A network sees a crop as if the camera had turned to face it."""
     forward = camera.rays(observation.mask.box.centre)
     right = np.array([1.0, 0.0, -forward[0]])
     axes = np.array([right, np.cross(forward, right), forward])
     return (axes / np.linalg.norm(axes, axis=1, keepdims=True)).T
+
+
+def _pushed_rows(posed: Posed, points: Anchors) -> Rows:
+    depths_m = posed.instance.holds.depths_m
+    pushed = points[np.array([LANDMARKS.index(name) for name in depths_m])]
+    hips = Anchors(
+        posed, points.mesh, np.tile(left_and_right("hip"), (len(depths_m), 1)), np.full((len(depths_m), 2), 0.5)
+    )
+    return Rows(depth_residuals, (pushed, hips), (posed.instance.scale * np.array([*depths_m.values()])[:, None],))
 
 
 def rows(layout: Layout) -> Iterator[Rows]:
@@ -55,10 +73,15 @@ def rows(layout: Layout) -> Iterator[Rows]:
         points = Anchors.at_vertices(posed, posed.rig.landmarks, np.arange(len(LANDMARKS)))
         errors_px = np.hypot(_ERRORS * observation.mask.box.longer_side, 1.0)[:, None]
         constants = camera.focal_px, camera.centre_px, seen.points_px, errors_px
-        yield Rows(reprojection_residuals, (points,), constants, _WORTH * seen.confidence, _MISPLACED)
+        placed = np.array([name in seen.placed for name in LANDMARKS])
+        weights = np.where(placed, _PLACED_WORTH, _WORTH * seen.confidence)
+        yield Rows(reprojection_residuals, (points,), constants, weights, _MISPLACED)
+        if posed.instance.holds.depths_m:
+            yield _pushed_rows(posed, points)
         if seen.points_m is not None:
             limbs_m = (seen.points_m[_ENDS] - seen.points_m[_STARTS]) @ camera_from_sight(camera, observation).T
             expected = limbs_m / (np.linalg.norm(limbs_m, axis=1, keepdims=True) + 1e-9)
-            # Even for a hidden limb, the network's guess is better than none.
+            # Even for a hidden limb, the network's guess is better than none. Not so once the user moves it.
             weights = 0.15 + 0.85 * np.minimum(seen.confidence[_STARTS], seen.confidence[_ENDS])
+            weights *= ~(placed[_STARTS] | placed[_ENDS])
             yield Rows(direction_residuals, (points[_STARTS], points[_ENDS]), (expected, _SPREADS), weights, _MISPLACED)

@@ -11,6 +11,7 @@ from jaxtyping import Float
 from phosa.losses.evidence import Evidence
 from phosa.losses.posed import Posed
 from phosa.model.category import Category, PartPair
+from phosa.model.corrections import Pin, Refusal
 from phosa.model.recipe import Recipe
 
 # Photos are held level from side to side, and tend to look a little down.
@@ -33,6 +34,7 @@ class Link(NamedTuple):
     person: str
     object: str
     pair: PartPair
+    pin: Pin | None = None  # if the user said so
 
 
 @dataclass(frozen=True)
@@ -43,10 +45,21 @@ class Layout:
     posed: Mapping[str, Posed] = field(default_factory=dict)
     freedom: Mapping[str, Freedom] = field(default_factory=dict)  # the rest stay where they are
     links: tuple[Link, ...] = ()
+    refusals: frozenset[Refusal] = frozenset()
     up: Float[np.ndarray, "3"] = field(default_factory=USUAL_UP.copy)  # against gravity, in the camera's frame
 
     def with_posed(self, changed: Iterable[Posed]) -> Self:
         return replace(self, posed={**self.posed, **{each.id: each for each in changed}})
+
+    def unlinked(self, object_id: str) -> Self:
+        """Without the links to an object that the fit assumed."""
+        return replace(self, links=tuple(link for link in self.links if link.pin or link.object != object_id))
+
+    def things(self) -> list[Posed]:
+        return [posed for posed in self.posed.values() if not posed.instance.is_person]
+
+    def free_links(self) -> Iterator[Link]:
+        return (link for link in self.links if link.person in self.freedom or link.object in self.freedom)
 
     def category(self, posed: Posed) -> Category:
         return self.categories[posed.instance.category]

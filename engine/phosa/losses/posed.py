@@ -47,9 +47,6 @@ class Posed:
         )
         return Posed(changed, self.camera)
 
-    def grown(self, factor: float) -> "Posed":
-        return self.changed_by(np.log(factor) * (np.arange(self.size) == GROWTH))
-
     def points_m(self, mesh: Mesh) -> Float[np.ndarray, "vertices 3"]:
         if mesh not in self._points_m:
             instance = self.instance

@@ -7,16 +7,27 @@ from typing import Final
 import numpy as np
 from jaxtyping import Float, Int
 
+from phosa.model.corrections import Point
 from phosa.model.shape import Mesh, Shape
 
 WHOLE_SURFACE: Final = "surface"  # the part that every shape has
 _PART_POINTS: Final = 48
 _SURFACE_SAMPLES: Final = 1000
+_BESIDE_M: Final = 0.025
 _NO_FACES: Final = np.empty((0, 3), int)
 
 
 def _pick(mesh: Mesh, vertices: Int[np.ndarray, "n"], faces: Int[np.ndarray, "faces 3"] = _NO_FACES) -> Mesh:
     return Mesh(mesh.vertices_m[vertices], faces, mesh.directions_m[:, vertices], mesh.weights[vertices])
+
+
+def blend(mesh: Mesh, corners: Int[np.ndarray, "n k"], shares: Float[np.ndarray, "n k"]) -> Mesh:
+    """Points between the mesh's vertices, skinned as those are."""
+    vertices_m, directions_m, weights = (
+        (shares[..., None] * each[..., corners, :]).sum(axis=-2)
+        for each in (mesh.vertices_m, mesh.directions_m, mesh.weights)
+    )
+    return Mesh(vertices_m, _NO_FACES, directions_m, weights)
 
 
 def _spread_out(points_m: Float[np.ndarray, "n 3"], count: int) -> list[int]:
@@ -73,6 +84,12 @@ class Rig:
             regressor @ display.vertices_m, _NO_FACES, regressor @ display.directions_m, regressor @ display.weights
         )
 
+    def part_at(self, rest_m: Point) -> str:
+        """The smallest part that has a vertex beside the point."""
+        distances_m = np.linalg.norm(self.shape.display.vertices_m - rest_m, axis=1)
+        beside = (name for name, part in self.parts.items() if distances_m[part].min() <= distances_m.min() + _BESIDE_M)
+        return min(beside, key=lambda name: len(self.parts[name]))
+
     def nearest_landmarks(self, mesh: Mesh) -> Int[np.ndarray, "vertices 2"]:
         """For each vertex of one of a body's meshes, the two landmarks nearest to it at rest."""
         return _nearest_two(mesh, self.landmarks)
@@ -93,12 +110,7 @@ class Rig:
         corners = display.faces[
             np.searchsorted(area, (np.arange(_SURFACE_SAMPLES) + 0.5) / _SURFACE_SAMPLES * area[-1])
         ]
-        shares = np.random.default_rng(0).dirichlet(np.ones(3), _SURFACE_SAMPLES)[..., None]
-        vertices_m, directions_m, weights = (
-            (shares * each[..., corners, :]).sum(axis=-2)
-            for each in (display.vertices_m, display.directions_m, display.weights)
-        )
-        return Mesh(vertices_m, _NO_FACES, directions_m, weights)
+        return blend(display, corners, np.random.default_rng(0).dirichlet(np.ones(3), _SURFACE_SAMPLES))
 
     @cached_property
     def descends_from(self) -> Float[np.ndarray, "joints joints"]:

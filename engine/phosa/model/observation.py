@@ -1,6 +1,10 @@
 """What was seen of one person or thing, before any 3D fit."""
 
+import re
+import unicodedata
+from collections.abc import Collection
 from dataclasses import dataclass
+from itertools import count
 from typing import Final
 
 import numpy as np
@@ -37,6 +41,13 @@ class Landmarks(Value):
     confidence: Float[np.ndarray, "landmarks"]  # 1 plainly seen, 0 unknown
     # A network's guess in 3D, about the hips' middle: x right, y down, z along the line of sight to the person.
     points_m: Float[np.ndarray, "landmarks 3"] | None = None
+    placed: frozenset[str] = frozenset()  # by the user, and so beyond doubt
+
+
+def new_id(category: str, taken: Collection[str]) -> str:
+    plain = unicodedata.normalize("NFKD", category).encode("ascii", "ignore").decode().lower()
+    stem = "-".join(re.findall(r"[a-z0-9]+", plain[:40])) or "object"
+    return next(name for number in count(1) if (name := f"{stem}-{number}") not in taken)
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from typing import Final, Literal, Self
 
-from phosa.model.settings import RecipeName
+from phosa.model.settings import RecipeName, Settings
 from phosa.model.terms import TERM_NAMES
 
 
@@ -20,8 +20,13 @@ class Recipe:
     def without(self, terms: Collection[str]) -> Self:
         return replace(self, weights={name: weight for name, weight in self.weights.items() if name not in terms})
 
+    @staticmethod
+    def chosen_by(settings: Settings) -> "Recipe":
+        recipe, factors = RECIPES[settings.recipe].without(settings.without), dict(settings.weights)
+        return replace(recipe, weights={name: each * factors.get(name, 1.0) for name, each in recipe.weights.items()})
 
-_PAPER_WEIGHTS: Final = dict.fromkeys(("silhouette", "interaction", "scale", "depth", "collision"), 1.0)
+
+_PAPER_WEIGHTS: Final = dict.fromkeys(("silhouette", "interaction", "scale", "depth", "collision", "pins"), 1.0)
 RECIPES: Final[Mapping[RecipeName, Recipe]] = {
     "default": Recipe(dict.fromkeys(TERM_NAMES, 1.0), trials=4, limbs_move=True),
     "paper": Recipe(_PAPER_WEIGHTS, contact="centres"),

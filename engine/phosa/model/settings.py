@@ -2,13 +2,14 @@
 
 import math
 from dataclasses import dataclass
-from typing import Literal, TypeAlias, get_args
+from typing import Final, Literal, TypeAlias, get_args
 
 from phosa.model.errors import PhosaError
 from phosa.model.terms import TERM_NAMES
 
 RecipeName: TypeAlias = Literal["default", "paper", "independent"]
 DeviceName: TypeAlias = Literal["auto", "cpu", "cuda"]
+WEIGHT_RANGE: Final = (0.01, 100.0)
 
 
 @dataclass(frozen=True)
@@ -19,16 +20,21 @@ class Settings:
     device: DeviceName = "auto"
     focal_px: float | None = None
     principal_px: tuple[float, float] | None = None
+    weights: tuple[tuple[str, float], ...] = ()  # terms, and what to multiply their weights in the arrangement by
 
     def __post_init__(self) -> None:
         for what, chosen, known in (
             ("recipe", (self.recipe,), get_args(RecipeName)),
             ("device", (self.device,), get_args(DeviceName)),
-            ("term", self.without, TERM_NAMES),
+            ("term", (*self.without, *dict(self.weights)), TERM_NAMES),
         ):
             for name in chosen:
                 if name not in known:
                     raise PhosaError(f"There is no {what} {name!r}. Choose from {', '.join(known)}.")
+        for name, factor in self.weights:
+            if not WEIGHT_RANGE[0] <= factor <= WEIGHT_RANGE[1]:
+                least, most = WEIGHT_RANGE
+                raise PhosaError(f"The weight of {name} must be from {least:g} to {most:g}, not {factor}.")
         if self.seed < 0:
             raise PhosaError(f"The seed must be 0 or more, not {self.seed}.")
         if self.focal_px is not None and not 0 < self.focal_px < math.inf:
@@ -36,3 +42,4 @@ class Settings:
         if not all(map(math.isfinite, self.principal_px or ())):
             raise PhosaError(f"The principal point must be two numbers of pixels, not {self.principal_px}.")
         object.__setattr__(self, "without", tuple(sorted(set(self.without))))
+        object.__setattr__(self, "weights", tuple(sorted(each for each in dict(self.weights).items() if each[1] != 1)))

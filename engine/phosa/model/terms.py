@@ -19,6 +19,7 @@ TERMS: Final = (
     Term("collision", "Collision", "Nothing is inside anything else."),
     Term("upright", "Upright", "People and standing things lean no farther than the photo shows."),
     Term("ground", "Ground", "Feet share the ground with the bench or vehicle in use."),
+    Term("pins", "Pins", "Points that you have pinned together touch."),
     Term("keypoints", "Keypoints", "Joints stay on their landmarks in the photo."),
     Term("posture", "Posture", "Bodies keep usual proportions and easy poses."),
 )

@@ -1,16 +1,13 @@
 """From a photo, and whatever is already known of it, to observations."""
 
-import re
-import unicodedata
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import count
 from pathlib import Path
 from typing import Final, Literal
 
 from phosa.library.resources import home_folder
 from phosa.model.errors import PhosaError
-from phosa.model.observation import PERSON, Annotation, Observation
+from phosa.model.observation import PERSON, Annotation, Observation, new_id
 from phosa.model.photo import Photo
 from phosa.model.snapshot import Notice, Report, Stage
 from phosa.perception.duplicates import without_repeated_boxes
@@ -57,7 +54,7 @@ class Perceiver:
             self.models_used[Stage.SEGMENT.value] = self.networks.segmenter.name
         for done, item in enumerate(found, 1):
             if mask := item.mask or (outlines and outlines.mask_of(item)):
-                name = _new_id(item.category, {observation.id for observation in seen})
+                name = new_id(item.category, {observation.id for observation in seen})
                 seen.append(Observation(name, item.category, mask, item.score, item.crowd, item.landmarks))
                 yield Stage.SEGMENT, done / len(found), tuple(seen)
             elif annotations is not None:
@@ -65,12 +62,20 @@ class Perceiver:
                 self._report(Notice(f"Nothing was found in the {item.category} box at {where} of {photo.name}."))
 
         yield Stage.LANDMARKS, 0.0, tuple(seen)
+        for progress, observations in self.complete(photo, seen):
+            yield Stage.LANDMARKS, progress, observations
+
+    def complete(
+        self, photo: Photo, observations: Sequence[Observation]
+    ) -> Iterator[tuple[float, tuple[Observation, ...]]]:
+        """Looks for the landmarks of each person who has none, and yields the progress and all the observations."""
+        seen = list(observations)
         people = [index for index, observation in enumerate(seen) if _needs_landmarks(observation)]
         for done, index in enumerate(people, 1):
             finder = self.networks.landmark_finder
             self.models_used[Stage.LANDMARKS.value] = finder.name
             seen[index] = replace(seen[index], landmarks=finder.find(photo, seen[index].mask))
-            yield Stage.LANDMARKS, done / len(people), tuple(seen)
+            yield done / len(people), tuple(seen)
 
     def _detect(self, photo: Photo) -> Sequence[Annotation]:
         self.models_used[Stage.DETECT.value] = self.networks.detector.name
@@ -80,9 +85,3 @@ class Perceiver:
 def _needs_landmarks(seen: Observation) -> bool:
     large = seen.mask.box.longer_side >= MIN_PERSON_PX
     return seen.category == PERSON and large and not seen.crowd and seen.landmarks is None
-
-
-def _new_id(category: str, taken: Collection[str]) -> str:
-    plain = unicodedata.normalize("NFKD", category).encode("ascii", "ignore").decode().lower()
-    stem = "-".join(re.findall(r"[a-z0-9]+", plain[:40])) or "object"
-    return next(name for number in count(1) if (name := f"{stem}-{number}") not in taken)

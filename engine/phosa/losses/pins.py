@@ -1,0 +1,41 @@
+"""The pin term: points that the user has said touch."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Final
+
+import numpy as np
+
+from phosa.kernels.probes import closest
+from phosa.losses.interaction import gap_residuals
+from phosa.losses.layout import Layout
+from phosa.losses.posed import Posed
+from phosa.losses.rig import blend
+from phosa.losses.rows import Anchors, Penalty, Rows
+from phosa.model.corrections import Pin, Point
+from phosa.model.shape import Mesh
+
+# Far stiffer than anything that the fit guesses, so the user wins.
+_GAP_M: Final = 0.003
+_PENALTY: Final = Penalty(power=1.0, knee=3.0)
+
+
+@lru_cache(maxsize=256)
+def _on_surface(display: Mesh, rest_m: Point) -> Mesh:
+    """The nearest point of the surface, so that a pin outlives a change of exemplar."""
+    hits = closest(np.array([rest_m]), display.vertices_m, display.faces)
+    return blend(display, display.faces[hits.faces], hits.weights)
+
+
+def _anchor(posed: Posed, rest_m: Point) -> Anchors:
+    return Anchors.at_middle(posed, _on_surface(posed.instance.shape.display, rest_m))
+
+
+def pinned_points(layout: Layout, pin: Pin) -> tuple[Anchors, Anchors]:
+    return _anchor(layout.posed[pin.person], pin.body_point_m), _anchor(layout.posed[pin.object], pin.object_point_m)
+
+
+def rows(layout: Layout) -> Iterator[Rows]:
+    for link in layout.free_links():
+        if link.pin:
+            yield Rows(gap_residuals, pinned_points(layout, link.pin), (np.eye(3) / _GAP_M,), 1.0, _PENALTY)

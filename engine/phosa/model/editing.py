@@ -1,0 +1,131 @@
+"""The longer steps of `edits.apply`."""
+
+import math
+from dataclasses import replace
+from typing import Final
+
+import numpy as np
+from jaxtyping import Float
+
+from phosa.model.camera import NEAR_PLANE_M
+from phosa.model.corrections import Holds
+from phosa.model.errors import PhosaError
+from phosa.model.mask import Mask
+from phosa.model.observation import LANDMARKS, Observation, left_and_right
+from phosa.model.scene import Instance, Redo, Scene
+
+SIZES_M: Final = (0.01, 100.0)
+FOCAL_LENGTHS: Final = (0.05, 200.0)  # in the photo's longer sides: from a fisheye to a telescope
+_SAME_PERSON_IOU: Final = 0.7
+
+
+def _require_within(what: str, value: float, least: float, most: float, unit: str) -> None:
+    if not least <= value <= most:
+        raise PhosaError(f"{what} must be from {least:g} to {most:g} {unit}, not {value:g}.")
+
+
+def _require_unlocked(scene: Scene, name: str) -> None:
+    if any(each.id == name and each.holds.locked for each in scene.instances):
+        raise PhosaError(f"{name} is locked. Unlock it to change it.")
+
+
+def changed(scene: Scene, instance: Instance, redo: Redo) -> Scene:
+    _require_unlocked(scene, instance.id)
+    return scene.with_instance(instance).needing(redo, instance.id)
+
+
+def without(scene: Scene, name: str) -> Scene:
+    _require_unlocked(scene, name)
+    return replace(
+        scene.unfitted(name),
+        occluders=tuple(each for each in scene.occluders if each.observation.id != name),
+        pending=tuple(each for each in scene.pending if each.id != name),
+        pins=tuple(each for each in scene.pins if name not in (each.person, each.object)),
+        refusals=frozenset(each for each in scene.refusals if name not in (each.person, each.object)),
+        hidden=scene.hidden - {name},
+    ).needing(Redo.SETTLE, *scene.in_contact_with(name))
+
+
+def observed_anew(scene: Scene, observation: Observation) -> Scene:
+    """An instance is fitted again; an occluder gets another chance."""
+    name = observation.id
+    if any(each.id == name for each in scene.instances):
+        return changed(scene, replace(scene.instance(name), observation=observation), Redo.SEARCH)
+    occluders = tuple(each for each in scene.occluders if each.observation.id != name)
+    return replace(
+        scene, occluders=occluders, pending=(*(each for each in scene.pending if each.id != name), observation)
+    )
+
+
+def masked_anew(scene: Scene, name: str, mask: Mask) -> Scene:
+    """Landmarks that a network found in a quite different mask are looked for again."""
+    before = scene.observation(name)
+    observation = replace(before, mask=mask, crowd=False)
+    if before.landmarks and not before.landmarks.placed and mask.box.iou(before.mask.box) < _SAME_PERSON_IOU:
+        _require_unlocked(scene, name)
+        return observed_anew(scene.unfitted(name), replace(observation, landmarks=None))
+    return observed_anew(scene, observation)
+
+
+def pushed(person: Instance, landmark: str, farther_m: float) -> Instance:
+    _require_within("A push", farther_m, -2, 2, "m")
+    depths_m = person.landmarks_m()[:, 2]
+    behind_hips_m = depths_m[LANDMARKS.index(landmark)] + farther_m - depths_m[left_and_right("hip")].mean()
+    return person.holding(depths_m={**person.holds.depths_m, landmark: float(behind_hips_m / person.scale)})
+
+
+def bent(person: Instance, joint: str, angles_rad: Float[np.ndarray, "3"]) -> Instance:
+    skeleton, all_rad = person.shape.skeleton, person.angles_rad.copy()
+    all_rad[skeleton.names.index(joint)] = angles_rad
+    person = replace(person, angles_rad=all_rad.clip(skeleton.lower_rad, skeleton.upper_rad))
+    return person.holding(joints=person.holds.joints | {joint})
+
+
+def placed(
+    instance: Instance, rotation: Float[np.ndarray, "3 3"], translation_m: Float[np.ndarray, "3"], scale: float
+) -> Instance:
+    moved = replace(instance, rotation=np.array(rotation), translation_m=np.array(translation_m, float), scale=scale)
+    _require_within("The size", math.copysign(moved.size_m, scale), *SIZES_M, "m")
+    if not (np.isfinite(translation_m).all() and translation_m[2] > NEAR_PLANE_M):
+        raise PhosaError(f"{instance.id} must stay in front of the camera.")
+    return moved.holding(place=True)
+
+
+def resized(scene: Scene, name: str, size_m: float) -> Scene:
+    """Whatever is in contact with it, and not held, keeps step."""
+    _require_within("The size", size_m, *SIZES_M, "m")
+    instance = scene.instance(name)
+    factor = size_m / instance.size_m
+    for other in map(scene.instance, scene.in_contact_with(name)):
+        if not (other.holds.locked or other.holds.place or other.holds.size):
+            scene = scene.with_instance(other.grown(factor))
+    return changed(scene, instance.grown(factor).holding(size=True), Redo.SETTLE)
+
+
+def exchanged(scene: Scene, chosen: Instance, heading: bool, redo: Redo) -> Scene:
+    before = scene.instance(chosen.id)
+    chosen = chosen.grown(before.size_m / chosen.size_m) if before.holds.size else chosen
+    holds = replace(before.holds, exemplar=True, heading=heading, place=False)
+    # The old contacts may name parts that this exemplar lacks.
+    contacts = tuple(each for each in scene.contacts if each.object != chosen.id)
+    scene = replace(scene, contacts=contacts).needing(Redo.SETTLE, *scene.in_contact_with(chosen.id))
+    return changed(scene, replace(chosen, observation=before.observation, holds=holds), redo)
+
+
+def refocused(scene: Scene, focal_px: float) -> Scene:
+    """Everything, held or not, moves in depth so as to stay where the photo shows it."""
+    camera = scene.camera
+    _require_within("The focal length", focal_px, *(max(camera.width, camera.height) * np.array(FOCAL_LENGTHS)), "px")
+    stretch = np.array([1.0, camera.fy / camera.fx, focal_px / camera.fx])
+    instances = tuple(replace(each, translation_m=each.translation_m * stretch) for each in scene.instances)
+    camera = replace(camera, fx=focal_px, fy=focal_px, focal_source="given")
+    return replace(scene, camera=camera, instances=instances).needing(Redo.REFINE, *(each.id for each in instances))
+
+
+def restarted(scene: Scene) -> Scene:
+    free = [each.observation for each in scene.instances if each.holds == Holds()]
+    waiting = (*free, *(each.observation for each in scene.occluders), *scene.pending)
+    for observation in free:
+        scene = scene.unfitted(observation.id)
+    scene = replace(scene, occluders=(), pending=waiting, ground=scene.ground if scene.instances else None)
+    return scene.needing(Redo.SEARCH, *(each.id for each in scene.instances))

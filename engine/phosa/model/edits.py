@@ -1,0 +1,214 @@
+"""Every change that a user makes to a scene is one of these values, applied by `apply`.
+
+An edit takes effect at once, and notes in `Scene.todo` what the next fit must do about it.
+"""
+
+from dataclasses import dataclass, replace
+from typing import TypeAlias, assert_never
+
+import numpy as np
+from jaxtyping import Float
+
+from phosa.model import editing
+from phosa.model.corrections import Holds, Pin, Refusal
+from phosa.model.mask import Mask
+from phosa.model.observation import Landmarks, Observation, new_id
+from phosa.model.scene import Instance, Redo, Scene
+
+
+@dataclass(frozen=True)
+class Add:
+    """Something that was missed. Its id is `new_id(category, ...)`, and the fit finds a person's landmarks."""
+
+    category: str
+    mask: Mask
+
+
+@dataclass(frozen=True)
+class Delete:
+    id: str
+
+
+@dataclass(frozen=True)
+class SetHidden:
+    """In the views only: it is still fitted, saved and exported."""
+
+    id: str
+    hidden: bool
+
+
+@dataclass(frozen=True)
+class SetCategory:
+    """It gets a new id, as if deleted and added."""
+
+    id: str
+    category: str
+
+
+@dataclass(frozen=True)
+class SetMask:
+    id: str
+    mask: Mask
+
+
+@dataclass(frozen=True)
+class SetLandmarks:
+    """`phosa.model.landmark_edits` makes the new landmarks."""
+
+    id: str
+    landmarks: Landmarks
+
+
+@dataclass(frozen=True)
+class PushLimb:
+    id: str
+    landmark: str
+    farther_m: float
+
+
+@dataclass(frozen=True)
+class TurnJoint:
+    id: str
+    joint: str
+    angles_rad: Float[np.ndarray, "3"]  # kept within the joint's limits
+
+
+@dataclass(frozen=True)
+class Place:
+    """It stays exactly there, and whatever it is in contact with follows."""
+
+    id: str
+    rotation: Float[np.ndarray, "3 3"]
+    translation_m: Float[np.ndarray, "3"]
+    scale: float
+
+
+@dataclass(frozen=True)
+class SetSize:
+    """A known `Instance.size_m`. It looks the same in the photo, so its distance changes with it."""
+
+    id: str
+    size_m: float
+
+
+@dataclass(frozen=True)
+class SetLocked:
+    id: str
+    locked: bool
+
+
+@dataclass(frozen=True)
+class Release:
+    """Gives up an instance's holds, and fits it to the photo again from where it is."""
+
+    id: str
+
+
+@dataclass(frozen=True)
+class ChooseExemplar:
+    """Another exemplar for the object of the same id. The fit looks for its best pose."""
+
+    instance: Instance
+
+
+@dataclass(frozen=True)
+class ChoosePose:
+    """Another candidate for the object of the same id. The fit only refines it."""
+
+    instance: Instance
+
+
+@dataclass(frozen=True)
+class TurnAround:
+    id: str
+
+
+@dataclass(frozen=True)
+class SetFocal:
+    focal_px: float
+
+
+@dataclass(frozen=True)
+class SetPin:
+    pin: Pin
+    on: bool = True
+
+
+@dataclass(frozen=True)
+class SetRefusal:
+    refusal: Refusal
+    on: bool = True
+
+
+@dataclass(frozen=True)
+class Refit:
+    """Everything, from where it is: after a change of terms or weights."""
+
+    redo: Redo = Redo.SETTLE
+
+
+@dataclass(frozen=True)
+class Restart:
+    """Everything, from its observation. Only what the user holds is kept."""
+
+
+Edit: TypeAlias = (
+    Add | Delete | SetHidden | SetCategory | SetMask | SetLandmarks | PushLimb | TurnJoint | Place | SetSize | SetLocked
+    | Release | ChooseExemplar | ChoosePose | TurnAround | SetFocal | SetPin | SetRefusal | Refit | Restart
+)  # fmt: skip
+
+
+def apply(scene: Scene, edit: Edit) -> Scene:
+    """Raises `PhosaError` for a change to a locked instance, or a number that makes no sense."""
+    match edit:
+        case Add(category, mask):
+            taken = {each.id for each in scene.observations}
+            return replace(scene, pending=(*scene.pending, Observation(new_id(category, taken), category, mask)))
+        case Delete(name):
+            return editing.without(scene, name)
+        case SetHidden(name, hidden):
+            return replace(scene, hidden=scene.hidden | {name} if hidden else scene.hidden - {name})
+        case SetCategory(name, category):
+            return apply(editing.without(scene, name), Add(category, scene.observation(name).mask))
+        case SetMask(name, mask):
+            return editing.masked_anew(scene, name, mask)
+        case SetLandmarks(name, landmarks):
+            return editing.observed_anew(scene, replace(scene.observation(name), landmarks=landmarks))
+        case PushLimb(name, landmark, farther_m):
+            return editing.changed(scene, editing.pushed(scene.instance(name), landmark, farther_m), Redo.REFINE)
+        case TurnJoint(name, joint, angles_rad):
+            return editing.changed(scene, editing.bent(scene.instance(name), joint, angles_rad), Redo.REFINE)
+        case Place(name, rotation, translation_m, scale):
+            placed = editing.placed(scene.instance(name), rotation, translation_m, scale)
+            return editing.changed(scene, placed, Redo.SETTLE if scene.in_contact_with(name) else Redo.RELINK)
+        case SetSize(name, size_m):
+            return editing.resized(scene, name, size_m)
+        case SetLocked(name, locked):
+            return scene.with_instance(scene.instance(name).holding(locked=locked))
+        case Release(name):
+            released = replace(scene.instance(name), holds=Holds())
+            return editing.changed(scene.with_instance(released), released, Redo.REFINE)
+        case ChooseExemplar(instance):
+            return editing.exchanged(scene, instance, heading=False, redo=Redo.RELINK)
+        case ChoosePose(instance):
+            return editing.exchanged(scene, instance, heading=True, redo=Redo.RELINK)
+        case TurnAround(name):
+            turned = replace(scene.instance(name), rotation=scene.instance(name).rotation * (-1, 1, -1))
+            return editing.changed(scene, turned.holding(heading=True, place=False), Redo.SEARCH)
+        case SetFocal(focal_px):
+            return editing.refocused(scene, focal_px)
+        case SetPin(pin, on):
+            pins = (*(each for each in scene.pins if each != pin), *(pin,) * on)
+            contacts = tuple(each for each in scene.contacts if each.pin != pin)
+            return replace(scene, pins=pins, contacts=contacts).needing(Redo.SETTLE, pin.person, pin.object)
+        case SetRefusal(refusal, True):
+            contacts = tuple(each for each in scene.contacts if each.pin or each.refusal != refusal)
+            scene = replace(scene, refusals=scene.refusals | {refusal}, contacts=contacts)
+            return scene.needing(Redo.SETTLE, refusal.person, refusal.object)
+        case SetRefusal(refusal):
+            return replace(scene, refusals=scene.refusals - {refusal}).needing(Redo.RELINK, refusal.object)
+        case Refit(redo):
+            return scene.needing(redo, *(each.id for each in scene.instances))
+        case Restart():
+            return editing.restarted(scene)
+    assert_never(edit)
