@@ -186,8 +186,7 @@ def apply(scene: Scene, edit: Edit) -> Scene:
         case SetLocked(name, locked):
             return scene.with_instance(scene.instance(name).holding(locked=locked))
         case Release(name):
-            released = replace(scene.instance(name), holds=Holds())
-            return editing.changed(scene.with_instance(released), released, Redo.REFINE)
+            return editing.changed(scene, replace(scene.instance(name), holds=Holds()), Redo.REFINE)
         case ChooseExemplar(instance):
             return editing.exchanged(scene, instance, heading=False, redo=Redo.RELINK)
         case ChoosePose(instance):
