@@ -18,7 +18,7 @@ from phosa.model.photo import Photo
 PHOTO = Photo("a.jpg", np.zeros((40, 60, 3), np.uint8), "")
 CATEGORIES = [
     {"id": 7, "name": "Person", "keypoints": ["Right Wrist", "tail", "leftHip"]},
-    {"id": 0, "name": "Tennis_Racket"},
+    {"id": 0, "name": "Tennis_Racket\0"},
 ]
 
 

@@ -172,8 +172,8 @@ def _match(wanted: tuple[str, ...], named: tuple[str, ...]) -> tuple[int, bool]:
 
 
 def _words(name: str) -> list[str]:
-    """So that "Tennis_Racket" is "tennis racket", and "leftWrist" is "left wrist"."""
-    return re.sub(r"(?<=[a-z])(?=[A-Z])|[_-]", " ", name).lower().split()
+    """So that "Tennis_Racket" is "tennis racket", and "leftWrist" is "left wrist". Drops control characters."""
+    return re.sub(r"(?<=[a-z])(?=[A-Z])|[-_\x00-\x1f\x7f]", " ", name).lower().split()
 
 
 def _landmarks(numbers: list[float], category: CocoCategory, image_side_px: int) -> Landmarks | None:
