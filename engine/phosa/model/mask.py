@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import NamedTuple, Self, TypeAlias
 
 import numpy as np
 from jaxtyping import Bool, Float
 
 from phosa.model.value import Value
+
+Pixel: TypeAlias = tuple[float, float]  # x and y in the photo
 
 
 class Box(NamedTuple):
