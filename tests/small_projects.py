@@ -1,4 +1,4 @@
-"""A small project that uses every field, built without the library so that it never changes."""
+"""A small project, and a corrected one that uses every field, built without the library so they never change."""
 
 from dataclasses import fields, is_dataclass, replace
 
@@ -6,11 +6,12 @@ import numpy as np
 import trimesh
 from scipy.spatial.transform import Rotation
 
+from phosa.model.corrections import Holds, Pin, Refusal
 from phosa.model.mask import Box, Mask
 from phosa.model.observation import LANDMARKS, Landmarks, Observation
 from phosa.model.photo import Photo
 from phosa.model.project import Project
-from phosa.model.scene import Contact, Ground, Instance, Occluder, Omission, Scene
+from phosa.model.scene import Collision, Contact, Ground, Instance, Occluder, Omission, Redo, Scene
 from phosa.model.settings import Settings
 from phosa.model.shape import Mesh, Shape, Skeleton
 
@@ -93,6 +94,31 @@ def small_project(photo_name="park.jpg", **changes):
         photo, scene, settings, {"silhouette": 0.12}, {"detect": 1.3}, {"phosa-studio": "0.1.0"}, "cd" * 32
     )
     return replace(project, **changes)
+
+
+def corrected_project():
+    """With every kind of correction, part of the way through the fit that follows them."""
+    project = small_project(corrected=True)
+    person, bench, far_bench = project.scene.instances
+    landmarks = replace(person.observation.landmarks, placed=frozenset({"left_wrist", "nose"}))
+    holds = Holds(size=True, joints=frozenset({"spine"}), depths_m={"left_wrist": -0.25})
+    pin = Pin("person-1", (0.25, 0.5, 0.125), "bench-1", (-1.0, 0.25, 0.0))
+    scene = replace(
+        project.scene,
+        instances=(
+            replace(person, observation=replace(person.observation, landmarks=landmarks), holds=holds),
+            bench.holding(place=True, exemplar=True),
+            far_bench.holding(locked=True, exemplar=True, heading=True),
+        ),
+        contacts=(*project.scene.contacts, Contact("person-1", "pin", "bench-1", "pin", 0.002, pin)),
+        todo={"person-1": Redo.REFINE, "bench-1": Redo.SETTLE},
+        pins=(pin, Pin("person-2", (0.0, 0.5, 0.0), "surfboard-1", (0.0, 0.0, 0.5))),
+        refusals=frozenset({Refusal("person-1", "back", "bench-1"), Refusal("person-1", "seat", "bench-2")}),
+        hidden=frozenset({"bench-2", "dog-1"}),
+        overlaps={"person-1": 0.875, "bench-1": 0.5},
+        collisions=(Collision("person-1", "bench-1", (0.0, 0.5, 4.25), 0.0625),),
+    )
+    return replace(project, scene=scene, settings=replace(project.settings, weights=(("interaction", 2.5),)))
 
 
 def plain(value):

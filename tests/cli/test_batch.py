@@ -9,6 +9,7 @@ import pytest
 from PIL import Image
 
 from phosa.cli import main
+from phosa.formats.export import ALL_FORMATS
 from phosa.formats.project_file import load_project, save_project
 from phosa.model.errors import PhosaError
 from phosa.model.scene import Scene
@@ -21,6 +22,7 @@ from small_projects import small_project
 def engine(monkeypatch):
     class Engine:
         fitted, started, failure = [], [], None
+        perceiver = SimpleNamespace(models_used={"detect": "maker/detector"})
 
         def __init__(self, report, device, models_folder):
             self.report, self.choices = report, (device, models_folder)
@@ -181,6 +183,38 @@ def test_a_bad_option_is_refused_before_any_work(phosa, photos, engine, options,
     result = phosa(f"reconstruct a.png {options}")
     assert result.code == 1 and len(result.errors) == 1 and named in result.errors[0]
     assert not engine.started
+
+
+def test_weights_and_networks_are_recorded_and_only_weights_are_compared(phosa, photos, engine, tmp_path):
+    photos("a.png")
+    command = "reconstruct a.png --out out --weight depth=0.5 --weight collision=3"
+    assert phosa(command).code == 0
+    project = load_project(tmp_path / "out/a/a.phosa")
+    assert project.settings.weights == (("collision", 3), ("depth", 0.5))
+    assert project.versions["detect_network"] == "maker/detector"
+    assert "skipped" in phosa(command).out and engine.fitted == ["a.png"]
+    assert "weights collision=3 depth=0.5, not unset" in phosa("reconstruct a.png --out out").errors[0]
+
+
+@pytest.mark.parametrize(
+    ("weight", "code", "words"),
+    [("depth", 2, "TERM=FACTOR"), ("depth=x", 2, "TERM=FACTOR"), ("deep=2", 1, "no term"), ("depth=nan", 1, "to 100")],
+)
+def test_a_bad_weight_is_refused(phosa, photos, weight, code, words):
+    photos("a.png")
+    result = phosa(f"reconstruct a.png --out out --weight {weight}")
+    assert result.code == code and words in result.errors[-1]
+
+
+def test_export_takes_a_selection_and_its_help_lists_every_format(phosa, tmp_path):
+    save_project(small_project(), tmp_path / "a.phosa")
+    assert phosa("export a.phosa --out a.json --only bench-2 --only person-1").code == 0
+    assert [each["id"] for each in json.loads((tmp_path / "a.json").read_text())["instances"]] == [
+        "person-1",
+        "bench-2",
+    ]
+    assert "Choose from person-1, bench-1, bench-2" in phosa("export a.phosa --out a.glb --only dog-1").errors[0]
+    assert set(ALL_FORMATS) <= set(phosa("export --help").out.split())
 
 
 def test_export_picks_the_format_and_spares_a_corrected_project(phosa, tmp_path):

@@ -66,7 +66,14 @@ def test_scene_json_follows_the_contract(exported):
     assert_allclose(placed, SCENE.instances[1].vertices_m())
     assert bench["exemplar"] == "plank"
     assert scene["contacts"] == [
-        {"person": "person-1", "body_part": "seat", "object": "bench-1", "part": "seat", "gap_m": 0.03125}
+        {
+            "person": "person-1",
+            "body_part": "seat",
+            "object": "bench-1",
+            "part": "seat",
+            "gap_m": 0.03125,
+            "pinned": False,
+        }
     ]
     assert (scene["losses"], scene["seconds"]) == ({"silhouette": 0.12}, {"detect": 1.3})
     assert (scene["provenance"]["photo_sha256"], scene["provenance"]["settings"]["seed"]) == ("ab" * 32, 7)
@@ -130,7 +137,8 @@ def test_normals_are_flat_on_a_box_and_smooth_on_a_ball():
 
 
 def test_an_empty_scene_exports_in_every_format(exported):
-    paths = {suffix: exported(suffix, replace(PROJECT, scene=Scene(SCENE.camera))) for suffix in EXPORT_FORMATS}
+    empty = replace(PROJECT, scene=Scene(SCENE.camera))
+    paths = {suffix: exported(suffix, empty) for suffix in EXPORT_FORMATS.keys() - {".npz"}}
     assert json.loads(paths[".json"].read_text())["instances"] == []
     assert gltf_document(paths[".glb"]).keys() == {"asset", "scene", "scenes", "nodes", "cameras"}
     assert b"element vertex 0\n" in paths[".ply"].read_bytes()

@@ -2,7 +2,8 @@ import copy
 import io
 import json
 import pickle
-from dataclasses import replace
+from collections import defaultdict
+from dataclasses import MISSING, fields, is_dataclass, replace
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
@@ -16,12 +17,12 @@ from phosa.formats.photo import read_photo
 from phosa.formats.project_file import load_project, save_project
 from phosa.model.errors import PhosaError
 from phosa.model.scene import Instance, Scene
-from small_projects import plain, seen, small_project
+from small_projects import corrected_project, plain, seen, small_project
 
 
 @pytest.fixture
 def saved(tmp_path):
-    save_project(small_project(), path := tmp_path / "park.phosa")
+    save_project(corrected_project(), path := tmp_path / "park.phosa")
     return path
 
 
@@ -50,12 +51,32 @@ def refusal(path):
 
 
 def test_a_project_comes_back_whole(saved):
-    assert plain(load_project(saved)) == plain(small_project())
+    assert plain(load_project(saved)) == plain(corrected_project())
+
+
+def fields_in_use(value, used):
+    """Notes, for each field of each class, whether any value has more in it than its default."""
+    if is_dataclass(value):
+        for field in fields(value):
+            default = field.default if field.default_factory is MISSING else field.default_factory()
+            used[f"{type(value).__name__}.{field.name}"] |= plain(getattr(value, field.name)) != plain(default)
+            fields_in_use(getattr(value, field.name), used)
+    elif isinstance(value, tuple | frozenset | dict):
+        for item in value.values() if isinstance(value, dict) else value:
+            fields_in_use(item, used)
+    return used
+
+
+def test_the_round_trip_leaves_no_field_of_the_model_untried():
+    """A new field fails here until `corrected_project` sets it, and then in the round trip until it is saved."""
+    used = fields_in_use(corrected_project(), defaultdict(bool))
+    assert {"Holds.depths_m", "Skeleton.spread_rad", "Pin.object", "Settings.weights"} <= used.keys()
+    assert [name for name, in_use in used.items() if not in_use] == []
 
 
 def test_format_1_opens_for_ever():
     """Never save this file again: it stands for those that users hold."""
-    assert plain(load_project(Path(__file__).with_name("format_1.phosa"))) == plain(small_project(corrected=True))
+    assert plain(load_project(Path(__file__).with_name("format_1.phosa"))) == plain(corrected_project())
 
 
 def test_an_empty_scene_and_the_real_body_come_back(tmp_path, library):
@@ -83,6 +104,25 @@ def test_a_shape_is_compressed_only_for_the_first_save(saved, monkeypatch):
     assert load_project(saved).photo.name == "another.jpg"
 
 
+def test_a_photo_is_compressed_only_for_the_first_save(tmp_path, monkeypatch):
+    save_project(project := small_project(), tmp_path / "first.phosa")
+    monkeypatch.delattr(project_packing, "png_bytes")
+    save_project(replace(project, scene=corrected_project().scene), tmp_path / "second.phosa")
+    np.testing.assert_array_equal(load_project(tmp_path / "second.phosa").photo.pixels, project.photo.pixels)
+
+
+def test_a_scene_that_would_not_open_is_not_saved(saved):
+    before, project = saved.read_bytes(), small_project()
+    with pytest.raises(ValueError, match="names no instance"):
+        save_project(replace(project, scene=replace(project.scene, hidden=frozenset({"absent"}))), saved)
+    assert saved.read_bytes() == before
+
+
+def test_a_weight_out_of_range_is_refused(saved):
+    edit_manifest(saved, lambda manifest: manifest["provenance"]["settings"].update(weights=[["depth", -1]]))
+    assert "weight of depth" in refusal(saved)
+
+
 def test_the_photos_tags_stay_behind(tmp_path):
     exif = Image.Exif()
     exif.get_ifd(IFD.GPSInfo)[GPS.GPSMapDatum] = "secret-place"
@@ -100,7 +140,7 @@ def test_a_newer_format_is_refused_as_such(saved):
 
 
 def test_fields_that_a_later_release_adds_are_ignored(saved):
-    edit_manifest(saved, lambda manifest: manifest["instances"][0].update(locked=True))
+    edit_manifest(saved, lambda manifest: manifest["instances"][0].update(painted=True))
     assert len(load_project(saved).scene.instances) == 3
 
 
@@ -114,6 +154,18 @@ def test_fields_that_a_later_release_adds_are_ignored(saved):
         lambda manifest: manifest["instances"][0]["observation"].update(id="../person"),
         lambda manifest: manifest["instances"][2]["observation"].update(id="bench-1"),
         lambda manifest: manifest["contacts"][0].update(object="absent"),
+        lambda manifest: manifest["collisions"][0].update(second="dog-1"),
+        lambda manifest: manifest["pins"][0].update(person="absent"),
+        lambda manifest: manifest["pins"][0].update(body_point_m=[0, 1]),
+        lambda manifest: manifest["refusals"][0].update(object="absent"),
+        lambda manifest: manifest["hidden"].append("absent"),
+        lambda manifest: manifest["todo"].update(absent="settle"),
+        lambda manifest: manifest["todo"].update({"bench-1": "polish"}),
+        lambda manifest: manifest["overlaps"].update({"bench-1": 1.5}),
+        lambda manifest: manifest["instances"][0]["holds"].update(joints=["tail"]),
+        lambda manifest: manifest["instances"][0]["holds"].update(depths_m={"tail": 0.1}),
+        lambda manifest: manifest["instances"][0]["observation"]["landmarks"].update(placed=["tail"]),
+        lambda manifest: manifest["instances"][0]["observation"]["landmarks"]["confidence"].pop(),
     ],
 )
 def test_a_manifest_that_does_not_add_up_is_refused(saved, edit):
@@ -130,7 +182,7 @@ def test_missing_and_cut_off_files_are_refused(saved, tmp_path):
 
 
 def test_a_flipped_byte_is_refused_or_harmless(saved):
-    whole, expected, refused = saved.read_bytes(), plain(small_project()), 0
+    whole, expected, refused = saved.read_bytes(), plain(corrected_project()), 0
     for position in np.random.default_rng(0).integers(len(whole), size=150):
         saved.write_bytes(whole[:position] + bytes([whole[position] ^ 0xFF]) + whole[position + 1 :])
         try:

@@ -58,6 +58,7 @@ def reconstruct(
     ] = None,
     recipe: options.Recipe = "default",
     without: options.Without = None,
+    weight: options.Weight = None,
     device: options.Device = "auto",
     seed: options.Seed = 0,
     models: options.Models = None,
@@ -65,7 +66,13 @@ def reconstruct(
 ) -> None:
     """Reconstruct photos. Those that DIR already has, made the same way, are skipped."""
     settings = Settings(
-        recipe=recipe, without=tuple(without or ()), seed=seed, device=device, focal_px=focal, principal_px=principal
+        recipe=recipe,
+        without=tuple(without or ()),
+        seed=seed,
+        device=device,
+        focal_px=focal,
+        principal_px=principal,
+        weights=tuple(map(options.term_and_factor, weight or ())),
     )
     _run(paths, out, settings, annotations, models, force)
 
@@ -101,20 +108,31 @@ def _run(
 @app.command()
 def export(
     project: Annotated[Path, Argument(metavar="PROJECT.phosa", readable=False, help="A saved project.")],
-    out: Annotated[
-        Path, Option("--out", metavar="FILE", help="Ends in .glb, .obj, .ply, .json, .phosa, or .png for the overlay.")
-    ],
+    out: Annotated[Path, Option("--out", metavar="FILE", help="Its extension picks the format.")],
+    only: Annotated[
+        list[str] | None, Option(metavar="ID", help="Export just this instance, such as person-1; repeat for more.")
+    ] = None,
 ) -> None:
-    """Write a project in another format. The extension of FILE picks it."""
-    from phosa.formats.export import FORMATS, Format, export_scene
+    """Write a project, or some of its instances, in another format.
+
+    \b
+    .glb          scene with skinned people and the photo's camera
+    .obj .ply     meshes
+    .json         the scene's numbers
+    .npz          body parameters
+    .png .jpg     overlay at full size
+    .mp4          turntable video
+    .html         3D page that works offline
+    .phosa        project
+    """
     from phosa.formats.project_file import PROJECT_SUFFIX, load_project
     from phosa.results.existing import refuse_if_corrected
-    from phosa.results.folder import encode_overlay
+    from phosa.results.export import export as write_export
 
     loaded = load_project(project)
     if out.suffix.lower() == PROJECT_SUFFIX:
         refuse_if_corrected(out)
-    export_scene(loaded, out, {**FORMATS, ".png": Format("Overlay", encode_overlay)})
+    write_export(loaded, out, only or None)
     say(f"Wrote {out}.")
 
 

@@ -112,7 +112,8 @@ class _Batch:
         start = time.perf_counter()
         for snapshot in engine.reconstruct(photo, self._settings, annotations):
             self._bars.show(snapshot)
-        write_result(finished_project(photo, snapshot, self._settings, annotations), folder)
+        project = finished_project(photo, snapshot, self._settings, annotations, engine.perceiver.models_used)
+        write_result(project, folder)
         return snapshot.scene, time.perf_counter() - start
 
     def _started_engine(self) -> "Engine":

@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import Annotated, TypeAlias
 
-from typer import Option
+from typer import BadParameter, Option
 
-from phosa.model.settings import DeviceName, RecipeName
+from phosa.model.settings import WEIGHT_RANGE, DeviceName, RecipeName
 from phosa.model.terms import TERM_NAMES
 
 Out: TypeAlias = Annotated[
@@ -18,6 +18,13 @@ Recipe: TypeAlias = Annotated[
 Without: TypeAlias = Annotated[
     list[str] | None, Option(metavar="TERM", help=f"Leave out a term; repeat for more. One of {', '.join(TERM_NAMES)}.")
 ]
+Weight: TypeAlias = Annotated[
+    list[str] | None,
+    Option(
+        metavar="TERM=FACTOR",
+        help=f"Multiply a term's weight by {WEIGHT_RANGE[0]:g} to {WEIGHT_RANGE[1]:g}; repeat for more.",
+    ),
+]
 Device: TypeAlias = Annotated[DeviceName, Option(help="auto takes an NVIDIA GPU if one works.")]
 Seed: TypeAlias = Annotated[int, Option(metavar="N", help="The same seed gives the same scene.")]
 Models: TypeAlias = Annotated[
@@ -26,3 +33,11 @@ Models: TypeAlias = Annotated[
 Force: TypeAlias = Annotated[
     bool, Option("--force", help="Replace results that were made differently. Corrected projects are always kept.")
 ]
+
+
+def term_and_factor(weight: str) -> tuple[str, float]:
+    term, _, factor = weight.partition("=")
+    try:
+        return term, float(factor)
+    except ValueError:
+        raise BadParameter(f"{weight!r} is not TERM=FACTOR, such as collision=2.", param_hint="--weight") from None

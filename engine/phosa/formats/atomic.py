@@ -5,6 +5,7 @@ import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 from phosa.model.errors import PhosaError
 
@@ -20,22 +21,35 @@ def writing(path: Path) -> Iterator[None]:
         ) from error
 
 
-def write_atomically(path: Path, content: bytes) -> None:
-    """After a crash or a power cut, `path` holds either what it held before or all of `content`."""
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """After a crash or a power cut, `path` holds either what it held before or all that was written to this file."""
     with writing(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         # Not `tempfile`, whose files only their owner may read.
         partial = path.parent / f".{secrets.token_hex(8)}.partial"
         try:
-            write_durably(partial, content)
+            with _durable(partial) as file:
+                yield file
             partial.replace(path)
         finally:
             partial.unlink(missing_ok=True)
 
 
-def write_durably(path: Path, content: bytes) -> None:
-    """Creates `path`, and returns once its content is on the disk."""
-    with path.open("xb") as file:
+def write_atomically(path: Path, content: bytes) -> None:
+    with replacing(path) as file:
         file.write(content)
+
+
+def write_durably(path: Path, content: bytes) -> None:
+    with _durable(path) as file:
+        file.write(content)
+
+
+@contextmanager
+def _durable(path: Path) -> Iterator[BinaryIO]:
+    """Creates `path`, and ends once its content is on the disk."""
+    with path.open("xb") as file:
+        yield file
         file.flush()
         os.fsync(file.fileno())

@@ -1,10 +1,12 @@
-"""One file from a project, in the format that its extension names."""
+"""One file from a project, in the format that its extension names. `results.export` adds those that are drawn."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
-from typing import Final, NamedTuple
+from typing import Final
 
 from phosa.formats.atomic import write_atomically
+from phosa.formats.body_parameters import encode_bodies
+from phosa.formats.excerpt import Excerpt
 from phosa.formats.gltf import encode_glb
 from phosa.formats.meshes import encode_obj, encode_ply
 from phosa.formats.project_file import PROJECT_SUFFIX, encode_project
@@ -12,23 +14,35 @@ from phosa.formats.scene_json import encode_scene_json
 from phosa.model.errors import PhosaError
 from phosa.model.project import Project
 
-
-class Format(NamedTuple):
-    label: str
-    encode: Callable[[Project], bytes]
-
-
-FORMATS: Final[Mapping[str, Format]] = {
-    ".glb": Format("glTF scene with camera", lambda project: encode_glb(project.scene)),
-    ".obj": Format("Wavefront OBJ meshes", lambda project: encode_obj(project.scene)),
-    ".ply": Format("PLY mesh", lambda project: encode_ply(project.scene)),
-    ".json": Format("Scene description", encode_scene_json),
-    PROJECT_SUFFIX: Format("PHOSA project", encode_project),
+ALL_FORMATS: Final[Mapping[str, str]] = {
+    ".glb": "glTF scene with camera",
+    ".obj": "Wavefront OBJ meshes",
+    ".ply": "PLY mesh",
+    ".json": "Scene description",
+    ".npz": "Body parameters",
+    ".png": "Overlay as PNG",
+    ".jpg": "Overlay as JPEG",
+    PROJECT_SUFFIX: "PHOSA project",
 }
-EXPORT_FORMATS: Final[Mapping[str, str]] = {suffix: each.label for suffix, each in FORMATS.items()}
+_ENCODERS: Final[Mapping[str, Callable[[Excerpt], bytes]]] = {
+    ".glb": lambda excerpt: encode_glb(excerpt.drawn),
+    ".obj": lambda excerpt: encode_obj(excerpt.drawn),
+    ".ply": lambda excerpt: encode_ply(excerpt.drawn),
+    ".json": lambda excerpt: encode_scene_json(excerpt.project),
+    ".npz": lambda excerpt: encode_bodies(excerpt.drawn),
+    PROJECT_SUFFIX: lambda excerpt: encode_project(excerpt.project),
+}
+# Those that need no rasteriser, so that the window can write them itself.
+EXPORT_FORMATS: Final[Mapping[str, str]] = {suffix: ALL_FORMATS[suffix] for suffix in _ENCODERS}
 
 
-def export_scene(project: Project, path: Path, formats: Mapping[str, Format] = FORMATS) -> None:
-    if not (chosen := formats.get(path.suffix.lower())):
+def suffix_among(formats: Collection[str], path: Path) -> str:
+    if (suffix := path.suffix.lower().replace(".jpeg", ".jpg")) not in formats:
         raise PhosaError(f"Cannot tell the format of {path}. End its name with one of {', '.join(formats)}.")
-    write_atomically(path, chosen.encode(project))
+    return suffix
+
+
+def export_scene(project: Project, path: Path, only: Collection[str] | None = None) -> None:
+    """In one of `EXPORT_FORMATS`. With `only`, just the instances that have those ids."""
+    encode = _ENCODERS[suffix_among(EXPORT_FORMATS, path)]
+    write_atomically(path, encode(Excerpt.of(project, only)))

@@ -4,12 +4,12 @@ import io
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Final
+from typing import BinaryIO, Final
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
 import msgspec
 
-from phosa.formats.atomic import write_atomically
+from phosa.formats.atomic import replacing
 from phosa.formats.project_packing import MANIFEST_ENTRY, pack
 from phosa.formats.project_schema import FORMAT_VERSION, Header, Manifest
 from phosa.formats.project_unpacking import unpack
@@ -20,16 +20,23 @@ PROJECT_SUFFIX: Final = ".phosa"
 MAX_UNPACKED_BYTES: Final = 10**9
 
 
-def encode_project(project: Project) -> bytes:
-    with ZipFile(buffer := io.BytesIO(), "w") as archive:
-        for name, content in pack(project).items():
+def _write_zip(entries: dict[str, bytes], file: BinaryIO) -> None:
+    with ZipFile(file, "w") as archive:
+        for name, content in entries.items():
             already_compressed = name.endswith((".png", ".npz"))
             archive.writestr(name, content, ZIP_STORED if already_compressed else ZIP_DEFLATED, compresslevel=1)
+
+
+def encode_project(project: Project) -> bytes:
+    _write_zip(pack(project), buffer := io.BytesIO())
     return buffer.getvalue()
 
 
 def save_project(project: Project, path: Path) -> None:
-    write_atomically(path, encode_project(project))
+    """Only the first save of a photo compresses it. Later ones copy that to the disk, while other threads run on."""
+    entries = pack(project)
+    with replacing(path) as file:
+        _write_zip(entries, file)
 
 
 def load_project(path: Path) -> Project:

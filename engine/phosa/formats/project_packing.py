@@ -3,7 +3,7 @@
 import hashlib
 import io
 from collections.abc import Callable
-from typing import Final, TypeVar
+from typing import Any, Final, TypeVar
 from weakref import WeakKeyDictionary
 
 import msgspec
@@ -11,11 +11,13 @@ import numpy as np
 from PIL import Image
 
 from phosa.formats import project_schema as schema
+from phosa.formats.project_checks import check_scene
 from phosa.library.shape_files import encode_arrays, encode_labels
+from phosa.model.corrections import Holds, Pin
 from phosa.model.observation import Landmarks, Observation
 from phosa.model.photo import Photo
 from phosa.model.project import Project
-from phosa.model.scene import Instance
+from phosa.model.scene import Contact, Instance
 from phosa.model.settings import Settings
 from phosa.model.shape import Shape
 
@@ -58,7 +60,13 @@ def recorded_name(file_name: str) -> str:
 
 def settings_record(settings: Settings) -> schema.SettingsRecord:
     return schema.SettingsRecord(
-        settings.recipe, settings.without, settings.seed, settings.device, settings.focal_px, settings.principal_px
+        recipe=settings.recipe,
+        without=settings.without,
+        seed=settings.seed,
+        device=settings.device,
+        focal_px=settings.focal_px,
+        principal_px=settings.principal_px,
+        weights=settings.weights,
     )
 
 
@@ -75,7 +83,24 @@ def provenance_record(project: Project) -> schema.Provenance:
 
 def _landmarks_record(landmarks: Landmarks) -> schema.LandmarksRecord:
     points_m = None if landmarks.points_m is None else landmarks.points_m.tolist()
-    return schema.LandmarksRecord(landmarks.points_px.tolist(), landmarks.confidence.tolist(), points_m)
+    return schema.LandmarksRecord(
+        landmarks.points_px.tolist(), landmarks.confidence.tolist(), points_m, sorted(landmarks.placed)
+    )
+
+
+def holds_record(holds: Holds) -> schema.HoldsRecord:
+    return schema.HoldsRecord(
+        holds.locked, holds.place, holds.size, holds.exemplar, holds.heading, sorted(holds.joints), dict(holds.depths_m)
+    )
+
+
+def _pin_record(pin: Pin) -> schema.PinRecord:
+    return schema.PinRecord(pin.person, pin.body_point_m, pin.object, pin.object_point_m)
+
+
+def _contact_record(contact: Contact) -> schema.ContactRecord:
+    pin = _pin_record(contact.pin) if contact.pin else None
+    return schema.ContactRecord(contact.person, contact.body_part, contact.object, contact.part, contact.gap_m, pin)
 
 
 def pack(project: Project) -> dict[str, bytes]:
@@ -105,8 +130,10 @@ def pack(project: Project) -> dict[str, bytes]:
             scale=fitted.scale,
             coefficients=fitted.coefficients.tolist(),
             angles_rad=fitted.angles_rad.tolist(),
+            holds=holds_record(fitted.holds),
         )
 
+    todo: dict[str, Any] = {name: redo.name.lower() for name, redo in scene.todo.items()}
     manifest = schema.Manifest(
         format_version=schema.FORMAT_VERSION,
         provenance=provenance_record(project),
@@ -121,12 +148,19 @@ def pack(project: Project) -> dict[str, bytes]:
             schema.OccluderRecord(observation(each.observation), each.omission.name.lower()) for each in scene.occluders
         ],
         pending=[observation(each) for each in scene.pending],
-        contacts=[schema.ContactRecord(c.person, c.body_part, c.object, c.part, c.gap_m) for c in scene.contacts],
+        contacts=[_contact_record(each) for each in scene.contacts],
         ground=schema.GroundRecord(scene.ground.up, scene.ground.camera_height_m) if scene.ground else None,
+        todo=todo,
+        pins=[_pin_record(each) for each in scene.pins],
+        refusals=[schema.RefusalRecord(r.person, r.body_part, r.object) for r in sorted(scene.refusals)],
+        hidden=sorted(scene.hidden),
+        overlaps=dict(scene.overlaps),
+        collisions=[schema.CollisionRecord(c.first, c.second, c.point_m, c.depth_m) for c in scene.collisions],
         losses=dict(project.losses),
         seconds=dict(project.seconds),
     )
-    text = msgspec.json.encode(manifest, enc_hook=lambda numpy_scalar: numpy_scalar.item())
+    text = msgspec.json.encode(manifest, enc_hook=lambda from_numpy: from_numpy.tolist())
     # A NaN is written as null. Failing now is better than leaving a file that will not open.
     msgspec.json.decode(text, type=schema.Manifest)
+    check_scene(scene)
     return {MANIFEST_ENTRY: text} | entries

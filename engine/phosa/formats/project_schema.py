@@ -28,6 +28,7 @@ class SettingsRecord(Struct):
     device: Literal["auto", "cpu", "cuda"]
     focal_px: float | None
     principal_px: tuple[float, float] | None
+    weights: tuple[tuple[str, float], ...]
 
 
 class Provenance(Struct):
@@ -55,6 +56,7 @@ class LandmarksRecord(Struct):
     points_px: list[tuple[float, float]]
     confidence: list[float]
     points_m: list[Vector] | None
+    placed: list[str]
 
 
 class ObservationRecord(Struct):
@@ -74,6 +76,16 @@ class ShapeRecord(Struct):
     labels: str
 
 
+class HoldsRecord(Struct):
+    locked: bool
+    place: bool
+    size: bool
+    exemplar: bool
+    heading: bool
+    joints: list[str]
+    depths_m: dict[str, float]
+
+
 class InstanceRecord(Struct):
     observation: ObservationRecord
     shape: str  # a key of `Manifest.shapes`
@@ -82,11 +94,25 @@ class InstanceRecord(Struct):
     scale: Positive
     coefficients: list[float]
     angles_rad: list[Vector]
+    holds: HoldsRecord
 
 
 class OccluderRecord(Struct):
     observation: ObservationRecord
     omission: str
+
+
+class PinRecord(Struct):
+    person: str
+    body_point_m: Vector
+    object: str
+    object_point_m: Vector
+
+
+class RefusalRecord(Struct):
+    person: str
+    body_part: str
+    object: str
 
 
 class ContactRecord(Struct):
@@ -95,6 +121,14 @@ class ContactRecord(Struct):
     object: str
     part: str
     gap_m: float
+    pin: PinRecord | None
+
+
+class CollisionRecord(Struct):
+    first: str
+    second: str
+    point_m: Vector
+    depth_m: float
 
 
 class GroundRecord(Struct):
@@ -113,5 +147,11 @@ class Manifest(Header):
     pending: list[ObservationRecord]
     contacts: list[ContactRecord]
     ground: GroundRecord | None
+    todo: dict[str, Literal["settle", "relink", "refine", "search"]]
+    pins: list[PinRecord]
+    refusals: list[RefusalRecord]
+    hidden: list[str]
+    overlaps: dict[str, Annotated[float, Meta(ge=0, le=1)]]
+    collisions: list[CollisionRecord]
     losses: dict[str, float]
     seconds: dict[str, float]

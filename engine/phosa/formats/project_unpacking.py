@@ -7,31 +7,42 @@ import numpy as np
 from PIL import Image
 
 from phosa.formats import project_schema as schema
+from phosa.formats.project_checks import check_scene, require
 from phosa.library.shape_files import decode_shape
 from phosa.model.camera import Camera
+from phosa.model.corrections import Holds, Pin, Refusal
 from phosa.model.mask import Box, Mask
 from phosa.model.observation import Landmarks, Observation
 from phosa.model.photo import Photo
 from phosa.model.project import Project
-from phosa.model.scene import Contact, Ground, Instance, Occluder, Omission, Scene
+from phosa.model.scene import Collision, Contact, Ground, Instance, Occluder, Omission, Redo, Scene
 from phosa.model.settings import Settings
-
-
-def _require(holds: bool, what: str) -> None:
-    if not holds:
-        raise ValueError(what)
 
 
 def _photo(manifest: schema.Manifest, content: bytes) -> Photo:
     with Image.open(io.BytesIO(content), formats=["PNG"]) as image:
-        _require(image.size == (manifest.camera.width, manifest.camera.height), "the photo has another size")
+        require(image.size == (manifest.camera.width, manifest.camera.height), "the photo has another size")
         pixels = np.array(image.convert("RGB"))
     return Photo(manifest.provenance.photo_name, pixels, manifest.provenance.photo_sha256, manifest.exif_focal_px)
 
 
 def _landmarks(record: schema.LandmarksRecord) -> Landmarks:
     points_m = None if record.points_m is None else np.array(record.points_m)
-    return Landmarks(np.array(record.points_px), np.array(record.confidence), points_m)
+    return Landmarks(np.array(record.points_px), np.array(record.confidence), points_m, frozenset(record.placed))
+
+
+def _holds(record: schema.HoldsRecord) -> Holds:
+    joints = frozenset(record.joints)
+    return Holds(record.locked, record.place, record.size, record.exemplar, record.heading, joints, record.depths_m)
+
+
+def _pin(record: schema.PinRecord) -> Pin:
+    return Pin(record.person, record.body_point_m, record.object, record.object_point_m)
+
+
+def _contact(record: schema.ContactRecord) -> Contact:
+    pin = _pin(record.pin) if record.pin else None
+    return Contact(record.person, record.body_part, record.object, record.part, record.gap_m, pin)
 
 
 def unpack(manifest: schema.Manifest, read_entry: Callable[[str], bytes]) -> Project:
@@ -42,23 +53,21 @@ def unpack(manifest: schema.Manifest, read_entry: Callable[[str], bytes]) -> Pro
 
     def observation(record: schema.ObservationRecord) -> Observation:
         cells = np.lib.format.read_array(io.BytesIO(read_entry(record.mask)), allow_pickle=False)
-        _require(cells.dtype == bool and cells.ndim == 2 and cells.size > 0, f"{record.id} has no mask")
+        require(cells.dtype == bool and cells.ndim == 2 and cells.size > 0, f"{record.id} has no mask")
         landmarks = _landmarks(record.landmarks) if record.landmarks else None
         mask = Mask(Box(*record.box_px), cells)
         return Observation(record.id, record.category, mask, record.score, record.crowd, landmarks)
 
     def instance(record: schema.InstanceRecord) -> Instance:
-        shape = shapes[record.shape]
-        expected = len(shape.display.directions_m), len(shape.skeleton.names)
-        _require((len(record.coefficients), len(record.angles_rad)) == expected, "a pose does not suit its shape")
         return Instance(
             observation=observation(record.observation),
-            shape=shape,
+            shape=shapes[record.shape],
             rotation=np.array(record.rotation),
             translation_m=np.array(record.translation_m),
             scale=record.scale,
             coefficients=np.array(record.coefficients),
             angles_rad=np.array(record.angles_rad),
+            holds=_holds(record.holds),
         )
 
     camera, made, chosen = manifest.camera, manifest.provenance, manifest.provenance.settings
@@ -67,12 +76,16 @@ def unpack(manifest: schema.Manifest, read_entry: Callable[[str], bytes]) -> Pro
         instances=tuple(map(instance, manifest.instances)),
         occluders=tuple(Occluder(observation(o.observation), Omission[o.omission.upper()]) for o in manifest.occluders),
         pending=tuple(map(observation, manifest.pending)),
-        contacts=tuple(Contact(c.person, c.body_part, c.object, c.part, c.gap_m) for c in manifest.contacts),
+        contacts=tuple(map(_contact, manifest.contacts)),
         ground=Ground(manifest.ground.up, manifest.ground.camera_height_m) if manifest.ground else None,
+        todo={name: Redo[redo.upper()] for name, redo in manifest.todo.items()},
+        pins=tuple(map(_pin, manifest.pins)),
+        refusals=frozenset(Refusal(r.person, r.body_part, r.object) for r in manifest.refusals),
+        hidden=frozenset(manifest.hidden),
+        overlaps=manifest.overlaps,
+        collisions=tuple(Collision(c.first, c.second, c.point_m, c.depth_m) for c in manifest.collisions),
     )
-    _require(len({seen.id for seen in scene.observations}) == len(scene.observations), "two instances share an id")
-    touching = {name for contact in scene.contacts for name in (contact.person, contact.object)}
-    _require(touching <= {each.id for each in scene.instances}, "a contact names no instance")
+    check_scene(scene)
     return Project(
         photo=_photo(manifest, read_entry(manifest.photo)),
         scene=scene,
@@ -83,6 +96,7 @@ def unpack(manifest: schema.Manifest, read_entry: Callable[[str], bytes]) -> Pro
             device=chosen.device,
             focal_px=chosen.focal_px,
             principal_px=chosen.principal_px,
+            weights=chosen.weights,
         ),
         losses=manifest.losses,
         seconds=manifest.seconds,

@@ -6,11 +6,11 @@ from typing import Any, Final
 import msgspec
 import numpy as np
 
-from phosa.formats.project_packing import provenance_record
+from phosa.formats.project_packing import holds_record, provenance_record
 from phosa.model.camera import Camera
 from phosa.model.observation import COCO_KEYPOINTS, LANDMARKS, Observation
 from phosa.model.project import Project
-from phosa.model.scene import Instance, Occluder
+from phosa.model.scene import Contact, Instance, Occluder, Scene
 
 FORMAT_VERSION: Final = 1
 
@@ -35,13 +35,16 @@ def _person_fields(person: Instance) -> dict[str, Any]:
     }
 
 
-def _instance_fields(instance: Instance) -> dict[str, Any]:
+def _instance_fields(scene: Scene, instance: Instance) -> dict[str, Any]:
     return {
         **_observation_fields(instance.observation),
         "rotation": instance.rotation,
         "translation": instance.translation_m,
         "scale": instance.scale,
         "size_m": instance.extents_m(),
+        "mask_overlap": scene.overlaps.get(instance.id),
+        "hidden": instance.id in scene.hidden,
+        "holds": msgspec.structs.asdict(holds_record(instance.holds)),
         **(_person_fields(instance) if instance.is_person else {"exemplar": instance.shape.name}),
     }
 
@@ -49,6 +52,11 @@ def _instance_fields(instance: Instance) -> dict[str, Any]:
 def _occluder_fields(occluder: Occluder) -> dict[str, Any]:
     omission = occluder.omission
     return {**_observation_fields(occluder.observation), "reason": omission.reason, "remedy": omission.remedy}
+
+
+def _contact_fields(contact: Contact) -> dict[str, Any]:
+    fields = {name: getattr(contact, name) for name in ("person", "body_part", "object", "part", "gap_m")}
+    return fields | {"pinned": contact.pin is not None}
 
 
 def strict_json(document: dict[str, Any]) -> bytes:
@@ -62,20 +70,22 @@ def strict_json(document: dict[str, Any]) -> bytes:
 
 def encode_scene_json(project: Project) -> bytes:
     scene, ground = project.scene, project.scene.ground
-    unfinished = {"reason": "the fit stopped before it", "remedy": "Reconstruct the photo again."}
+    unfinished = {"reason": "the fit stopped before it", "remedy": "Open the project in the studio, and run the fit."}
     document = {
         "format_version": FORMAT_VERSION,
         "camera": camera_fields(scene.camera),
         "ground": {"up": ground.up, "camera_height_m": ground.camera_height_m} if ground else None,
-        "instances": [_instance_fields(instance) for instance in scene.instances],
+        "instances": [_instance_fields(scene, instance) for instance in scene.instances],
         "occluders": [
             *map(_occluder_fields, scene.occluders),
             *(_observation_fields(seen) | unfinished for seen in scene.pending),
         ],
-        "contacts": [
-            {name: getattr(contact, name) for name in ("person", "body_part", "object", "part", "gap_m")}
-            for contact in scene.contacts
+        "contacts": [_contact_fields(contact) for contact in scene.contacts],
+        "collisions": [
+            {name: getattr(collision, name) for name in ("first", "second", "point_m", "depth_m")}
+            for collision in scene.collisions
         ],
+        "finished": scene.finished,
         "losses": dict(project.losses),
         "seconds": dict(project.seconds),
         "provenance": msgspec.to_builtins(provenance_record(project)),

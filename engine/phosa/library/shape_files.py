@@ -2,8 +2,8 @@
 
 import hashlib
 import io
-from dataclasses import dataclass, fields
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, Final
 
 import msgspec
 import numpy as np
@@ -11,8 +11,13 @@ import numpy as np
 from phosa.model.errors import PhosaError
 from phosa.model.shape import Mesh, Shape, Skeleton
 
-_GROUPS = {"display": Mesh, "proxy": Mesh, "skeleton": Skeleton}
-_OPTIONAL = ("colours", "landmark_regressor")
+# The arrays are named "<group>.<name>". Users hold files with these names, so none may ever change.
+_MESH: Final = ("vertices_m", "faces", "directions_m", "weights")
+_SKELETON: Final = (
+    "names", "parents", "joints_m", "directions_m", "lower_rad", "upper_rad", "relaxed_rad", "spread_rad",
+)  # fmt: skip
+_GROUPS: Final = {"display": (Mesh, _MESH), "proxy": (Mesh, _MESH), "skeleton": (Skeleton, _SKELETON)}
+_OPTIONAL: Final = ("colours", "landmark_regressor")
 
 
 @dataclass(frozen=True)
@@ -32,9 +37,9 @@ def _recast(array: np.ndarray, floats: type, integers: type) -> np.ndarray:
 
 def encode_arrays(shape: Shape) -> bytes:
     arrays: dict[str, Any] = {
-        f"{group}.{field.name}": getattr(getattr(shape, group), field.name)
-        for group, kind in _GROUPS.items()
-        for field in fields(kind)
+        f"{group}.{name}": getattr(getattr(shape, group), name)
+        for group, (_, names) in _GROUPS.items()
+        for name in names
     } | {name: getattr(shape, name) for name in _OPTIONAL if getattr(shape, name) is not None}
     stored: dict[str, Any] = {name: _recast(np.asarray(array), np.float32, np.int32) for name, array in arrays.items()}
     np.savez_compressed(buffer := io.BytesIO(), **stored)
@@ -51,8 +56,8 @@ def decode_shape(category: str, name: str, arrays: bytes, labels: bytes) -> Shap
         stored: dict[str, Any] = {key: _recast(array, np.float64, np.int64) for key, array in archive.items()}
     stored["skeleton.names"] = tuple(stored["skeleton.names"].tolist())
     groups: dict[str, Any] = {
-        group: kind(**{field.name: stored[f"{group}.{field.name}"] for field in fields(kind)})
-        for group, kind in _GROUPS.items()
+        group: kind(**{field: stored[f"{group}.{field}"] for field in names})
+        for group, (kind, names) in _GROUPS.items()
     }
     label_file = msgspec.json.decode(labels, type=_LabelFile)
     if label_file.mesh_sha256 not in (None, mesh_hash(groups["display"])):

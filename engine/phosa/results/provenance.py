@@ -43,15 +43,21 @@ def annotations_sha256(annotations: Sequence[Annotation] | None) -> str | None:
 
 
 def finished_project(
-    photo: Photo, snapshot: Snapshot, settings: Settings, annotations: Sequence[Annotation] | None
+    photo: Photo,
+    snapshot: Snapshot,
+    settings: Settings,
+    annotations: Sequence[Annotation] | None,
+    models_used: Mapping[str, str] | None = None,
 ) -> Project:
+    """`models_used` is the perceiver's. It is recorded but never compared, since a run that is skipped loads none."""
+    networks = {f"{stage}_network": name for stage, name in (models_used or {}).items()}
     return Project(
         photo=photo,
         scene=snapshot.scene,
         settings=settings,
         losses=snapshot.losses,
         seconds=snapshot.seconds,
-        versions=dict(versions()),
+        versions={**versions(), **networks},
         annotations_sha256=annotations_sha256(annotations),
     )
 
@@ -74,4 +80,6 @@ def differences(
 def _plain(setting: object) -> str:
     if setting in (None, ()):
         return "unset"
-    return " ".join(map(str, setting)) if isinstance(setting, tuple) else str(setting)
+    if not isinstance(setting, tuple):
+        return str(setting)
+    return " ".join(f"{each[0]}={each[1]:g}" if isinstance(each, tuple) else str(each) for each in setting)
