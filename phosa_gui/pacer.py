@@ -17,7 +17,7 @@ class Pacer(QObject):
     """After a redraw it rests `rest_per_work` times as long, which bounds a slow one's share of a core."""
 
     def __init__(
-        self, parent: QObject, redraw: Callable[[], None], period_s: float = LIVE_PERIOD_S, rest_per_work: float = 2.0
+        self, parent: QObject, redraw: Callable[[], None], period_s: float = LIVE_PERIOD_S, rest_per_work: float = 1.0
     ) -> None:
         super().__init__(parent)
         self._redraw, self._period_s, self._rest_per_work = redraw, period_s, rest_per_work
@@ -37,6 +37,9 @@ class Pacer(QObject):
         # Every pacer keeps to the same beat, so that Qt puts their redraws on screen together.
         beat = math.ceil((time.monotonic() + self._rest_per_work * work_s) / self._period_s)
         self._due_s = beat * self._period_s
+        if self._timer.isActive():  # the redraw asked for another
+            self._timer.stop()
+            self.request()
 
 
 class Refiner(QObject):

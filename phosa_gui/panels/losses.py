@@ -51,9 +51,9 @@ class TermList(QTreeWidget):
         document.changed.connect(Pacer(self, self._refresh, _PERIOD_S).request)
 
     def full_height(self) -> int:
-        """With up to nine terms in sight."""
+        """With up to ten terms in sight."""
         self.ensurePolished()
-        return min(len(TERMS), 9) * self.sizeHintForRow(0) + 4
+        return min(len(TERMS), 10) * self.sizeHintForRow(0) + 4
 
     def event(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent) and event.text() == " ":

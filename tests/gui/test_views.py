@@ -22,8 +22,8 @@ def open_scene(studio, camera=CAMERA):
     return studio.document.scene
 
 
-def coloured(widget):
-    return np.ptp(pixels(widget), axis=-1) > 25
+def coloured(widget, least=25):
+    return np.ptp(pixels(widget), axis=-1) > least
 
 
 def in_photo_view(studio, point_m):
@@ -135,7 +135,7 @@ def test_view_keys_frame_the_subjects_until_the_user_moves_the_camera(studio):
     for key, direction in (("3", (0, 0, -1)), ("5", (0, -1, 0)), ("4", (-1, 0, 0))):
         studio.press(key)
         studio.until(lambda direction=direction: np.allclose(canvas.camera.direction, direction, atol=1e-6))
-        rows, columns = np.nonzero(coloured(canvas))
+        rows, columns = np.nonzero(coloured(canvas, least=80))  # the meshes, not the camera's faint lines
         extents = np.ptp(rows) / canvas.height(), np.ptp(columns) / canvas.width()
         assert 0.5 < max(extents) < 0.9
 

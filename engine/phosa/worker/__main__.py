@@ -22,7 +22,7 @@ def main() -> None:
         if requests.empty():  # the user is still choosing a photo
             import_module(f"phosa.perception.{module}")
     reply(Ready())
-    Server(engine.reconstruct, reply).serve(requests)
+    Server(engine.reconstruct, reply, lambda: engine.perceiver.models_used).serve(requests)
 
 
 if __name__ == "__main__":

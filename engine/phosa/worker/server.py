@@ -1,7 +1,7 @@
 """The engine's loop: take requests between the steps of a fit."""
 
 import traceback
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from queue import SimpleQueue
 from typing import NoReturn, TypeAlias, assert_never
 
@@ -19,9 +19,15 @@ Reconstruct: TypeAlias = Callable[[Photo, Settings, Sequence[Annotation] | None]
 
 
 class Server:
-    def __init__(self, reconstruct: Reconstruct, reply: Callable[[Reply], None]) -> None:
+    def __init__(
+        self,
+        reconstruct: Reconstruct,
+        reply: Callable[[Reply], None],
+        models_used: Callable[[], Mapping[str, str]] = dict,
+    ) -> None:
         self._reconstruct = reconstruct
         self._reply = reply
+        self._models_used = models_used
         self._fit: Iterator[Reply] | None = None
         self._steps_left: int | None = None  # None for no limit
 
@@ -53,7 +59,7 @@ class Server:
         try:
             for snapshot in self._reconstruct(run.photo, run.settings, run.annotations):
                 if snapshot.stage is Stage.DONE:
-                    project = finished_project(run.photo, snapshot, run.settings, run.annotations)
+                    project = finished_project(run.photo, snapshot, run.settings, run.annotations, self._models_used())
                     yield Finished(run.revision, snapshot, project.versions, project.annotations_sha256)
                 else:
                     yield Stepped(run.revision, snapshot)
