@@ -5,7 +5,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Protocol
 
-from phosa.model.mask import Box, Mask
+from phosa.model.mask import Box, Mask, Pixel
 from phosa.model.observation import Annotation, Landmarks
 from phosa.model.photo import Photo
 from phosa.model.snapshot import Report
@@ -24,6 +24,14 @@ class Segmenter(Protocol):
 
     def segment(self, photo: Photo, box: Box) -> SoftMask:
         """The instance that fills the box."""
+
+    def readings(
+        self, photo: Photo, box: Box | None, include_px: Sequence[Pixel], exclude_px: Sequence[Pixel]
+    ) -> Sequence[SoftMask]:
+        """What the prompts may mean: a click on a sleeve, for one, may mean the shirt or its wearer."""
+
+    def prepare(self, photo: Photo) -> None:
+        """Does the slow part of the work on a photo, which every prompt shares."""
 
 
 class LandmarkFinder(Protocol):

@@ -59,23 +59,26 @@ class Outlines:
 
     def _segmented(self, found: Annotation) -> Mask | None:
         soft = self._soft[found] = self._segmenter.segment(self._photo, found.box)
-        reach = self._reach(found)
-        scale = min(1, _MAX_CELLS / reach.longer_side)
-        centres_px = reach.cell_centres(math.ceil(reach.width * scale), math.ceil(reach.height * scale))
-        return Mask.cropped_from(_without_specks(soft.at(centres_px) > 0), reach)
+        return cut_out(soft, reach_of(found.box, self._photo))
 
     def _neighbours(self, found: Annotation) -> list[Annotation]:
-        reach = self._reach(found)
-        return [
-            other for other in self._annotations if other is not found and reach.intersection(self._reach(other)).area
-        ]
+        reach = reach_of(found.box, self._photo)
+        others = (other for other in self._annotations if other is not found)
+        return [other for other in others if reach.intersection(reach_of(other.box, self._photo)).area]
 
-    def _reach(self, found: Annotation) -> Box:
-        """The whole pixels that a box's mask may cover."""
-        x, y, width, height = found.box.grown(_BOX_SLACK * found.box.longer_side)
-        left, top = math.floor(x), math.floor(y)
-        whole = Box(left, top, math.ceil(x + width) - left, math.ceil(y + height) - top)
-        return whole.intersection(Box(0, 0, self._photo.width, self._photo.height))
+
+def reach_of(box: Box, photo: Photo) -> Box:
+    """The whole pixels that a box's mask may cover."""
+    x, y, width, height = box.grown(_BOX_SLACK * box.longer_side)
+    left, top = math.floor(x), math.floor(y)
+    whole = Box(left, top, math.ceil(x + width) - left, math.ceil(y + height) - top)
+    return whole.intersection(Box(0, 0, photo.width, photo.height))
+
+
+def cut_out(soft: SoftMask, reach: Box) -> Mask | None:
+    scale = min(1, _MAX_CELLS / reach.longer_side)
+    centres_px = reach.cell_centres(math.ceil(reach.width * scale), math.ceil(reach.height * scale))
+    return Mask.cropped_from(_without_specks(soft.at(centres_px) > 0), reach)
 
 
 def _without_specks(cells: Bool[np.ndarray, "rows columns"]) -> Bool[np.ndarray, "rows columns"]:

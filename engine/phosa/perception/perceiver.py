@@ -3,16 +3,19 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from threading import Lock
 from typing import Final, Literal
 
 from phosa.library.resources import home_folder
 from phosa.model.errors import PhosaError
+from phosa.model.mask import Box, Mask, Pixel
 from phosa.model.observation import PERSON, Annotation, Observation, new_id
 from phosa.model.photo import Photo
 from phosa.model.snapshot import Notice, Report, Stage
 from phosa.perception.duplicates import without_repeated_boxes
-from phosa.perception.networks import Networks
+from phosa.perception.networks import Detector, Networks, Segmenter
 from phosa.perception.outlines import Outlines
+from phosa.perception.prompted import prompted_mask
 
 MAX_INSTANCES: Final = 200
 MIN_PERSON_PX: Final = 20  # along the box's longer side; below it the landmark network only guesses
@@ -25,10 +28,11 @@ class Perceiver:
         self.networks = Networks(report, device, models_folder or home_folder() / "models")
         self.models_used: dict[str, str] = {}  # for the latest photo: the model's name, by stage
         self._report = report
+        self._loading = Lock()  # `transformers` patches torch while it loads a model, so two must not load at once
 
     def load(self) -> None:
         """Loads every network now, instead of when a photo first needs it."""
-        _ = self.networks.detector, self.networks.segmenter, self.networks.landmark_finder
+        _ = self._detector, self._segmenter, self.networks.landmark_finder
 
     def observe(
         self, photo: Photo, annotations: Sequence[Annotation] | None
@@ -50,8 +54,8 @@ class Perceiver:
         yield Stage.SEGMENT, 0.0, ()
         outlines = None
         if any(annotation.mask is None for annotation in found):
-            outlines = Outlines(photo, found, self.networks.segmenter, detected=annotations is None)
-            self.models_used[Stage.SEGMENT.value] = self.networks.segmenter.name
+            outlines = Outlines(photo, found, self._segmenter, detected=annotations is None)
+            self.models_used[Stage.SEGMENT.value] = self._segmenter.name
         for done, item in enumerate(found, 1):
             if mask := item.mask or (outlines and outlines.mask_of(item)):
                 name = new_id(item.category, {observation.id for observation in seen})
@@ -77,9 +81,32 @@ class Perceiver:
             seen[index] = replace(seen[index], landmarks=finder.find(photo, seen[index].mask))
             yield done / len(people), tuple(seen)
 
+    def prepare(self, photo: Photo) -> None:
+        """Does the slow part of `outline` ahead of the first click. Either may run beside a fit, in another thread."""
+        self._segmenter.prepare(photo)
+
+    def outline(
+        self, photo: Photo, box: Box | None, include_px: Sequence[Pixel] = (), exclude_px: Sequence[Pixel] = ()
+    ) -> Mask | None:
+        """The whole person or thing that fills the box, or lies under `include_px`; None if there is none."""
+        box = box and box.intersection(Box(0, 0, photo.width, photo.height))
+        if not (box.area if box else include_px):
+            return None
+        return prompted_mask(self._segmenter, photo, box, include_px, exclude_px)
+
+    @property
+    def _detector(self) -> Detector:
+        with self._loading:
+            return self.networks.detector
+
+    @property
+    def _segmenter(self) -> Segmenter:
+        with self._loading:
+            return self.networks.segmenter
+
     def _detect(self, photo: Photo) -> Sequence[Annotation]:
-        self.models_used[Stage.DETECT.value] = self.networks.detector.name
-        return without_repeated_boxes(self.networks.detector.detect(photo))
+        self.models_used[Stage.DETECT.value] = self._detector.name
+        return without_repeated_boxes(self._detector.detect(photo))
 
 
 def _needs_landmarks(seen: Observation) -> bool:
