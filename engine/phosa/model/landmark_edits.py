@@ -16,20 +16,32 @@ _LIMBS: Final = {
     "legs": ("knee", "ankle", "heel", "toe"),
     "all": tuple(name.removeprefix("left_") for name in LANDMARKS if name.startswith("left_")),
 }
-# A hand or foot goes with its joint.
-_FOLLOWERS: Final = {"wrist": ("index", "pinky"), "ankle": ("heel", "toe")}
+# A hand or foot goes with its joint, and the face with the nose.
+_FOLLOWERS: Final = {
+    "nose": ("left_eye", "right_eye", "left_ear", "right_ear"),
+    **{f"{side}_wrist": (f"{side}_index", f"{side}_pinky") for side in ("left", "right")},
+    **{f"{side}_ankle": (f"{side}_heel", f"{side}_toe") for side in ("left", "right")},
+}
 _GUESSED: Final = 0.05  # enough to hold a joint that the user has not placed, and no more
 
 
+def _followers(landmarks: Landmarks, name: str) -> list[int]:
+    return [LANDMARKS.index(each) for each in _FOLLOWERS.get(name, ()) if each not in landmarks.placed]
+
+
 def moved(landmarks: Landmarks, name: str, point_px: Float[np.ndarray, "2"]) -> Landmarks:
-    side, _, joint = name.partition("_")
     index, points_px, confidence = LANDMARKS.index(name), landmarks.points_px.copy(), landmarks.confidence.copy()
-    followers = [
-        LANDMARKS.index(each) for end in _FOLLOWERS.get(joint, ()) if (each := f"{side}_{end}") not in landmarks.placed
-    ]
+    followers = _followers(landmarks, name)
     points_px[[index, *followers]] += point_px - points_px[index]
     confidence[index], confidence[followers] = 1.0, confidence[followers].clip(max=_GUESSED)
     return replace(landmarks, points_px=points_px, confidence=confidence, placed=landmarks.placed | {name})
+
+
+def unseen(landmarks: Landmarks, name: str) -> Landmarks:
+    """Hidden, or outside the photo: the fit no longer looks at where it is."""
+    confidence = landmarks.confidence.copy()
+    confidence[[LANDMARKS.index(name), *_followers(landmarks, name)]] = 0.0
+    return replace(landmarks, confidence=confidence, placed=landmarks.placed - {name})
 
 
 def swapped(landmarks: Landmarks, limbs: Literal["all", "arms", "legs"] = "all") -> Landmarks:
