@@ -1,18 +1,19 @@
 """The window's end of the engine's process. Nothing here ever waits for the engine."""
 
 import contextlib
+import itertools
 import subprocess
 import sys
 import threading
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from queue import SimpleQueue
-from typing import IO, Final
+from typing import IO, Any, Final
 
 from PySide6.QtCore import QObject, Qt, Signal
 
 from phosa.library.resources import home_folder
-from phosa.model.messages import Ready, Reply, Request
+from phosa.model.messages import Answered, Ask, Forget, Question, Ready, Reply, Request
 from phosa.model.wire import Writer, read_messages
 
 # -P keeps the current folder, which may hold anything, off the engine's import path.
@@ -26,6 +27,7 @@ def log_path() -> Path:
 class EngineClient(QObject):
     replied = Signal(object)  # a Reply
     died = Signal(int)  # with this exit code; another takes its place
+    failed = Signal(str)  # a question whose asker leaves its failure to the window
     abandoned = Signal()  # the process has ended, and will answer no request made so far
 
     _arrived = Signal(object, object)  # a process, and its Reply or its exit code
@@ -35,6 +37,8 @@ class EngineClient(QObject):
         self._command = command
         self._process: _Process | None = None
         self.ready = False
+        self._tickets = itertools.count()
+        self._asked: dict[int, tuple[Callable[[Any], object], Callable[[str], object]]] = {}
         self._arrived.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
         log_path().parent.mkdir(parents=True, exist_ok=True)
         log_path().write_bytes(b"")
@@ -51,10 +55,26 @@ class EngineClient(QObject):
         assert self._process is not None
         self._process.outbox.put(request)
 
+    def ask(
+        self, question: Question, then: Callable[[Any], object], failed: Callable[[str], object] | None = None
+    ) -> None:
+        """Calls `then` with the answer or `failed` with the reason, on the GUI thread, unless it is forgotten first."""
+        ticket = next(self._tickets)
+        self._asked[ticket] = then, failed or self.failed.emit
+        self.send(Ask(ticket, question))
+
+    def forget_questions(self) -> None:
+        if self._asked:
+            self._asked.clear()
+            self.send(Forget())
+
     def close(self) -> None:
         if self._process:
             self._process.end()
         self._process, self.ready = None, False
+        asked, self._asked = self._asked, {}
+        for _, failed in asked.values():
+            failed("The engine stopped before it had answered. Try that again.")
         self.abandoned.emit()
 
     def _deliver(self, process: "_Process", message: Reply | int) -> None:
@@ -69,6 +89,9 @@ class EngineClient(QObject):
         else:
             self.ready |= isinstance(message, Ready)
             self.replied.emit(message)
+            if isinstance(message, Answered) and message.ticket in self._asked:
+                then, failed = self._asked.pop(message.ticket)
+                failed(message.failure) if message.failure else then(message.answer)
 
 
 class _Process:

@@ -133,12 +133,13 @@ class Files(QObject):
     def _save_to(self, path: Path, then: Callable[[], object] | None) -> None:
         def saved(_: None) -> None:
             self._preferences.remember(path)
-            self._document.mark_saved(project, path)
+            self._document.mark_saved(version, project, path)
             self.reported.emit(f"Saved {path}" + ("" if project.versions else ", with its fit unfinished"))
             if then:
                 then()
 
-        project = self._document.latest_project()
+        assert (version := self._document.version) is not None
+        project = version.project
         self.reported.emit(f"Saving {path.name}…")
         self._writer.run(lambda: save_project(project, path), saved)
 

@@ -15,17 +15,18 @@ from threadpoolctl import threadpool_limits
 from phosa_gui import dialogs
 from phosa_gui.actions import Actions, help_table
 from phosa_gui.background import Background
-from phosa_gui.document import Document
+from phosa_gui.document import SELECT, Document
 from phosa_gui.engine_client import ENGINE_COMMAND, EngineClient, log_path
 from phosa_gui.files import Files
 from phosa_gui.fit import Fit
 from phosa_gui.pacer import Pacer
 from phosa_gui.panels.banner import Banner
 from phosa_gui.panels.welcome import Welcome
-from phosa_gui.panels.widgets import ElidedLabel
+from phosa_gui.panels.widgets import ElidedLabel, tool_button
 from phosa_gui.preferences import Preferences, RecentFile
 from phosa_gui.theme import LIGHT, Theme, icon
 from phosa_gui.viewport.photo_view import PhotoView
+from phosa_gui.viewport.pointer import Pointer
 from phosa_gui.viewport.scene_view import SceneView
 from phosa_gui.workspace import Workspace
 
@@ -48,15 +49,17 @@ class MainWindow(QMainWindow):
         self.commands = Actions(self)
 
         self.welcome = Welcome(self.commands["open"], self.commands["example"], self._preferences.recent_files)
-        self.workspace = Workspace(self.document, self.fit, self.theme, self.commands)
-        self.photo_view: PhotoView = self.workspace.photo_view
-        self.scene_view: SceneView = self.workspace.scene_view
+        self.workspace = Workspace(self.document, self.engine, self.fit, self.theme, self.commands)
+        self.photo_view: PhotoView = self.workspace.photo_pane.view
+        self.scene_view: SceneView = self.workspace.scene_pane.view
         self._pages = QStackedWidget()
         self._pages.addWidget(self.welcome)
         self._pages.addWidget(self.workspace)
         self.setCentralWidget(self._pages)
         self.banner = Banner(self._pages)
         self.activity = ElidedLabel("muted")
+        self.hint = ElidedLabel("muted")
+        self.statusBar().addWidget(self.hint, 1)
         self._add_toolbar()
         self._add_recent_menu()
         # Qt would destroy and remake the window on screen when its first OpenGL widget arrived.
@@ -71,6 +74,26 @@ class MainWindow(QMainWindow):
         if isinstance(geometry := self._preferences.value("geometry"), QByteArray):
             self.restoreGeometry(geometry)
         QTimer.singleShot(0, self, self._start_slow_parts)
+
+    def undo(self) -> None:
+        if not self._cancel_gesture():
+            self.document.history.undo()
+
+    def redo(self) -> None:
+        self._cancel_gesture()
+        self.document.history.redo()
+
+    def escape(self) -> None:
+        if self._cancel_gesture():
+            return
+        if self.document.tool != SELECT:
+            self.document.choose_tool(SELECT)
+        else:
+            self.document.select(None)
+
+    def close_unasked(self) -> bool:
+        self._may_close = True
+        return self.close()
 
     def show_help(self) -> None:
         dialogs.show_page(self, "Mouse and keys", help_table())
@@ -106,30 +129,46 @@ class MainWindow(QMainWindow):
             return
         self._preferences.setValue("geometry", self.saveGeometry())
         self._preferences.sync()
+        self.document.history.blockSignals(True)  # it reports being emptied as it is destroyed
+        self.engine.forget_questions()
         for part in (self.engine, self.files, self._loader):
             part.close()
-        self.photo_view.detach()
-        self.scene_view.detach()
+        self.workspace.photo_pane.detach()
+        self.workspace.scene_pane.detach()
+
+    def _cancel_gesture(self) -> bool:
+        previewing = self.document.previewing
+        dropped = [pointer.cancel() for pointer in self.findChildren(Pointer)]
+        self.document.preview(None)
+        return previewing or any(dropped)
 
     def _ask_before_closing(self) -> None:
-        def close() -> None:
-            self._may_close = True
-            self.close()
-
         if self.files.writing:
             question = "A file is still being written. Quit without waiting for it?"
-            dialogs.ask_to_confirm(self, "Quit", question, lambda: self.files.leave(close))
+            dialogs.ask_to_confirm(self, "Quit", question, lambda: self.files.leave(self.close_unasked))
         else:
-            self.files.leave(close)
+            self.files.leave(self.close_unasked)
 
     def _connect(self) -> None:
         self.welcome.recent_chosen.connect(self._open_recent)
         self.document.opened.connect(self._on_opened)
         self.fit.noticed.connect(self.banner.notice)
-        for failed in (self.fit.failed, self.files.failed, self._loader.failed):
+        for failed in (
+            self.document.refused,
+            self.engine.failed,
+            self.fit.failed,
+            self.files.failed,
+            self._loader.failed,
+        ):
             failed.connect(self.banner.error)
         self.files.reported.connect(self.activity.setText)
         self.files.failed.connect(self.activity.clear)
+        document = self.document
+        document.hinted.connect(self.hint.setText)
+        # At once, so that a key pressed next finds its command enabled.
+        for changed in (document.selection_changed, document.tool_changed, document.compared_changed):
+            changed.connect(self.commands.refresh)
+        document.history.indexChanged.connect(self._refresh)
         pacer = Pacer(self, self._refresh)
         for changed in (self.document.changed, self.fit.changed, self.scene_view.preset_changed):
             changed.connect(pacer.request)
@@ -138,6 +177,9 @@ class MainWindow(QMainWindow):
         toolbar = QToolBar(movable=False, iconSize=QSize(18, 18))
         toolbar.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         toolbar.addActions([self.commands[name] for name in ("open", "save", "export")])
+        toolbar.addSeparator()
+        for name in ("undo", "redo"):
+            toolbar.addWidget(tool_button(self.commands[name]))
         toolbar.addSeparator()
         self.activity.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         self.activity.setMinimumWidth(1)
@@ -162,13 +204,11 @@ class MainWindow(QMainWindow):
         self._loader.run(lambda: [import_module(name) for name in _VTK_MODULES], self._attach_renderers)
 
     def _attach_renderers(self, _: object) -> None:
-        from phosa_gui.viewport.mesh_layer import MeshLayer
-        from phosa_gui.viewport.scene_renderer import SceneRenderer
         from phosa_gui.viewport.surfaces import Surfaces
 
         surfaces = Surfaces()
-        self.scene_view.attach(SceneRenderer(self.scene_view, surfaces))
-        self.photo_view.attach(MeshLayer(self.photo_view, surfaces))
+        self.workspace.scene_pane.attach(surfaces)
+        self.workspace.photo_pane.attach(surfaces)
 
     def _open_recent(self, file: RecentFile) -> None:
         self.files.open(Path(file.path), Path(file.annotations) if file.annotations else None)

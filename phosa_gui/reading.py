@@ -20,6 +20,7 @@ class Opened:
     pyramid: Pyramid
     is_project: bool
     annotations: tuple[Annotation, ...] | None = None
+    is_recovered: bool = False  # from an autosave, so its changes are in no file of the user's
 
 
 def read_file(path: Path, annotations_path: Path | None = None) -> Opened:

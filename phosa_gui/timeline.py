@@ -20,6 +20,16 @@ class Timeline:
         self.frames: list[Frame] = []
         self._stride = 1
 
+    @property
+    def latest(self) -> Frame | None:
+        return self.frames[-1] if self.frames else None
+
+    def up_to(self, last: Frame) -> "Timeline":
+        """A copy, to go on from that frame."""
+        earlier = Timeline()
+        earlier.frames, earlier._stride = [*(each for each in self.frames if each.step < last.step), last], self._stride
+        return earlier
+
     def append(self, snapshot: Snapshot) -> None:
         self.frames.append(Frame(self.frames[-1].step + 1 if self.frames else 0, snapshot))
         if len(self.frames) > 1 and not self._keeps(*self.frames[-2:]):

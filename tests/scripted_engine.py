@@ -1,5 +1,6 @@
 """The real worker around a fit that is a script: a person slides 1 m sideways onto a bench, and a dog looks on.
 
+Going on from a scene only finishes it, and moves nothing.
 The photo's name chooses a mishap. Run as a program, it stands in for `python -m phosa.worker`.
 """
 
@@ -14,7 +15,7 @@ from phosa.model.errors import PhosaError
 from phosa.model.mask import Box, Mask
 from phosa.model.messages import Ready
 from phosa.model.observation import LANDMARKS, Landmarks, Observation
-from phosa.model.scene import Contact, Ground, Instance, Occluder, Omission, Scene
+from phosa.model.scene import Alternative, Contact, Ground, Instance, Occluder, Omission, Scene
 from phosa.model.snapshot import Download, Notice, Snapshot, Stage
 from phosa.worker.connection import connect
 from phosa.worker.server import Server
@@ -69,7 +70,64 @@ def scripted_fit(photo, settings, annotations, report):
     yield Snapshot(Stage.DONE, 1.0, scene, losses, asked)
 
 
+def _finished(scene):
+    instances, occluders = list(scene.instances), list(scene.occluders)
+    for seen in scene.pending:
+        if seen.category in _LIBRARY.categories:
+            x_m = (seen.mask.box.centre[0] - scene.camera.cx) / scene.camera.fx * 4.0
+            made = _standing(scene.camera, _LIBRARY.exemplars(seen.category)[0], seen.id, x_m, 4.0)
+            instances.append(replace(made, observation=seen))
+        else:
+            occluders.append(Occluder(seen, Omission.NO_MESH))
+    ground = (scene.ground or Ground((0, -1, 0), 1.2)) if instances else None
+    return replace(scene, instances=tuple(instances), occluders=tuple(occluders), pending=(), todo={}, ground=ground)
+
+
+class ScriptedEngine:
+    def __init__(self, report):
+        self._report, self.perceiver = report, self
+
+    def reconstruct(self, photo, settings, annotations):
+        return scripted_fit(photo, settings, annotations, self._report)
+
+    def resume(self, photo, scene, settings):
+        if photo.name == "fatal.png":
+            os._exit(9)
+        weights = dict(settings.weights)
+        losses = {name: weights.get(name, 1.0) for name in ("silhouette", "collision") if name not in settings.without}
+        steps = 10**6 if photo.name == "endless.png" and settings.recipe != "independent" else 3
+        for step in range(steps):
+            time.sleep(0.005)
+            yield Snapshot(Stage.ARRANGE, step / steps, scene, losses)
+        asked = {settings.recipe: 0.0, "pending": len(scene.pending), **scene.todo}
+        yield Snapshot(Stage.DONE, 1.0, _finished(scene), losses, asked)
+
+    def alternatives(self, scene, instance_id):
+        """Every exemplar as the object stands, turned about, and upside down."""
+        now = scene.instance(instance_id)
+        return [
+            [
+                Alternative(
+                    Instance.relaxed(now.observation, shape, now.rotation * turn, now.translation_m),
+                    0.9 - 0.1 * rank - 0.02 * pose,
+                )
+                for pose, turn in enumerate([(1, 1, 1), (-1, 1, -1), (-1, -1, 1)])
+            ]
+            for rank, shape in enumerate(_LIBRARY.exemplars(now.category))
+        ]
+
+    def prepare(self, photo):
+        pass
+
+    def outline(self, photo, box, include_px, exclude_px):
+        """The box, or else all within 30 px of the clicks to include."""
+        if not (box or include_px):
+            return None
+        box = box or Box.around(np.vstack([np.array(include_px) - 30, np.array(include_px) + 30]))
+        return Mask(box, np.ones((8, 8), bool))
+
+
 if __name__ == "__main__":
     requests, reply = connect()
     reply(Ready())
-    Server(lambda *arguments: scripted_fit(*arguments, reply), reply).serve(requests)
+    Server(ScriptedEngine(reply), reply).serve(requests)

@@ -10,10 +10,11 @@ from PySide6.QtCore import QEvent, QSignalBlocker, Qt
 from PySide6.QtGui import QColor, QKeyEvent
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 
+from phosa.model.edits import Refit
+from phosa.model.scene import Redo
 from phosa.model.snapshot import Stage
 from phosa.model.terms import TERMS
 from phosa_gui.document import Document
-from phosa_gui.fit import Fit
 from phosa_gui.pacer import LIVE_PERIOD_S, Pacer
 from phosa_gui.panels.widgets import swatch
 from phosa_gui.theme import SOFT_INK, Theme
@@ -29,12 +30,12 @@ _FLOOR: Final = 1e-2  # where a loss of zero lies on the logarithmic axis
 
 
 class TermList(QTreeWidget):
-    def __init__(self, document: Document, fit: Fit) -> None:
+    def __init__(self, document: Document) -> None:
         super().__init__(columnCount=3)
         self.setHeaderHidden(True)
         self.setRootIsDecorated(False)
         self.setUniformRowHeights(True)
-        self._document, self._fit = document, fit
+        self._document = document
         self.setSelectionMode(QTreeWidget.SelectionMode.NoSelection)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.items_by_name = {term.name: QTreeWidgetItem(self, [term.label, "", term.explanation]) for term in TERMS}
@@ -71,7 +72,8 @@ class TermList(QTreeWidget):
 
     def _on_switched(self) -> None:
         off = (name for name, item in self.items_by_name.items() if item.checkState(0) == Qt.CheckState.Unchecked)
-        self._fit.start(replace(self._document.settings, without=tuple(off)))
+        settings = replace(self._document.settings, without=tuple(off))
+        self._document.edit(Refit(Redo.RELINK), label="switching a term", settings=settings)
 
 
 class LossCurves(pg.PlotWidget):

@@ -8,6 +8,7 @@ from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QWidget
 
+from phosa.model.edits import Restart
 from phosa.model.settings import RecipeName
 from phosa.model.snapshot import Stage
 from phosa_gui.document import Document
@@ -71,7 +72,8 @@ class Transport(QWidget):
         clock.start()
 
     def _on_recipe(self) -> None:
-        self._fit.start(replace(self._document.settings, recipe=self.recipe.currentData()))
+        settings = replace(self._document.settings, recipe=self.recipe.currentData())
+        self._document.edit(Restart(), label="change of recipe", settings=settings)
 
     def _refresh(self) -> None:
         frames, shown = self._document.timeline.frames, self._document.frame

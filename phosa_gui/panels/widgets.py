@@ -1,5 +1,7 @@
 """Small pieces that several panels use."""
 
+from collections.abc import Sequence
+
 from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QAction, QColor, QIcon, QMouseEvent, QPainter, QPaintEvent, QPixmap
 from PySide6.QtWidgets import (
@@ -8,6 +10,7 @@ from PySide6.QtWidgets import (
     QLabel,
     QSizePolicy,
     QSlider,
+    QSplitter,
     QStyle,
     QToolButton,
     QVBoxLayout,
@@ -105,6 +108,24 @@ def titled(title: str, body: QWidget, *tools: QWidget, note: str = "") -> QWidge
     header = row(label(title, "heading"), label(f"  {note}", "muted"), None, *tools, spacing=2)
     header.setFixedHeight(32)
     return column(header, body)
+
+
+def split(
+    direction: Qt.Orientation, parts: Sequence[QWidget], sizes: Sequence[int] = (), stretches: Sequence[int] = ()
+) -> QSplitter:
+    splitter = QSplitter(direction, handleWidth=1, childrenCollapsible=False)
+    for part in parts:
+        splitter.addWidget(part)
+    for index, stretch in enumerate(stretches):
+        splitter.setStretchFactor(index, stretch)
+    splitter.setSizes(list(sizes))
+    return splitter
+
+
+def fill(outer: QWidget, inner: QWidget) -> None:
+    layout = QVBoxLayout(outer)
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.addWidget(inner)
 
 
 def _box(layout: QBoxLayout, parts: tuple[QWidget | None, ...], margins: tuple[int, int], spacing: int) -> QWidget:

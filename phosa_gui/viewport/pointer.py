@@ -1,6 +1,6 @@
 """Mouse events as gestures, the same in both views."""
 
-from typing import Final
+from typing import Final, Protocol
 
 from PySide6.QtCore import QEvent, QObject, QPointF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QNativeGestureEvent, QWheelEvent
@@ -8,6 +8,22 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 _ZOOM_PER_NOTCH: Final = 1.2
 _NOTCH: Final = 120  # Qt's eighths of a degree
+
+
+class Handler(Protocol):
+    """A tool. Positions are in the widget's pixels."""
+
+    def press(self, position: QPointF, modifiers: Qt.KeyboardModifier, button: Qt.MouseButton, /) -> bool:
+        """True takes the whole drag. Otherwise it pans, orbits or selects."""
+
+    def move(self, position: QPointF, modifiers: Qt.KeyboardModifier, /) -> None: ...
+
+    def release(self, position: QPointF, modifiers: Qt.KeyboardModifier, /) -> None: ...
+
+    def hover(self, position: QPointF, modifiers: Qt.KeyboardModifier, /) -> None: ...
+
+    def cancel(self) -> bool | None:
+        """On Escape, undo and redo, in a drag or not. True if it dropped a gesture of several clicks."""
 
 
 class Pointer(QObject):
@@ -22,11 +38,23 @@ class Pointer(QObject):
         super().__init__(widget)
         self._anchor: QPointF | None = None
         self._dragging = False
+        self.handler: Handler | None = None
+        self._taken: tuple[Handler, Qt.MouseButton] | None = None
+        widget.setMouseTracking(True)
         widget.installEventFilter(self)
+
+    def cancel(self) -> bool:
+        """Whether there was a gesture to drop."""
+        taken, self._taken = self._taken, None
+        handler = taken[0] if taken else self.handler
+        return bool(handler and handler.cancel()) or taken is not None
 
     def eventFilter(self, _: QObject, event: QEvent) -> bool:
         if isinstance(event, QMouseEvent):
-            self._on_mouse(event)
+            if event.type() == QEvent.Type.MouseButtonPress and (typing := QApplication.focusWidget()):
+                typing.clearFocus()  # which ends an entry, and gives the single keys back to the tools
+            if not self._offer(event):
+                self._on_mouse(event)
         elif isinstance(event, QWheelEvent):
             self.zoomed.emit(_ZOOM_PER_NOTCH ** (event.angleDelta().y() / _NOTCH), event.position())
         elif isinstance(event, QNativeGestureEvent) and event.gestureType() == Qt.NativeGestureType.ZoomNativeGesture:
@@ -34,6 +62,24 @@ class Pointer(QObject):
         else:
             return False
         return True
+
+    def _offer(self, event: QMouseEvent) -> bool:
+        """To the tool. True if it is the tool's alone."""
+        kind, position, modifiers = event.type(), event.position(), event.modifiers()
+        if self._taken:
+            handler, button = self._taken
+            if kind == QEvent.Type.MouseMove:
+                handler.move(position, modifiers)
+            elif kind == QEvent.Type.MouseButtonRelease and event.button() == button:
+                self._taken = None
+                handler.release(position, modifiers)
+            return True
+        if (tool := self.handler) and self._anchor is None:
+            if kind == QEvent.Type.MouseMove:
+                tool.hover(position, modifiers)
+            elif kind != QEvent.Type.MouseButtonRelease and tool.press(position, modifiers, event.button()):
+                self._taken = tool, event.button()
+        return self._taken is not None
 
     def _on_mouse(self, event: QMouseEvent) -> None:
         position = event.position()

@@ -7,8 +7,10 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtWidgets import QApplication
 
 import scripted_engine
+from phosa.library.example import example_files
 from phosa_gui.display import ask_for_opengl
 from phosa_gui.main_window import MainWindow
+from phosa_gui.reading import read_file
 from studio_driver import Driver
 
 ask_for_opengl()
@@ -20,6 +22,18 @@ def qapp_args():
     if sys.platform == "linux" and not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
         pytest.skip("the window needs a display: use scripts/test, or xvfb-run")  # where Qt would abort the whole run
     return ["phosa-studio"]
+
+
+@pytest.fixture(scope="session")
+def fitted_example():
+    """The built-in example as a project, fitted once by the real engine."""
+    from phosa.fitting.pipeline import Engine
+    from phosa.results.provenance import finished_project
+
+    opened = read_file(*example_files())
+    photo, settings = opened.project.photo, opened.project.settings
+    *_, last = Engine(print, "cpu").reconstruct(photo, settings, opened.annotations)
+    return finished_project(photo, last, settings, opened.annotations)
 
 
 @pytest.fixture(autouse=True)
@@ -56,8 +70,7 @@ def start_studio(no_leaks, qtbot, tmp_path):
 
     yield start
     for window in windows:
-        window.document.modified = False
-        assert window.close()
+        assert window.close_unasked()
         assert window.engine.pid is None
         window.deleteLater()
 

@@ -18,7 +18,7 @@ from studio_driver import pixels
 
 def open_scene(studio, camera=CAMERA):
     studio.open_project(Project(grey_photo(camera), final_scene(camera), Settings()))
-    studio.until(lambda: studio.workspace.tree.items_by_id and coloured(studio.window.scene_view).any())
+    studio.until(lambda: studio.workspace.side_pane.tree.items_by_id and coloured(studio.window.scene_view).any())
     return studio.document.scene
 
 
@@ -44,7 +44,7 @@ def chest_m(person):
 
 
 def facts(studio):
-    return dict(studio.workspace.inspector.facts)
+    return dict(studio.workspace.side_pane.inspector.facts)
 
 
 @pytest.mark.parametrize("notches", [0, 4])
@@ -94,12 +94,12 @@ def test_layer_switches_and_opacity_change_the_picture(studio):
     studio.until(lambda: not coloured(view).any())
     studio.press("E")
     studio.until(lambda: coloured(view).any())
-    studio.click(studio.workspace.opacity, QPoint(1, 10))
+    studio.click(studio.workspace.photo_pane.opacity, QPoint(1, 10))
     studio.until(lambda: not coloured(view).any())
 
 
 def test_one_selection_and_one_colour_across_the_views_the_tree_and_the_inspector(studio):
-    scene, tree = open_scene(studio), studio.workspace.tree
+    scene, tree = open_scene(studio), studio.workspace.side_pane.tree
     photo, canvas = studio.window.photo_view, studio.window.scene_view.renderer.canvas
     person, bench = scene.instances
     studio.press("K")
@@ -165,7 +165,12 @@ def test_the_views_are_equally_large_on_a_small_screen_and_follow_the_theme(stud
     for theme, dark in (("dark", True), ("light", False)):
         studio.choose_from_menu(theme)
         assert (window.palette().color(QPalette.ColorRole.Window).lightness() < 128) == dark
-        for part in (window.scene_view, studio.workspace.curves, studio.workspace.tree, studio.workspace.inspector):
+        for part in (
+            window.scene_view,
+            studio.workspace.curves,
+            studio.workspace.side_pane.tree,
+            studio.workspace.side_pane.inspector,
+        ):
             studio.until(lambda part=part, dark=dark: (np.median(pixels(part)) < 128) == dark)
 
 

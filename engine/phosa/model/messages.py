@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, TypeAlias
 
+from phosa.model.mask import Box
 from phosa.model.observation import Annotation
 from phosa.model.photo import Photo
 from phosa.model.project import Project
+from phosa.model.scene import Scene
 from phosa.model.settings import Settings
 from phosa.model.snapshot import Download, Notice, Snapshot
 
@@ -20,6 +22,8 @@ class Run:
     photo: Photo
     settings: Settings
     annotations: tuple[Annotation, ...] | None = None
+    scene: Scene | None = None  # to go on from, in place of the photo alone
+    steps: int | None = None  # as in `Advance`
 
 
 @dataclass(frozen=True)
@@ -32,6 +36,56 @@ class Advance:
     """Take this many steps of the fit in hand and then wait: 0 pauses, and None runs to the end."""
 
     steps: int | None
+
+
+@dataclass(frozen=True)
+class Alternatives:
+    """Answered with `list[list[Alternative]]`: each exemplar's poses, best first."""
+
+    scene: Scene
+    id: str
+
+
+@dataclass(frozen=True)
+class Outline:
+    """Answered with the `Mask` of what is boxed or clicked, or None."""
+
+    photo: Photo
+    box: Box | None
+    include_px: tuple[tuple[float, float], ...] = ()
+    exclude_px: tuple[tuple[float, float], ...] = ()
+
+
+@dataclass(frozen=True)
+class Prepare:
+    """Answered with None, once an `Outline` of the photo will be quick."""
+
+    photo: Photo
+
+
+@dataclass(frozen=True)
+class Compose:
+    """Answered with a `Scene` of the same masks and keypoints, each fitted alone."""
+
+    photo: Photo
+    scene: Scene
+    settings: Settings
+
+
+Question: TypeAlias = Alternatives | Outline | Prepare | Compose
+
+
+@dataclass(frozen=True)
+class Ask:
+    """The fit goes on meanwhile."""
+
+    ticket: int
+    question: Question
+
+
+@dataclass(frozen=True)
+class Forget:
+    """Drop every question asked so far."""
 
 
 @dataclass(frozen=True)
@@ -71,10 +125,17 @@ class Failed:
 
 
 @dataclass(frozen=True)
+class Answered:
+    ticket: int
+    answer: object
+    failure: str | None = None
+
+
+@dataclass(frozen=True)
 class Written:
     path: Path
     failure: str | None = None
 
 
-Request: TypeAlias = Run | Stop | Advance | Write
-Reply: TypeAlias = Ready | Stepped | Finished | Failed | Written | Download | Notice
+Request: TypeAlias = Run | Stop | Advance | Ask | Forget | Write
+Reply: TypeAlias = Ready | Stepped | Finished | Failed | Answered | Written | Download | Notice

@@ -1,81 +1,146 @@
-"""The engine's loop: take requests between the steps of a fit."""
+"""The engine's loop. It only hands out work, so a request never waits for a step of the fit or for a network."""
 
+import threading
 import traceback
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
 from queue import SimpleQueue
-from typing import NoReturn, TypeAlias, assert_never
+from typing import TYPE_CHECKING, NoReturn, assert_never
 
 from phosa.formats.atomic import write_atomically
+from phosa.model import messages as m
 from phosa.model.errors import PhosaError
-from phosa.model.messages import Advance, Failed, Finished, Reply, Request, Run, Stepped, Stop, Write, Written
-from phosa.model.observation import Annotation
-from phosa.model.photo import Photo
-from phosa.model.settings import Settings
-from phosa.model.snapshot import Snapshot, Stage
+from phosa.model.observation import PERSON, Observation
+from phosa.model.scene import Scene
+from phosa.model.snapshot import Stage
 from phosa.results.folder import encode_overlay, write_result
 from phosa.results.provenance import finished_project
+from phosa.worker.lanes import Lane, stop_if_cancelled
 
-Reconstruct: TypeAlias = Callable[[Photo, Settings, Sequence[Annotation] | None], Iterator[Snapshot]]
+if TYPE_CHECKING:
+    from phosa.fitting.pipeline import Engine
 
 
 class Server:
-    def __init__(
-        self,
-        reconstruct: Reconstruct,
-        reply: Callable[[Reply], None],
-        models_used: Callable[[], Mapping[str, str]] = dict,
-    ) -> None:
-        self._reconstruct = reconstruct
-        self._reply = reply
-        self._models_used = models_used
-        self._fit: Iterator[Reply] | None = None
-        self._steps_left: int | None = None  # None for no limit
+    def __init__(self, engine: "Engine", reply: Callable[[m.Reply], None]) -> None:
+        self._engine, self._reply = engine, reply
+        self._solver, self._networks, self._writer = Lane("solver"), Lane("networks"), Lane("writer")
+        self._searches, self._composer = Lane("searches"), Lane("composer")
+        self._fit: _Fit | None = None
+        self._questions_forgotten = threading.Event()
 
-    def serve(self, requests: SimpleQueue[Request]) -> NoReturn:
+    def serve(self, requests: SimpleQueue[m.Request]) -> NoReturn:
         while True:
-            if self._fit is None or self._steps_left == 0 or not requests.empty():
-                self._take(requests.get())
-            elif (reply := next(self._fit, None)) is None:
-                self._fit = None
-            else:
-                self._reply(reply)
-                if self._steps_left is not None:
-                    self._steps_left -= 1
+            self._take(requests.get())
 
-    def _take(self, request: Request) -> None:
+    def _take(self, request: m.Request) -> None:
         match request:
-            case Run():
-                self._fit, self._steps_left = self._run(request), None
-            case Stop():
+            case m.Run():
+                self._take(m.Stop())
+                self._fit = _Fit(self._engine, request, self._reply, self._solver, self._networks)
+                self._fit.advance(request.steps)
+            case m.Stop():
+                if self._fit:
+                    self._fit.cancelled.set()
                 self._fit = None
-            case Advance(steps):
-                self._steps_left = steps
-            case Write():
-                self._reply(_write(request))
+            case m.Advance(steps):
+                if self._fit:
+                    self._fit.advance(steps)
+            case m.Ask(_, question):
+                lane = {m.Alternatives: self._searches, m.Compose: self._composer}.get(type(question), self._networks)
+                lane.do(partial(self._answer, request), self._questions_forgotten)
+            case m.Forget():
+                self._questions_forgotten.set()
+                self._questions_forgotten = threading.Event()
+            case m.Write():
+                self._writer.do(partial(self._write, request))
             case _:
                 assert_never(request)
 
-    def _run(self, run: Run) -> Iterator[Reply]:
+    def _answer(self, ask: m.Ask) -> None:
         try:
-            for snapshot in self._reconstruct(run.photo, run.settings, run.annotations):
-                if snapshot.stage is Stage.DONE:
-                    project = finished_project(run.photo, snapshot, run.settings, run.annotations, self._models_used())
-                    yield Finished(run.revision, snapshot, project.versions, project.annotations_sha256)
-                else:
-                    yield Stepped(run.revision, snapshot)
+            self._reply(m.Answered(ask.ticket, self._work_out(ask.question)))
         except Exception as error:
-            yield Failed(run.revision, _explain(error))
+            self._reply(m.Answered(ask.ticket, None, _explain(error)))
+
+    def _work_out(self, question: m.Question) -> object:
+        match question:
+            case m.Alternatives(scene, instance_id):
+                return self._engine.alternatives(scene, instance_id)
+            case m.Outline(photo, box, include_px, exclude_px):
+                return self._engine.perceiver.outline(photo, box, include_px, exclude_px)
+            case m.Prepare(photo):
+                self._engine.perceiver.prepare(photo)
+                return None
+            case m.Compose(photo, scene, settings):
+                seen = (*(each.observation for each in scene.instances), *filter(_needs_no_network, scene.pending))
+                scene = Scene(scene.camera, occluders=scene.occluders, pending=seen)
+                for snapshot in self._engine.resume(photo, scene, replace(settings, recipe="independent")):
+                    stop_if_cancelled()
+                    scene = snapshot.scene
+                return scene
+        assert_never(question)
+
+    def _write(self, request: m.Write) -> None:
+        try:
+            if request.what == "result":
+                write_result(request.project, request.path)
+            else:
+                write_atomically(request.path, encode_overlay(request.project))
+            self._reply(m.Written(request.path))
+        except Exception as error:
+            self._reply(m.Written(request.path, _explain(error)))
 
 
-def _write(request: Write) -> Written:
+class _Fit:
+    """One run, a step at a time: on the networks' thread until perception is over, and then on the solver's."""
+
+    def __init__(
+        self, engine: "Engine", run: m.Run, reply: Callable[[m.Reply], None], solver: Lane, networks: Lane
+    ) -> None:
+        self._replies, self._reply, self._solver = _replies(engine, run), reply, solver
+        self._lane = solver if run.scene and all(map(_needs_no_network, run.scene.pending)) else networks
+        self._lock = threading.RLock()
+        self._steps_left: int | None = 0  # None for no limit
+        self._stepping = False
+        self.cancelled = threading.Event()
+
+    def advance(self, steps: int | None) -> None:
+        with self._lock:
+            self._steps_left = steps
+            if steps != 0 and not self._stepping:
+                self._stepping, self._steps_left = True, steps and steps - 1
+                self._lane.do(self._step, self.cancelled)
+
+    def _step(self) -> None:
+        self._reply(reply := next(self._replies))
+        if isinstance(reply, m.Stepped):
+            if reply.snapshot.stage not in (Stage.DETECT, Stage.SEGMENT, Stage.LANDMARKS):
+                self._lane = self._solver
+            with self._lock:
+                self._stepping = False
+                self.advance(self._steps_left)
+
+
+def _needs_no_network(observation: Observation) -> bool:
+    return observation.category != PERSON or observation.landmarks is not None
+
+
+def _replies(engine: "Engine", run: m.Run) -> Iterator[m.Reply]:
     try:
-        if request.what == "result":
-            write_result(request.project, request.path)
+        if run.scene:
+            snapshots = engine.resume(run.photo, run.scene, run.settings)
         else:
-            write_atomically(request.path, encode_overlay(request.project))
+            snapshots = engine.reconstruct(run.photo, run.settings, run.annotations)
+        for snapshot in snapshots:
+            if snapshot.stage is Stage.DONE:
+                project = finished_project(run.photo, snapshot, run.settings, run.annotations)
+                yield m.Finished(run.revision, snapshot, project.versions, project.annotations_sha256)
+            else:
+                yield m.Stepped(run.revision, snapshot)
     except Exception as error:
-        return Written(request.path, _explain(error))
-    return Written(request.path)
+        yield m.Failed(run.revision, _explain(error))
 
 
 def _explain(error: Exception) -> str:

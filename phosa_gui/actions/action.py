@@ -1,0 +1,53 @@
+"""One command, as a row. Menus, buttons, shortcuts and the list of keys are all built from such rows."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, TypeAlias
+
+if TYPE_CHECKING:
+    from phosa_gui.main_window import MainWindow
+
+
+def always(_: "MainWindow") -> bool:
+    return True
+
+
+def has_photo(window: "MainWindow") -> bool:
+    return window.document.project is not None
+
+
+def has_meshes(window: "MainWindow") -> bool:
+    return bool(window.document.scene and window.document.scene.instances)
+
+
+def is_editable(window: "MainWindow") -> bool:
+    return window.document.editable
+
+
+@dataclass(frozen=True)
+class Action:
+    name: str
+    title: str
+    run: Callable[["MainWindow"], object]
+    shortcut: str = ""  # several are parted by "; ", and menus show the first
+    icon: str = ""
+    enabled: Callable[["MainWindow"], bool] = has_photo
+    checked: Callable[["MainWindow"], bool] | None = None
+    tip: str = ""
+    live_title: Callable[["MainWindow"], str] | None = None  # for a title that follows the state of things
+    live_icon: Callable[["MainWindow"], str] | None = None
+
+
+# By menu, the groups that lines separate. Several modules may add to one menu.
+Menus: TypeAlias = Mapping[str, Sequence[Sequence[Action]]]
+
+
+def tool(
+    name: str, title: str, shortcut: str, icon: str, tip: str, enabled: Callable[["MainWindow"], bool] = is_editable
+) -> Action:
+    """Makes `name` the window's one active tool."""
+    return Action(
+        *(name, title, lambda w: w.document.choose_tool(name), shortcut, icon, enabled),
+        checked=lambda w: w.document.tool == name,
+        tip=tip,
+    )

@@ -1,0 +1,90 @@
+"""The commands of the window as a whole: files, undo, the fit and help."""
+
+from typing import Final
+
+from phosa_gui.actions.action import Action, Menus, always, has_meshes, has_photo, tool
+from phosa_gui.fit import State
+
+
+def _theme(name: str) -> Action:
+    return Action(
+        *(name, f"{name.capitalize()} theme", lambda w: w.theme.choose(name)),
+        enabled=always,
+        checked=lambda w: w.theme.choice == name,
+    )
+
+
+# These come first in their menus, and `LAST_MENUS` last.
+MENUS: Final[Menus] = {
+    "&File": (
+        (
+            Action("open", "Open…", lambda w: w.files.choose_file(), "Ctrl+O", "folder-open-outline", always),
+            Action(
+                *("open_annotated", "Open with annotations…", lambda w: w.files.choose_annotated_photo()),
+                shortcut="Ctrl+Shift+O",
+                enabled=always,
+            ),
+            Action("example", "Open the example", lambda w: w.files.open_example(), enabled=always),
+        ),
+        (
+            Action("save", "Save", lambda w: w.files.save(), "Ctrl+S", "content-save-outline"),
+            Action("save_as", "Save as…", lambda w: w.files.save_as(), "Ctrl+Shift+S"),
+        ),
+        (
+            Action("export", "Export scene…", lambda w: w.files.export_scene(), "Ctrl+E", "export-variant", has_meshes),
+            Action("export_overlay", "Export overlay picture…", lambda w: w.files.export_overlay(), enabled=has_meshes),
+            Action("export_result", "Export result folder…", lambda w: w.files.export_result(), "Ctrl+Shift+E"),
+        ),
+        (Action("quit", "Quit", lambda w: w.close(), "Ctrl+Q", enabled=always),),
+    ),
+    "&Edit": (
+        (
+            Action(
+                *("undo", "Undo", lambda w: w.undo(), "Ctrl+Z", "undo"),
+                enabled=lambda w: w.document.history.canUndo(),
+                live_title=lambda w: f"Undo {w.document.history.undoText()}".strip(),
+            ),
+            Action(
+                *("redo", "Redo", lambda w: w.redo(), "Ctrl+Shift+Z; Ctrl+Y", "redo"),
+                enabled=lambda w: w.document.history.canRedo(),
+                live_title=lambda w: f"Redo {w.document.history.redoText()}".strip(),
+            ),
+        ),
+        (
+            Action(
+                *("escape", "Cancel or deselect", lambda w: w.escape(), "Esc"),
+                tip="Drop the gesture in hand, else put the tool away, else select nothing",
+            ),
+        ),
+    ),
+    "&Tools": ((tool("select", "Select", "Q", "cursor-default-outline", "Select, and move the views", has_photo),),),
+    "F&it": (
+        (
+            Action(
+                *("run", "Run", lambda w: w.fit.run_or_pause(), "Space", "play"),
+                tip="Run or pause the fit, from the step on show",
+                live_title=lambda w: "Pause" if w.fit.state is State.RUNNING else "Run",
+                live_icon=lambda w: "pause" if w.fit.state is State.RUNNING else "play",
+            ),
+            Action("step", "Step", lambda w: w.fit.step(), ".", "skip-next", tip="Take one step of the fit"),
+            Action(
+                *("stop", "Stop", lambda w: w.fit.stop(), "Ctrl+.", "stop"),
+                enabled=lambda w: w.fit.busy,
+                tip="Stop the fit or the download, and keep the scene as it is",
+            ),
+            Action(
+                *("restart", "Restart", lambda w: w.fit.restart(), "Ctrl+R", "restart"),
+                tip="Fit again from the masks and keypoints, keeping your corrections",
+            ),
+        ),
+    ),
+}
+LAST_MENUS: Final[Menus] = {
+    "&View": ((_theme("system"), _theme("light"), _theme("dark")),),
+    "&Help": (
+        (
+            Action("keys", "Mouse and keys", lambda w: w.show_help(), "F1", "keyboard-outline", always),
+            Action("log", "Engine log", lambda w: w.show_log(), enabled=always),
+        ),
+    ),
+}

@@ -1,0 +1,1 @@
+"""The three parts of the workspace, each with its own buttons."""
