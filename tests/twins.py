@@ -41,9 +41,9 @@ def random_visibility(random):
 
 
 def random_magnets(random):
-    points_m, lefts = random.normal((0, 0, 3), 0.3, (3, 3)), Rotation.random(rng=random).as_matrix()
+    points_m, axes = random.normal((0, 0, 3), 0.3, (3, 3)), Rotation.random(3, rng=random).as_matrix()[:, :2]
     slacks = np.array([[0.2, 0.3, 0.5], [0.1, 0.5, np.inf], [0.4, 0.2, 1.0]])
-    return Magnets(points_m, lefts, np.sort(random.normal(0, 0.3, (3, 2, 3)), axis=1), slacks, random.random(3))
+    return Magnets(points_m, axes, np.sort(random.normal(0, 0.3, (3, 2, 3)), axis=1), slacks, random.random(3))
 
 
 def attraction(pose, magnets):
@@ -51,7 +51,8 @@ def attraction(pose, magnets):
     ratios = (magnets.boxes_m.mean(axis=1) @ rotation.T + origin_m)[:, 2] / magnets.points_m[:, 2]
     own_m = (ratios[:, None] * magnets.points_m - origin_m) @ rotation
     gaps_m = np.linalg.norm(own_m - own_m.clip(magnets.boxes_m[:, 0], magnets.boxes_m[:, 1]), axis=1)
-    misses = np.column_stack([gaps_m, np.log(ratios), np.linalg.norm(magnets.lefts - rotation[:, 0], axis=1)])
+    turns = np.linalg.norm(magnets.axes[:, 1] - magnets.axes[:, 0] @ rotation.T, axis=1)
+    misses = np.column_stack([gaps_m, np.log(ratios), turns])
     return (magnets.worths / (1 + ((misses / magnets.slacks) ** 2).sum(axis=1) / 4)).sum()
 
 

@@ -42,8 +42,8 @@ def near_m(person: Posed, body_part: str) -> float:
 
 def worth(layout: Layout, link: Link) -> float:
     # Someone whose seat is over a saddle is far surer to be on it than a hand near a grip is to hold it.
-    bears_weight = link.pair.facing_spread_deg is not None
-    return (1 + bears_weight) * _between(_WORTH_HIDDEN, _WORTH, layout.posed[link.person], link.pair.body_part)
+    seated = link.pair.aligns == "left"
+    return (1 + seated) * _between(_WORTH_HIDDEN, _WORTH, layout.posed[link.person], link.pair.body_part)
 
 
 def neighbours(layout: Layout, thing: Posed) -> list[Posed]:
@@ -97,6 +97,12 @@ def overlapping_boxes(layout: Layout, thing: Posed) -> Iterator[Link]:
                     yield link
 
 
+def supported(links: Collection[Link]) -> tuple[Link, ...]:
+    """Without those whose pair needs another that is missing, as a back on a backrest needs a seat."""
+    present = {(link.person, link.object, link.pair.body_part) for link in links}
+    return tuple(each for each in links if not each.pair.only_with or (*each[:2], each.pair.only_with) in present)
+
+
 def link_cost(layout: Layout, link: Link) -> float:
     recipe = replace(layout.recipe, weights={"interaction": 1.0})
     return State(replace(layout, recipe=recipe, links=(link,), freedom={link.person: Freedom.SIZE})).cost
@@ -108,7 +114,7 @@ def reviewed(layout: Layout, names: Collection[str]) -> Layout:
         closed = (
             link for link in layout.links if link.object not in names or link_cost(layout, link) < worth(layout, link)
         )
-        return replace(layout, links=tuple(closed))
+        return replace(layout, links=supported(tuple(closed)))
     for thing in layout.things():
         if thing.id in names and "interaction" in layout.recipe.weights:
             layout = replace(layout, links=(*layout.unlinked(thing.id).links, *overlapping_boxes(layout, thing)))

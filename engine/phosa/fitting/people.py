@@ -18,7 +18,6 @@ from phosa.model.recipe import Recipe
 from phosa.model.scene import Instance
 from phosa.model.shape import Shape, Skeleton
 
-LEAST_LANDMARKS: Final = 4
 TO_LANDMARKS: Final = Recipe({"keypoints": 1.0, "posture": 1.0, "upright": 1.0, "scale": 1.0})
 TO_MASK: Final = Recipe({**TO_LANDMARKS.weights, "silhouette": 1.0})
 
@@ -27,6 +26,12 @@ _FACING_CAMERA: Final = np.diag([1.0, -1.0, -1.0])
 # Flexion, in radians about the body's X. A leg that starts straight may bend the wrong way out of the picture.
 _STANCES: Final[tuple[dict[str, float], ...]] = ({}, {"hip": -1.3, "knee": 1.4})
 _NEAREST_M: Final = 0.5
+_SURE_LANDMARKS, _LEAST_CONFIDENCE = 6, 0.35
+
+
+def recognisable(seen: Landmarks | None) -> bool:
+    """Whether a body fitted to these landmarks is likelier right than wrong."""
+    return bool(seen and (seen.placed or np.sort(seen.confidence)[-_SURE_LANDMARKS:].mean() >= _LEAST_CONFIDENCE))
 
 
 def _torso_rotations(person: Posed, seen: Landmarks) -> list[Float[np.ndarray, "3 3"]]:

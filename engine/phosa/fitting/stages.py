@@ -27,7 +27,8 @@ from phosa.model.settings import Settings
 from phosa.model.snapshot import Snapshot, Stage
 
 _SMALLEST_PX: Final = 12
-_LEAST_OVERLAP: Final = 0.15
+# An object keeps a poorer fit than a person does: a user can change its exemplar, and its place is still about right.
+_LEAST_OBJECT_OVERLAP, _LEAST_PERSON_OVERLAP = 0.1, 0.38
 _REFINING_STEPS: Final = 12
 _TO_MASK: Final = Recipe({"silhouette": 1.0, "upright": 1.0, "scale": 1.0})
 
@@ -93,8 +94,7 @@ class Fit:
             return Omission.CROWD
         if observation.mask.box.longer_side < _SMALLEST_PX:
             return Omission.TOO_SMALL
-        seen = observation.landmarks
-        if observation.category == PERSON and (not seen or np.count_nonzero(seen.confidence) < people.LEAST_LANDMARKS):
+        if observation.category == PERSON and not people.recognisable(observation.landmarks):
             return Omission.NO_LANDMARKS
         return None
 
@@ -116,7 +116,8 @@ class Fit:
         for observation in observations:
             posed = self._layout.posed[observation.id]
             vouched_for = observation.id not in self._new or (observation.landmarks and observation.landmarks.placed)
-            fits = vouched_for or mask_overlap(posed, self._layout.evidence) >= _LEAST_OVERLAP
+            least = _LEAST_PERSON_OVERLAP if posed.instance.is_person else _LEAST_OBJECT_OVERLAP
+            fits = vouched_for or mask_overlap(posed, self._layout.evidence) >= least
             if not (fits and posed.instance.translation_m[2] > NEAR_PLANE_M):
                 self._omit(observation, Omission.NO_FIT)
 

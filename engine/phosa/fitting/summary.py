@@ -58,7 +58,9 @@ def mask_overlap(posed: Posed, evidence: Evidence) -> float:
     points_px = window.cell_centres(_OVERLAP_CELLS, _OVERLAP_CELLS)[~hidden]
     hits, _ = pierce(np.column_stack([points_px, np.zeros(len(points_px))]), posed.projected, posed.proxy.faces)
     covered, wanted = hits.faces >= 0, mask[~hidden]
-    return float((covered & wanted).sum() / max((covered | wanted).sum(), 1))
+    # A limb that is not seen may be behind something that has no mask.
+    spilled = posed.confidence(posed.proxy)[posed.proxy.faces[hits.faces[covered & ~wanted], 0]].sum()
+    return float((covered & wanted).sum() / max(wanted.sum() + spilled, 1))
 
 
 def assessed(layout: Layout, scene: Scene) -> Scene:

@@ -14,6 +14,7 @@ from phosa.fitting.links import (
     possible_links,
     reviewed,
     sightings,
+    supported,
     worth,
 )
 from phosa.fitting.objects import Candidate, PoseSearch
@@ -23,11 +24,12 @@ from phosa.losses.layout import Layout, Link
 from phosa.losses.posed import Posed
 from phosa.losses.rig import Rig, rig_of
 from phosa.model.camera import NEAR_PLANE_M
+from phosa.model.category import PartPair
 
 _COST_PER_MISMATCH: Final = 60.0  # from the search's units to the solver's
 _LOG_GROWTHS: Final = np.arange(-20, 21) / 20 * np.log(DEPTH_RATIO)
 _DEPTH_ERROR_M: Final = 0.3  # of a limb, before anything holds it
-_FACING_ERROR_RAD: Final = 0.25  # of the hips, likewise
+_PELVIS_ERROR_RAD: Final = 0.25  # likewise
 _TRIAL_STEPS: Final = 10
 
 
@@ -41,6 +43,10 @@ def _log_depth_error(layout: Layout, person: Posed) -> float:
     return float(np.hypot(_DEPTH_ERROR_M / person.instance.translation_m[2], layout.category(person).spread))
 
 
+def _turn_error_rad(pair: PartPair) -> float:
+    return float(np.hypot(np.radians(pair.spread_deg), _PELVIS_ERROR_RAD)) if pair.aligns else np.inf
+
+
 def _magnets(layout: Layout, thing: Posed, rig: Rig) -> Magnets:
     rows = []
     for link in possible_links(layout, thing, rig):
@@ -49,11 +55,12 @@ def _magnets(layout: Layout, thing: Posed, rig: Rig) -> Magnets:
         slacks = (
             near_m(person, pair.body_part) / 3,
             np.hypot(_log_depth_error(layout, person), layout.category(thing).spread),
-            np.hypot(np.radians(pair.facing_spread_deg or np.inf), _FACING_ERROR_RAD),
+            _turn_error_rad(pair),
         )
         if point_m[2] > NEAR_PLANE_M:
-            box_m, left = (part_m.min(axis=0), part_m.max(axis=0)), person.instance.rotation[:, 0]
-            rows.append((point_m, left, box_m, slacks, worth(layout, link) / _COST_PER_MISMATCH))
+            box_m = part_m.min(axis=0), part_m.max(axis=0)
+            axes = np.eye(3)[pair.aligned_axis], person.instance.rotation[:, pair.aligned_axis]
+            rows.append((point_m, axes, box_m, slacks, worth(layout, link) / _COST_PER_MISMATCH))
     return Magnets(*map(np.array, zip(*rows, strict=True))) if rows else NO_MAGNETS
 
 
@@ -64,15 +71,15 @@ def _sketch(layout: Layout, candidate: Candidate) -> Trial:
     gains = np.zeros((len(_LOG_GROWTHS), len(seen)))
     for column, (link, gap, log_ratio) in enumerate(seen):
         person = layout.posed[link.person]
-        turn = np.linalg.norm(person.instance.rotation[:, 0] - thing.instance.rotation[:, 0])
+        turn = np.linalg.norm((person.instance.rotation - thing.instance.rotation)[:, link.pair.aligned_axis])
         miss = ((_LOG_GROWTHS - log_ratio) / _log_depth_error(layout, person)) ** 2 + 3 * gap**2
-        miss += (turn / np.hypot(np.radians(link.pair.facing_spread_deg or np.inf), _FACING_ERROR_RAD)) ** 2
+        miss += (turn / _turn_error_rad(link.pair)) ** 2
         gains[:, column] = worth(layout, link) * np.exp(-miss / 6) * (miss < 12)
     # Either of the two may be the one of unusual size, so a large change is not as dear as the scale term has it.
     log_scales, holds = _LOG_GROWTHS + np.log(thing.instance.scale), thing.instance.holds
     costs = 2 * np.log1p((log_scales / layout.category(thing).spread) ** 2 / 3) - gains.sum(axis=1)
     best = len(costs) // 2 if holds.locked or holds.place or holds.size else costs.argmin()
-    links = tuple(sighting.link for sighting, gain in zip(seen, gains[best], strict=True) if gain)
+    links = supported([sighting.link for sighting, gain in zip(seen, gains[best], strict=True) if gain])
     slid = Posed(thing.instance.grown(float(np.exp(_LOG_GROWTHS[best]))), thing.camera)
     return Trial(slid, links, _COST_PER_MISMATCH * candidate.cost + costs[best])
 

@@ -41,13 +41,13 @@ class Magnets(NamedTuple):
     """Body parts that may be meeting the object. Each lowers the cost of the poses that bring a part to it."""
 
     points_m: Float[np.ndarray, "n 3"]  # in the camera's frame
-    lefts: Float[np.ndarray, "n 3"]  # which way the person's left points
+    axes: Float[np.ndarray, "n 2 3"]  # an axis of the object, and the way it should point in the camera's frame
     boxes_m: Float[np.ndarray, "n 2 3"]  # the object's part: its least and greatest corner in the object's frame
-    slacks: Float[np.ndarray, "n 3"]  # across the photo in metres, in log depth, and in facing in radians
+    slacks: Float[np.ndarray, "n 3"]  # across the photo in metres, in log depth, and of the axis in radians
     worths: Float[np.ndarray, "n"]
 
 
-NO_MAGNETS: Final = Magnets(np.empty((0, 3)), np.empty((0, 3)), np.empty((0, 2, 3)), np.empty((0, 3)), np.empty(0))
+NO_MAGNETS: Final = Magnets(np.empty((0, 3)), np.empty((0, 2, 3)), np.empty((0, 2, 3)), np.empty((0, 3)), np.empty(0))
 
 
 class SearchJob(NamedTuple):
@@ -142,7 +142,7 @@ def _silhouette_cost(rows: np.ndarray, target: Target) -> float:
 
 @register_jitable
 def _attraction(pose: np.ndarray, target: Target, magnets: Magnets) -> float:
-    points_m, lefts, boxes_m, slacks, worths = magnets
+    points_m, axes, boxes_m, slacks, worths = magnets
     origin_m, total = _origin_m(pose, target), 0.0
     for index in range(len(worths)):
         part_depth_m = origin_m[2]
@@ -152,13 +152,12 @@ def _attraction(pose: np.ndarray, target: Target, magnets: Magnets) -> float:
         ratio = max(part_depth_m, NEAR_PLANE_M) / points_m[index, 2]
         miss = (math.log(ratio) / slacks[index, 1]) ** 2
         for axis in range(3):
-            own_m = 0.0
+            own_m, turn = 0.0, -axes[index, 0, axis]
             for row in range(3):
                 own_m += pose[3 * row + axis] * (ratio * points_m[index, row] - origin_m[row])
+                turn += pose[3 * row + axis] * axes[index, 1, row]
             outside_m = max(boxes_m[index, 0, axis] - own_m, own_m - boxes_m[index, 1, axis], 0.0)
-            miss += (outside_m / slacks[index, 0]) ** 2 + (
-                (pose[3 * axis] - lefts[index, axis]) / slacks[index, 2]
-            ) ** 2
+            miss += (outside_m / slacks[index, 0]) ** 2 + (turn / slacks[index, 2]) ** 2
         total += worths[index] / (1 + miss / 4)
     return total
 

@@ -17,8 +17,8 @@ from phosa.losses.rows import Anchors, Penalty, Rows
 
 _GIVE_M: Final = 0.01  # flesh and clothes yield this much for free
 _DEPTH_M: Final = 0.015
-_SAMPLE_WEIGHT: Final = 0.2
-_PENALTY: Final = Penalty(power=1.0, knee=4.0)
+_SAMPLE_WEIGHT: Final = 0.3
+_PENALTY: Final = Penalty(power=1.0, knee=6.0)
 _MOST_SAMPLES: Final = 40  # of a deep overlap, this many stand for the rest
 
 

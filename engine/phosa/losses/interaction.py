@@ -6,15 +6,17 @@ from typing import Final
 import numpy as np
 from jaxtyping import Float
 from torch import Tensor
+from torch.nn.functional import normalize
 
 from phosa.kernels.probes import closest
 from phosa.losses.layout import Layout, Link
 from phosa.losses.rig import WHOLE_SURFACE
-from phosa.losses.rows import LINEAR, Anchors, Rows
+from phosa.losses.rows import LINEAR, Anchors, Rows, axis_of
 
 _CENTRE_GAP_M: Final = 0.1
 _COARSE_WEIGHT: Final = 0.3
 _SURFACE_GAP_M: Final = 0.02
+_OFF_MIDDLE_M: Final = 0.05
 _TOUCHING_SHARE: Final = 0.3  # of a body part's points
 # Sliding along a surface costs nothing, but a step should not count on the surface going on for ever.
 _SLIDING_STIFFNESS: Final = 0.3
@@ -26,11 +28,14 @@ def gap_residuals(
     return (body_m - object_m) @ per_m
 
 
-def facing_residuals(
-    right_hip_m: Tensor, left_hip_m: Tensor, origin_m: Tensor, left_m: Tensor, spread_rad: float
+def alignment_residuals(
+    pelvis_m: Tensor, along_body_m: Tensor, origin_m: Tensor, along_object_m: Tensor, spread_rad: float
 ) -> Float[Tensor, "n 3"]:
-    hips_m, across_m = left_hip_m - right_hip_m, left_m - origin_m
-    return (hips_m / hips_m.norm(dim=1, keepdim=True) - across_m / across_m.norm(dim=1, keepdim=True)) / spread_rad
+    return (normalize(along_body_m - pelvis_m) - normalize(along_object_m - origin_m)) / spread_rad
+
+
+def astride_residuals(hips_m: Tensor, origin_m: Tensor, left_m: Tensor) -> Float[Tensor, "n 1"]:
+    return ((hips_m - origin_m) * normalize(left_m - origin_m)).sum(dim=1, keepdim=True) / _OFF_MIDDLE_M
 
 
 def _between_centres(layout: Layout, link: Link) -> Iterator[Rows]:
@@ -60,11 +65,12 @@ def _between_surfaces(layout: Layout, link: Link) -> Iterator[Rows]:
     across = np.outer(gap_m, gap_m) / (gap_m @ gap_m + 1e-12)
     per_m = (across + _SLIDING_STIFFNESS * (np.eye(3) - across)) / _SURFACE_GAP_M
     yield Rows(gap_residuals, (on_body, on_object), (per_m,), 1.0, LINEAR)
-    if link.pair.facing_spread_deg:
-        person, thing = on_body.owner, on_object.owner
-        # Both sets of axes move with their root, which for a body is its pelvis.
-        axes = (Anchors.at_vertices(each, each.rig.axes, [point]) for each in (person, thing) for point in (0, 1))
-        yield Rows(facing_residuals, tuple(axes), (np.radians(link.pair.facing_spread_deg),), 1.0, LINEAR)
+    person, thing, pair = on_body.owner, on_object.owner, link.pair
+    if pair.aligns:
+        axes = (*axis_of(person, pair.aligned_axis), *axis_of(thing, pair.aligned_axis))
+        yield Rows(alignment_residuals, axes, (np.radians(pair.spread_deg),), 1.0, LINEAR)
+    if pair.astride:
+        yield Rows(astride_residuals, (axis_of(person, 0)[0], *axis_of(thing, 0)), (), 1.0, LINEAR)
 
 
 def rows(layout: Layout) -> Iterator[Rows]:

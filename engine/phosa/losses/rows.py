@@ -73,6 +73,11 @@ class Anchors:
         return chained
 
 
+def axis_of(posed: Posed, axis: int) -> tuple[Anchors, Anchors]:
+    """The origin, and a point along one of the instance's own axes. A body's are those of its pelvis."""
+    return Anchors.at_vertices(posed, posed.rig.axes, [0]), Anchors.at_vertices(posed, posed.rig.axes, [1 + axis])
+
+
 @dataclass(frozen=True)
 class Parameters:
     """Entries of an instance's vector, one to a row."""

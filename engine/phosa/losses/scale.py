@@ -12,7 +12,7 @@ from phosa.losses.posed import GROWTH
 from phosa.losses.rows import SQUARED, Parameters, Penalty, Rows
 
 # Children are many spreads shorter than adults, and far from rare.
-_SHORT_PEOPLE: Final = Penalty(power=0.1, knee=1.5)
+_SHORT_PEOPLE: Final = Penalty(power=0.1, knee=2.0)
 _SMALL_CHILD: Final = 0.65
 
 

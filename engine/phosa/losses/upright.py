@@ -7,7 +7,7 @@ import numpy as np
 
 from phosa.losses.layout import Freedom, Layout
 from phosa.losses.posed import Posed
-from phosa.losses.rows import Anchors, Penalty, Rows, direction_residuals
+from phosa.losses.rows import Anchors, Penalty, Rows, axis_of, direction_residuals
 from phosa.model.observation import left_and_right
 
 UP_SPREADS: Final = np.array([0.12, 0.2, 0.16])
@@ -23,8 +23,7 @@ def _body_rows(layout: Layout, person: Posed) -> Iterator[Rows]:
     lower = Anchors(person, landmarks, np.array([_HIPS, _ANKLES]), np.full((2, 2), 0.5))
     upper = Anchors(person, landmarks, np.array([_SHOULDERS, _SHOULDERS]), np.full((2, 2), 0.5))
     unseen = 1 - seen.confidence[_ANKLES].mean() if seen else 1.0
-    weights = np.array([1 + unseen, 1 + unseen])
-    yield Rows(direction_residuals, (lower, upper), (layout.up, _BODY_SPREAD), weights, _ATHLETIC)
+    yield Rows(direction_residuals, (lower, upper), (layout.up, _BODY_SPREAD), 1 + unseen, _ATHLETIC)
 
 
 def rows(layout: Layout) -> Iterator[Rows]:
@@ -32,5 +31,4 @@ def rows(layout: Layout) -> Iterator[Rows]:
         if posed.instance.is_person:
             yield from _body_rows(layout, posed)
         elif layout.category(posed).upright:
-            origin, above = (Anchors.at_vertices(posed, posed.rig.axes, [point]) for point in (0, 2))
-            yield Rows(direction_residuals, (origin, above), (layout.up, UP_SPREADS), 2.0, _LEANING)
+            yield Rows(direction_residuals, axis_of(posed, 1), (layout.up, UP_SPREADS), 2.0, _LEANING)

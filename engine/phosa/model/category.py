@@ -1,6 +1,7 @@
 """What is known of a kind of object. No category's name appears in the fitting logic."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 
 @dataclass(frozen=True)
@@ -9,7 +10,16 @@ class PartPair:
 
     part: str
     body_part: str
-    facing_spread_deg: float | None = None  # if set, whoever meets this part faces the object's way, within about this
+    # The axis that the object and the user's pelvis then share, within about `spread_deg`: left for a seat, which
+    # faces its sitter's way, and up for a deck.
+    aligns: Literal["left", "up"] | None = None
+    spread_deg: float = 30.0
+    astride: bool = False  # whoever meets this part has their hips in the object's middle plane
+    only_with: str | None = None  # another body part, which must meet the object too
+
+    @property
+    def aligned_axis(self) -> int:
+        return 1 if self.aligns == "up" else 0
 
 
 @dataclass(frozen=True)
