@@ -58,8 +58,8 @@ def _strides(posed: Posed, freedom: Freedom) -> Float[np.ndarray, "size"]:
     return strides
 
 
-class _Linearised:
-    """The normal equations at one state, in units of strides."""
+class NormalEquations:
+    """At one state, in units of strides."""
 
     def __init__(self, state: State) -> None:
         self._layout = layout = state.layout
@@ -69,7 +69,7 @@ class _Linearised:
         self._spans = {
             posed: slice(end - len(each), end) for (posed, each), end in zip(self._entries.items(), ends, strict=True)
         }
-        self._hessian, self._gradient = np.zeros((ends[-1], ends[-1])), np.zeros(ends[-1])
+        self._hessian, self.gradient = np.zeros((ends[-1], ends[-1])), np.zeros(ends[-1])
         for name, term_rows in state.rows.items():
             for rows in term_rows:
                 self._add(rows, layout.recipe.weights[name])
@@ -84,7 +84,7 @@ class _Linearised:
             if posed in self._spans
         ]
         for span, block in blocks:
-            self._gradient[span] += weight * (residuals @ block)
+            self.gradient[span] += weight * (residuals @ block)
             for other_span, other_block in blocks:
                 self._hessian[span, other_span] += weight * (block.T @ other_block)
 
@@ -95,11 +95,13 @@ class _Linearised:
         blocked_way[posed.angles] = (
             1.0 * (angles_rad >= skeleton.upper_rad) - (angles_rad <= skeleton.lower_rad)
         ).ravel()
-        held = span.start + np.flatnonzero(blocked_way[self._entries[posed]] * self._gradient[span] < 0)
-        self._gradient[held] = self._hessian[held] = self._hessian[:, held] = 0.0
+        held = span.start + np.flatnonzero(blocked_way[self._entries[posed]] * self.gradient[span] < 0)
+        self.gradient[held] = self._hessian[held] = self._hessian[:, held] = 0.0
 
     def stepped(self, damping: float) -> State:
-        step = -np.linalg.solve(self._hessian + damping * np.eye(len(self._gradient)), self._gradient)
+        return self.moved_by(-np.linalg.solve(self._hessian + damping * np.eye(len(self.gradient)), self.gradient))
+
+    def moved_by(self, step: Float[np.ndarray, "free"]) -> State:
         changed = []
         for posed, span in self._spans.items():
             if span.start == span.stop:
@@ -112,14 +114,14 @@ class _Linearised:
 
 def descend(layout: Layout, steps: int) -> Iterator[State]:
     """The start, then each better state, until no step gains enough or `steps` have been tried."""
-    state, damping, refusals, linearised = State(layout), _FIRST_DAMPING, 0, None
+    state, damping, refusals, equations = State(layout), _FIRST_DAMPING, 0, None
     yield state
     for _ in range(steps):
-        linearised = linearised or _Linearised(state)
-        trial = linearised.stepped(damping)
+        equations = equations or NormalEquations(state)
+        trial = equations.stepped(damping)
         gain = state.cost - trial.cost
         if gain > 0:
-            state, damping, refusals, linearised = trial, max(damping / 3, _LEAST_DAMPING), 0, None
+            state, damping, refusals, equations = trial, max(damping / 3, _LEAST_DAMPING), 0, None
             yield state
         else:
             damping, refusals = damping * 6, refusals + 1
