@@ -13,13 +13,12 @@ from PIL import Image, ImageCms, ImageOps, UnidentifiedImageError
 from PIL.ExifTags import IFD, Base
 
 from phosa.model.errors import PhosaError
-from phosa.model.photo import Photo
+from phosa.model.photo import FILM_DIAGONAL_MM, Photo
 
 _FORMATS: Final = ("JPEG", "PNG", "WEBP", "AVIF", "TIFF", "BMP", "GIF")
 PHOTO_SUFFIXES: Final = frozenset({".jpg", ".jpeg", ".jfif", ".png", ".webp", ".avif", ".tif", ".tiff", ".bmp", ".gif"})
 MAX_PIXELS: Final = 120_000_000
 
-_FILM_DIAGONAL_MM: Final = math.hypot(36, 24)
 _MM_BY_RESOLUTION_UNIT: Final = {2: 25.4, 3: 10.0, 4: 1.0}
 # In diagonals of the photo: lenses of about 9 to 2,200 mm on 35 mm film.
 _FOCAL_RANGE: Final = (0.2, 50.0)
@@ -84,7 +83,7 @@ def _focal_px(tags: Mapping[int, Any], size_px: tuple[int, int]) -> float | None
         return None
     diagonal_px = math.hypot(*size_px)
     if equivalent_mm := number(Base.FocalLengthIn35mmFilm):
-        focal_px = equivalent_mm * diagonal_px / _FILM_DIAGONAL_MM
+        focal_px = equivalent_mm * diagonal_px / FILM_DIAGONAL_MM
     else:
         unit_mm = _MM_BY_RESOLUTION_UNIT.get(int(number(Base.FocalPlaneResolutionUnit)), 25.4)
         px_per_mm = number(Base.FocalPlaneXResolution) / unit_mm

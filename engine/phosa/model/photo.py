@@ -1,12 +1,16 @@
 """A photo, upright and at full size."""
 
+import math
 from dataclasses import dataclass
+from typing import Final
 
 import numpy as np
 from jaxtyping import UInt8
 
 from phosa.model.camera import Camera
 from phosa.model.value import Value
+
+FILM_DIAGONAL_MM: Final = math.hypot(36, 24)  # of the frame that "35 mm equivalent" focal lengths refer to
 
 
 @dataclass(frozen=True, eq=False)
