@@ -1,6 +1,7 @@
 """Painting what perception saw. `to_widget` maps the photo's pixels to the painter's."""
 
 import weakref
+from collections.abc import Mapping
 from itertools import pairwise
 from typing import Final
 
@@ -25,23 +26,27 @@ _LIMBS: Final = (
 _JOINTS: Final = ("nose", *dict.fromkeys(name for limb in _LIMBS for name in limb))
 _LEAST_CONFIDENCE: Final = 0.3
 _OUTLINE_CELLS: Final = 400  # finer masks are thinned before tracing, to keep outlines quick to paint
+_SIDE_COLOURS: Final = {"left": QColor(70, 235, 120), "right": QColor(255, 115, 190), "nose": QColor(255, 255, 255)}
+_SHADE: Final = QColor(0, 0, 0, 170)  # beside a light line, so that it shows on any photo
 
 _outlines: Final[weakref.WeakKeyDictionary[Mask, QPainterPath]] = weakref.WeakKeyDictionary()
 
 
-def paint_mask(painter: QPainter, to_widget: QTransform, mask: Mask, colour: Colour, fill: float) -> None:
+def paint_mask(
+    painter: QPainter, to_widget: QTransform, mask: Mask, colour: Colour, fill: float, bold: bool = False
+) -> None:
     # Qt has a much faster path for pens of one device pixel.
-    painter.setPen(QPen(QColor(*colour), 0))
+    painter.setPen(QPen(QColor("white") if bold else QColor(*colour), 0))
     painter.setBrush(QColor(*colour, round(255 * fill)))
     painter.drawPath(to_widget.map(_outline(mask)))
 
 
+def joints(to_widget: QTransform, landmarks: Landmarks) -> dict[str, QPointF]:
+    return {name: to_widget.map(QPointF(*landmarks.points_px[LANDMARKS.index(name)])) for name in _JOINTS}
+
+
 def paint_keypoints(painter: QPainter, to_widget: QTransform, landmarks: Landmarks, colour: Colour) -> None:
-    points = {
-        name: to_widget.map(QPointF(*point))
-        for name, point, confidence in zip(LANDMARKS, landmarks.points_px, landmarks.confidence, strict=True)
-        if name in _JOINTS and confidence >= _LEAST_CONFIDENCE
-    }
+    points = {name: point for name, point in joints(to_widget, landmarks).items() if _is_sure(landmarks, name)}
     # Smaller for a small figure, which its own dots would otherwise bury.
     span = QPolygonF(list(points.values())).boundingRect()
     radius = float(np.clip(max(span.width(), span.height()) / 60, 1.0, 3.5))
@@ -59,11 +64,69 @@ def paint_selection(painter: QPainter, to_widget: QTransform, observation: Obser
     painter.setPen(QPen(QColor(*colour), 1.5))
     painter.setBrush(Qt.BrushStyle.NoBrush)
     painter.drawRect(frame)
-    tag = QRectF(painter.fontMetrics().boundingRect(observation.id)).marginsAdded(QMarginsF(5, 1, 5, 1))
-    tag.moveTopLeft(QPointF(max(frame.left() - 0.75, 0), max(frame.top() - tag.height(), 0)))
-    painter.fillRect(tag, QColor(*colour))
+    paint_tag(painter, frame.topLeft() - QPointF(0.75, 0), observation.id, QColor(*colour))
+
+
+def paint_tag(painter: QPainter, bottom_left: QPointF, text: str, colour: QColor) -> QRectF:
+    """Moved as far as it must be to stay in view."""
+    tag, view = QRectF(painter.fontMetrics().boundingRect(text)).marginsAdded(QMarginsF(5, 1, 5, 1)), painter.window()
+    tag.moveTo(max(min(bottom_left.x(), view.width() - tag.width()), 0), max(bottom_left.y() - tag.height(), 0))
+    painter.fillRect(tag, colour)
     painter.setPen(QColor("black"))
-    painter.drawText(tag, Qt.AlignmentFlag.AlignCenter, observation.id)
+    painter.drawText(tag, Qt.AlignmentFlag.AlignCenter, text)
+    return tag
+
+
+def paint_handles(painter: QPainter, points: Mapping[str, QPointF], landmarks: Landmarks, large: bool) -> None:
+    """Squares were placed by the user, discs were seen, and rings on dotted limbs are in doubt or not seen."""
+    radius = 4.0 if large else 2.5
+    for start, end in _LIMBS:
+        colour = _side_colour(start) if _side_colour(start) == _side_colour(end) else QColor("white")
+        sure = _is_sure(landmarks, start) and _is_sure(landmarks, end)
+        for pen in (QPen(_SHADE, radius * 0.8), QPen(colour, radius * 0.4))[not sure :]:
+            pen.setStyle(Qt.PenStyle.SolidLine if sure else Qt.PenStyle.DotLine)
+            painter.setPen(pen)
+            painter.drawLine(points[start], points[end])
+    for name, point in points.items():
+        colour, sure = _side_colour(name), _is_sure(landmarks, name)
+        painter.setPen(QPen(_SHADE if sure else colour, 1.3))
+        painter.setBrush(colour if sure else _SHADE)
+        around = QRectF(point, point).adjusted(-radius, -radius, radius, radius)
+        (painter.drawRect if name in landmarks.placed else painter.drawEllipse)(around)
+
+
+def paint_joint_name(painter: QPainter, point: QPointF, joint: str, text: str) -> None:
+    paint_tag(painter, point + QPointF(12, -10), text, _side_colour(joint))
+
+
+def paint_ring(painter: QPainter, centre: QPointF, radius: float) -> None:
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    for pen in (QPen(_SHADE, 3), QPen(QColor("white"), 1.2)):
+        painter.setPen(pen)
+        painter.drawEllipse(centre, radius, radius)
+
+
+def paint_box(painter: QPainter, box: QRectF) -> None:
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    for pen in (QPen(_SHADE, 1.5), QPen(QColor("white"), 1.5, Qt.PenStyle.DashLine)):
+        painter.setPen(pen)
+        painter.drawRect(box)
+
+
+def paint_sign(painter: QPainter, centre: QPointF, plus: bool) -> None:
+    painter.setPen(QPen(QColor("white"), 1.3))
+    painter.setBrush(QColor(25, 150, 75) if plus else QColor(210, 50, 45))
+    painter.drawEllipse(centre, 6, 6)
+    for arm in (QPointF(3, 0), QPointF(0, 3))[: 1 + plus]:
+        painter.drawLine(centre - arm, centre + arm)
+
+
+def _side_colour(joint: str) -> QColor:
+    return _SIDE_COLOURS[joint.partition("_")[0]]
+
+
+def _is_sure(landmarks: Landmarks, joint: str) -> bool:
+    return bool(landmarks.confidence[LANDMARKS.index(joint)] >= _LEAST_CONFIDENCE)
 
 
 def _outline(mask: Mask) -> QPainterPath:

@@ -1,10 +1,10 @@
-"""The photo, with masks, meshes and keypoints over it."""
+"""The photo, with masks, meshes, keypoints and the active tool over it."""
 
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Final
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QResizeEvent, QTransform
 from PySide6.QtWidgets import QWidget
 
@@ -13,9 +13,11 @@ from phosa.model.mask import Box
 from phosa.model.scene import Scene
 from phosa_gui.document import Document
 from phosa_gui.pacer import Refiner
+from phosa_gui.photo_tools.grid import Grid
+from phosa_gui.photo_tools.tool import Tool
 from phosa_gui.reading import Opened
 from phosa_gui.theme import Theme
-from phosa_gui.viewport import marks
+from phosa_gui.viewport import marks, mismatch
 from phosa_gui.viewport.picking import pick_in_photo
 from phosa_gui.viewport.pointer import Pointer
 from phosa_gui.viewport.pyramid import Pyramid
@@ -24,6 +26,7 @@ if TYPE_CHECKING:
     from phosa_gui.viewport.mesh_layer import MeshLayer
 
 _MOST_ZOOM: Final = 32.0  # widget pixels for each of the photo's
+_MISMATCH_SIZE: Final = QSize(640, 640)  # at most, which keeps it quick in a large window
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,7 @@ class Layers:
     masks: bool = True
     keypoints: bool = True
     meshes: bool = True
+    mismatch: bool = False
     opacity: float = 0.9
 
 
@@ -40,20 +44,23 @@ class PhotoView(QWidget):
         self._document, self._theme = document, theme
         self.layers = Layers()
         self._pyramid: Pyramid | None = None
-        self._photo = QRectF(0, 0, 1, 1)
+        self.photo_px = QRectF(0, 0, 1, 1)
         self._zoom, self._centre_px = 1.0, QPointF()  # a zoom of 1 fits the whole photo
         self._mesh_layer: MeshLayer | None = None
         self._scene: Scene | None = None  # the one painted, which the meshes' picture is of
         self._meshes: tuple[QRectF, QImage] | None = None
+        self._mismatch: tuple[QRectF, QImage] | None = None
         self._refiner = Refiner(self, self._draw)
+        self.tool: Tool | None = None
 
-        pointer = Pointer(self)
+        pointer = self._pointer = Pointer(self)
         pointer.clicked.connect(self._select_at)
         pointer.double_clicked.connect(self.fit)
-        pointer.dragged.connect(lambda shift: self._look(self._zoom, self._centre_px - shift / self._scale))
+        pointer.dragged.connect(self.pan)
         pointer.zoomed.connect(self.zoom_by)
         document.opened.connect(self._on_opened)
         document.changed.connect(self._refiner.follow)
+        document.changed_by_user.connect(self._refiner.respond)
         document.selection_changed.connect(self._refiner.respond)
         theme.changed.connect(self.update)
 
@@ -73,12 +80,27 @@ class PhotoView(QWidget):
         corner = QRectF(self.rect()).center() - self._centre_px * self._scale
         return QTransform(self._scale, 0, 0, self._scale, corner.x(), corner.y())
 
+    def shows(self, position: QPointF) -> bool:
+        """Whether the photo reaches there."""
+        return self.to_widget.mapRect(self.photo_px).contains(position)
+
+    def use(self, tool: Tool | None) -> None:
+        self._pointer.cancel()
+        if self.tool:
+            self.tool.tray.hide()
+        self.tool = self._pointer.handler = tool
+        self.unsetCursor()
+        self.update()
+
+    def pan(self, shift: QPointF) -> None:
+        self._look(self._zoom, self._centre_px - shift / self._scale)
+
     def set_layers(self, **changes: Any) -> None:
         self.layers = replace(self.layers, **changes)
         self._refiner.respond()
 
     def fit(self) -> None:
-        self._look(1.0, self._photo.center())
+        self._look(1.0, self.photo_px.center())
 
     def zoom_by(self, factor: float, about: QPointF | None = None) -> None:
         fixed_px = self._centre_px if about is None else self.to_widget.inverted()[0].map(about)
@@ -87,40 +109,57 @@ class PhotoView(QWidget):
 
     def resizeEvent(self, _: QResizeEvent) -> None:
         self._look(self._zoom, self._centre_px)
+        if self.tool:
+            self.tool.place_tray()
+
+    def leaveEvent(self, _: QEvent) -> None:
+        if self.tool:
+            self.tool.hover(None)
 
     def paintEvent(self, _: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), QColor(self._theme.colours.canvas))
             if self._pyramid and self._scene:
                 painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
-                area = self.to_widget.mapRect(self._photo)
+                area = self.to_widget.mapRect(self.photo_px)
                 painter.drawImage(area, self._pyramid.at_least(area.width() * self.devicePixelRatioF()))
                 self._paint_layers(painter, self._scene)
 
     def _paint_layers(self, painter: QPainter, scene: Scene) -> None:
         to_widget, colours = self.to_widget, appearance.colours(scene)
+        layers, tool = self.layers, self.tool
+        shown = [each for each in scene.observations if each.id not in scene.hidden]
         meshed = {instance.id for instance in scene.instances} if self._meshes else set()
-        painter.setOpacity(self.layers.opacity)
-        for each in scene.observations if self.layers.masks else ():
-            marks.paint_mask(painter, to_widget, each.mask, colours[each.id], fill=0.1 if each.id in meshed else 0.4)
-        if self._meshes:
-            painter.drawImage(to_widget.mapRect(self._meshes[0]), self._meshes[1])
-        for each in scene.observations if self.layers.keypoints else ():
+        painter.setOpacity(layers.opacity)
+        for each in shown if layers.masks else ():
+            if not (tool and each.id == tool.painted_id()):
+                marks.paint_mask(painter, to_widget, each.mask, colours[each.id], 0.1 if each.id in meshed else 0.4)
+        for picture, opacity in ((self._meshes, tool.mesh_opacity if tool else 1.0), (self._mismatch, 1.0)):
+            if picture:
+                painter.setOpacity(layers.opacity * opacity)
+                painter.drawImage(to_widget.mapRect(picture[0]), picture[1])
+        painter.setOpacity(layers.opacity)
+        for each in shown if layers.keypoints and not tool else ():
             if each.landmarks:
                 marks.paint_keypoints(painter, to_widget, each.landmarks, colours[each.id])
         painter.setOpacity(1.0)
-        for each in scene.observations:
+        for each in shown:
             if each.id == self._document.selection:
                 marks.paint_selection(painter, to_widget, each, colours[each.id])
+        if self._mismatch:
+            key = marks.paint_tag(painter, QPointF(), "Mask not covered", mismatch.UNCOVERED)
+            marks.paint_tag(painter, key.bottomRight(), "Silhouette spills", mismatch.SPILT)
+        if tool:
+            tool.paint(painter)
 
     @property
     def _scale(self) -> float:
-        return self._zoom * min(self.width() / self._photo.width(), self.height() / self._photo.height())
+        return self._zoom * min(self.width() / self.photo_px.width(), self.height() / self.photo_px.height())
 
     def _look(self, zoom: float, centre_px: QPointF) -> None:
         """As near as can be without leaving an edge of the view empty that the photo could fill."""
         self._zoom = zoom
-        middle_px = np.array(self._photo.center().toTuple())
+        middle_px = np.array(self.photo_px.center().toTuple())
         slack_px = np.maximum(middle_px - np.array(self.size().toTuple()) / (2 * self._scale), 0)
         self._centre_px = QPointF(*np.clip(np.array(centre_px.toTuple()), middle_px - slack_px, middle_px + slack_px))
         self.update()  # at once, with the last picture of the meshes moved along
@@ -128,20 +167,23 @@ class PhotoView(QWidget):
 
     def _draw(self, fine: bool) -> None:
         scene = self._scene = self._document.scene
-        self._meshes = None
-        if scene and scene.instances and self._mesh_layer and self.layers.meshes:
-            shown = self.to_widget.mapRect(self._photo).toRect() & self.rect()
+        self._meshes = self._mismatch = None
+        shown = self.to_widget.mapRect(self.photo_px).toRect() & self.rect()
+        if scene and scene.instances and not shown.isEmpty():
             window = self.to_widget.inverted()[0].mapRect(QRectF(shown))
-            size = shown.size() * (max(2.0, self.devicePixelRatioF()) if fine else 1.0)
-            if not size.isEmpty():
-                box = Box(window.x(), window.y(), window.width(), window.height())
+            box = Box(window.x(), window.y(), window.width(), window.height())
+            if self._mesh_layer and self.layers.meshes:
+                size = shown.size() * (max(2.0, self.devicePixelRatioF()) if fine else 1.0)
                 self._meshes = window, self._mesh_layer.draw(scene, self._document.selection, box, size)
+            if self.layers.mismatch:
+                size = shown.size().boundedTo(shown.size().scaled(_MISMATCH_SIZE, Qt.AspectRatioMode.KeepAspectRatio))
+                self._mismatch = window, mismatch.picture(scene, Grid(box, size.width() or 1, size.height() or 1))
         self.update()
 
     def _on_opened(self, opened: Opened) -> None:
         photo = opened.project.photo
-        self._pyramid, self._photo = opened.pyramid, QRectF(0, 0, photo.width, photo.height)
-        self._scene, self._meshes = opened.project.scene, None
+        self._pyramid, self.photo_px = opened.pyramid, QRectF(0, 0, photo.width, photo.height)
+        self._scene, self._meshes, self._mismatch = opened.project.scene, None, None
         self.fit()
 
     def _select_at(self, position: QPointF) -> None:

@@ -1,0 +1,1 @@
+"""The tools that correct what was seen in the photo: masks and keypoints."""
