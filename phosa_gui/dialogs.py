@@ -3,10 +3,13 @@
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QFileDialog, QMessageBox, QWidget
+from PySide6.QtCore import QMargins, QSize, Qt
+from PySide6.QtWidgets import QDialog, QFileDialog, QMessageBox, QTextBrowser, QWidget
+
+from phosa_gui.panels.widgets import fill
 
 Chosen = Callable[[Path], None]
+Choice = Callable[[], object]
 
 
 def ask_file_to_open(parent: QWidget, title: str, folder: Path, name_filter: str, then: Chosen) -> None:
@@ -28,21 +31,24 @@ def ask_file_to_write(parent: QWidget, title: str, suggested: Path, formats: Map
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     dialog.setDefaultSuffix(suggested.suffix)
     dialog.filterSelected.connect(lambda name_filter: dialog.setDefaultSuffix(suffixes[name_filter]))
+    dialog.selectNameFilter(next(name for name, suffix in suffixes.items() if suffix == suggested.suffix.lower()))
     dialog.selectFile(suggested.name)
     _ask_path(dialog, then)
 
 
-def ask_to_save(parent: QWidget, name: str, save: Callable[[], object], discard: Callable[[], object]) -> None:
+def ask_to_save(parent: QWidget, name: str, save: Choice, discard: Choice) -> None:
     buttons = QMessageBox.StandardButton
     box = _message(parent, "Unsaved changes", f"Save the changes to {name}?")
     box.setStandardButtons(buttons.Save | buttons.Discard | buttons.Cancel)
+    box.setIcon(QMessageBox.Icon.Warning)
+    box.setInformativeText("They will be lost if you do not.")
     box.setDefaultButton(buttons.Save)
     answers = {buttons.Save.value: save, buttons.Discard.value: discard}
     box.finished.connect(lambda button: answers[button]() if button in answers else None)
     _show(box)
 
 
-def ask_to_confirm(parent: QWidget, title: str, question: str, then: Callable[[], object]) -> None:
+def ask_to_confirm(parent: QWidget, title: str, question: str, then: Choice) -> None:
     buttons = QMessageBox.StandardButton
     box = _message(parent, title, question)
     box.setStandardButtons(buttons.Yes | buttons.No)
@@ -51,10 +57,28 @@ def ask_to_confirm(parent: QWidget, title: str, question: str, then: Callable[[]
     _show(box)
 
 
-def show_page(parent: QWidget, title: str, html: str) -> None:
-    box = _message(parent, title, html)
-    box.setTextFormat(Qt.TextFormat.RichText)
+def ask_to_recover(parent: QWidget, name: str, when: str, recover: Choice, discard: Choice, later: Choice) -> None:
+    buttons = QMessageBox.StandardButton
+    box = _message(parent, "Recover unsaved work", f"The studio closed with unsaved changes to {name}, on {when}.")
+    box.setStandardButtons(buttons.Open | buttons.Discard | buttons.Cancel)
+    box.setDefaultButton(buttons.Open)
+    for button, text in ((buttons.Open, "Recover"), (buttons.Discard, "Discard"), (buttons.Cancel, "Ask next time")):
+        box.button(button).setText(text)
+    answers = {buttons.Open.value: recover, buttons.Discard.value: discard}
+    box.finished.connect(lambda button: answers.get(button, later)())
     _show(box)
+
+
+def show_page(parent: QWidget, title: str, html: str) -> None:
+    """Beside the window, which stays usable."""
+    page = QDialog(parent)
+    page.setWindowTitle(title)
+    text = QTextBrowser(page, html=html)
+    text.setFrameShape(QTextBrowser.Shape.NoFrame)
+    fill(page, text)
+    page.resize(parent.size().shrunkBy(QMargins(50, 30, 50, 30)).boundedTo(QSize(1260, 760)))
+    page.finished.connect(page.deleteLater)
+    page.show()
 
 
 def _message(parent: QWidget, title: str, text: str) -> QMessageBox:

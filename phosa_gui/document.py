@@ -9,11 +9,11 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoStack
 
 from phosa.library.library import Library
-from phosa.model.edits import Edit, Restart, SetFocal, apply
+from phosa.model.edits import Edit, Refit, Restart, SetFocal, SetHidden, apply
 from phosa.model.errors import PhosaError
-from phosa.model.observation import Annotation
+from phosa.model.observation import PERSON, Annotation
 from phosa.model.project import Project
-from phosa.model.scene import Scene
+from phosa.model.scene import Redo, Scene
 from phosa.model.settings import Settings
 from phosa.model.snapshot import Snapshot, Stage
 from phosa_gui.history import Change, Version
@@ -71,6 +71,11 @@ class Document(QObject):
         return self.version.project if self.version else None
 
     @property
+    def name(self) -> str:
+        """For the names of files. `stem` also drops any folders from a name that came out of a project."""
+        return (self.path or Path(self.project.photo.name if self.project else "")).stem or "scene"
+
+    @property
     def timeline(self) -> Timeline:
         return self.version.timeline if self.version else Timeline()
 
@@ -120,7 +125,7 @@ class Document(QObject):
         project = opened.project
         self.history.clear()
         self.version, self.annotations = Version(project), opened.annotations
-        self.path = opened.path if opened.is_project else None
+        self.path = opened.path if opened.is_project and not opened.is_recovered else None
         self._saved = None if opened.is_recovered else (self.version, project)
         self._pinned, self._preview, self.kept = None, None, ()
         # One saved before its masks were found has nothing to go on from.
@@ -151,9 +156,9 @@ class Document(QObject):
             settings = replace(settings, focal_px=scene.camera.fx)
         corrected = self.project.corrected or any(not isinstance(each, Restart) for each in edits)
         project = replace(self.project, scene=scene, settings=settings, corrected=corrected)
-        # A new fit gets a new timeline, but one that is only steered, or not needed, carries on with the old.
-        afresh = Restart() in edits or (frame.snapshot.stage is Stage.DONE and not scene.finished)
-        timeline = Timeline() if afresh else self.timeline.up_to(frame)
+        # Going on from a step before a correction would undo it unnoticed, so a correction starts a new timeline.
+        steers = all(isinstance(each, Refit | SetHidden) for each in edits)
+        timeline = self.timeline.up_to(frame).hiding(scene.hidden) if steers else Timeline()
         snapshot = _snapshot_of(project)
         timeline.append(snapshot)
         assert self.version is not None
@@ -244,7 +249,10 @@ class Document(QObject):
 def _snapshot_of(project: Project) -> Snapshot:
     if project.scene.finished:
         return Snapshot(Stage.DONE, 1.0, project.scene, project.losses, project.seconds)
-    return Snapshot(Stage.ARRANGE, 0.0, project.scene)
+    scene = project.scene
+    alone = (*scene.pending, *(scene.observation(name) for name, redo in scene.todo.items() if redo >= Redo.REFINE))
+    stage = Stage.PEOPLE if any(each.category == PERSON for each in alone) else Stage.OBJECTS
+    return Snapshot(stage if alone else Stage.ARRANGE, 0.0, scene)
 
 
 def _at(project: Project, snapshot: Snapshot) -> Project:

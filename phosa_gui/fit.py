@@ -37,10 +37,12 @@ class Fit(QObject):
         self.download: Download | None = None
         self._heard_s = time.monotonic()
         self._survived_crash = False  # since the user last asked for anything
+        self._versions: dict[str, str] = {}  # a refit uses no network, but its masks came from one
         self._composed: tuple[object, Kept] | None = None  # what it was made from, and the composition
         document.opened.connect(self._on_opened)
         document.version_changed.connect(self._on_version)
         document.edited.connect(self._on_edited)
+        document.changed_by_user.connect(self._pause_if_scrubbed)
         document.held.connect(self._on_held)
         document.independent_wanted.connect(self._compose)
         engine.replied.connect(self._on_reply)
@@ -82,15 +84,14 @@ class Fit(QObject):
 
     def _advance(self, steps: int | None) -> None:
         document, self._survived_crash = self._document, False
-        if steps != 0 and document.scrubbed and not document.editable:
-            document.scrub(None)
-        assert document.scene is not None
-        if steps != 0 and document.scrubbed:
-            self.state = State.PAUSED
-            document.edit(*[Refit()] * document.scene.finished, label="going on from an earlier step")
-        elif self.state is State.IDLE and document.editable and document.scene.finished:
-            self.state = State.PAUSED
-            document.edit(Refit(), label="running on")
+        if steps != 0:
+            if not document.editable:
+                document.scrub(None)
+            finished = document.editable and document.scene is not None and document.scene.finished
+            if document.scrubbed or finished:
+                self.state = State.PAUSED  # so that the edit takes no step of its own
+                label = "going on from an earlier step" if document.scrubbed else "running on"
+                document.edit(*[Refit()] * finished, label=label)
         if self.state is State.IDLE:
             self._start(steps)
         else:
@@ -103,7 +104,8 @@ class Fit(QObject):
         document.scrub(None)
         if not document.editable:
             document.start_over()
-        assert (project := document.project) is not None
+        project = document.project
+        assert project is not None
         self._revision += 1
         scene = project.scene if document.editable else None
         self._engine.send(Run(self._revision, project.photo, project.settings, document.annotations, scene, steps))
@@ -128,6 +130,7 @@ class Fit(QObject):
 
     def _on_opened(self, opened: Opened) -> None:
         self._survived_crash, self._composed = False, None
+        self._versions = dict(opened.project.versions)
         self._engine.forget_questions()
         self._drop()
         if opened.is_project or opened.annotations is not None:  # any other photo needs that download too
@@ -144,6 +147,10 @@ class Fit(QObject):
     def _on_edited(self) -> None:
         if self._document.scene and not self._document.scene.finished:
             self._start(0 if self._interrupted is State.PAUSED else None)
+
+    def _pause_if_scrubbed(self) -> None:
+        if self._document.scrubbed and self.state is State.RUNNING:
+            self._advance(0)
 
     def _on_held(self, held: bool) -> None:
         if self.state is State.RUNNING:
@@ -178,13 +185,15 @@ class Fit(QObject):
             case Stepped(self._revision, snapshot):
                 self._document.add(snapshot)
             case Finished(self._revision, snapshot, versions, annotations_sha256):
-                assert (project := self._document.project) is not None
+                project = self._document.project
+                assert project is not None
+                self._versions |= versions
                 project = replace(
                     project,
                     scene=snapshot.scene,
                     losses=snapshot.losses,
                     seconds=snapshot.seconds,
-                    versions=versions,
+                    versions=dict(self._versions),
                     annotations_sha256=annotations_sha256 or project.annotations_sha256,
                 )
                 self.state = State.IDLE

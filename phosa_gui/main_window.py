@@ -7,22 +7,26 @@ from pathlib import Path
 from typing import Final
 
 from PySide6.QtCore import QByteArray, QMimeData, QSize, Qt, QTimer, QUrl
-from PySide6.QtGui import QCloseEvent, QColor, QDesktopServices, QDragEnterEvent, QDragLeaveEvent, QDropEvent
+from PySide6.QtGui import QCloseEvent, QColor, QDesktopServices, QDragEnterEvent, QDragLeaveEvent, QDropEvent, QImage
 from PySide6.QtOpenGLWidgets import QOpenGLWidget
-from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QSizePolicy, QStackedWidget, QToolBar
+from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QStackedWidget, QToolBar
 from threadpoolctl import threadpool_limits
 
 from phosa_gui import dialogs
-from phosa_gui.actions import Actions, help_table
+from phosa_gui.actions import MENUS, Actions
+from phosa_gui.actions.keys_page import keys_page
 from phosa_gui.background import Background
 from phosa_gui.document import SELECT, Document
 from phosa_gui.engine_client import ENGINE_COMMAND, EngineClient, log_path
+from phosa_gui.exports import Exports
 from phosa_gui.files import Files
 from phosa_gui.fit import Fit
 from phosa_gui.pacer import Pacer
 from phosa_gui.panels.banner import Banner
+from phosa_gui.panels.glimpse import Glimpse
+from phosa_gui.panels.status_bar import StatusBar
 from phosa_gui.panels.welcome import Welcome
-from phosa_gui.panels.widgets import ElidedLabel, tool_button
+from phosa_gui.panels.widgets import tool_button
 from phosa_gui.preferences import Preferences, RecentFile
 from phosa_gui.theme import LIGHT, Theme, icon
 from phosa_gui.viewport.photo_view import PhotoView
@@ -45,7 +49,8 @@ class MainWindow(QMainWindow):
         self.document: Document = Document(self)
         self.engine = EngineClient(self, engine_command)
         self.fit: Fit = Fit(self.document, self.engine)
-        self.files: Files = Files(self, self.document, self.engine, self._preferences)
+        self.files: Files = Files(self, self.document, self._preferences)
+        self.exports: Exports = Exports(self, self.document, self.engine, self._preferences)
         self.commands = Actions(self)
 
         self.welcome = Welcome(self.commands["open"], self.commands["example"], self._preferences.recent_files)
@@ -57,9 +62,11 @@ class MainWindow(QMainWindow):
         self._pages.addWidget(self.workspace)
         self.setCentralWidget(self._pages)
         self.banner = Banner(self._pages)
-        self.activity = ElidedLabel("muted")
-        self.hint = ElidedLabel("muted")
-        self.statusBar().addWidget(self.hint, 1)
+        self.glimpse = Glimpse(self.photo_view, self.theme)
+        self.status = StatusBar()
+        self.setStatusBar(self.status)
+        self.hint, self.activity = self.status.hint, self.status.activity
+        self.show_terms(self.terms_shown)
         self._add_toolbar()
         self._add_recent_menu()
         # Qt would destroy and remake the window on screen when its first OpenGL widget arrived.
@@ -74,6 +81,18 @@ class MainWindow(QMainWindow):
         if isinstance(geometry := self._preferences.value("geometry"), QByteArray):
             self.restoreGeometry(geometry)
         QTimer.singleShot(0, self, self._start_slow_parts)
+
+    @property
+    def terms_shown(self) -> bool:
+        return self._preferences.value("terms", "shown") == "shown"
+
+    @property
+    def writing(self) -> bool:
+        return self.files.writing or self.exports.writing
+
+    def show_terms(self, shown: bool) -> None:
+        self._preferences.setValue("terms", "shown" if shown else "folded")
+        self.workspace.show_terms(shown)
 
     def undo(self) -> None:
         if not self._cancel_gesture():
@@ -96,11 +115,11 @@ class MainWindow(QMainWindow):
         return self.close()
 
     def show_help(self) -> None:
-        dialogs.show_page(self, "Mouse and keys", help_table())
+        dialogs.show_page(self, "Mouse and keys", keys_page())
 
     def show_log(self) -> None:
         QDesktopServices.openUrl(QUrl.fromLocalFile(log_path()))
-        self.activity.setText(f"The engine's log is {log_path()}")
+        self.status.report(f"The engine's log is {log_path()}")
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if _local_files(event.mimeData()):
@@ -123,7 +142,7 @@ class MainWindow(QMainWindow):
                 self.banner.error("Drop one photo, one project, or a photo together with its annotation file.")
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if not self._may_close and (self.files.writing or self.document.modified):
+        if not self._may_close and (self.writing or self.document.modified):
             event.ignore()
             self._ask_before_closing()
             return
@@ -131,7 +150,7 @@ class MainWindow(QMainWindow):
         self._preferences.sync()
         self.document.history.blockSignals(True)  # it reports being emptied as it is destroyed
         self.engine.forget_questions()
-        for part in (self.engine, self.files, self._loader):
+        for part in (self.engine, self.files, self.exports, self._loader):
             part.close()
         self.workspace.photo_pane.detach()
         self.workspace.scene_pane.detach()
@@ -143,7 +162,7 @@ class MainWindow(QMainWindow):
         return previewing or any(dropped)
 
     def _ask_before_closing(self) -> None:
-        if self.files.writing:
+        if self.writing:
             question = "A file is still being written. Quit without waiting for it?"
             dialogs.ask_to_confirm(self, "Quit", question, lambda: self.files.leave(self.close_unasked))
         else:
@@ -153,18 +172,18 @@ class MainWindow(QMainWindow):
         self.welcome.recent_chosen.connect(self._open_recent)
         self.document.opened.connect(self._on_opened)
         self.fit.noticed.connect(self.banner.notice)
-        for failed in (
-            self.document.refused,
-            self.engine.failed,
-            self.fit.failed,
-            self.files.failed,
-            self._loader.failed,
-        ):
-            failed.connect(self.banner.error)
-        self.files.reported.connect(self.activity.setText)
-        self.files.failed.connect(self.activity.clear)
+        self.document.refused.connect(self.banner.refusal)
+        self.document.version_changed.connect(self.banner.drop_refusal)
+        for worker in (self.engine, self.fit, self.files, self.exports, self._loader):
+            worker.failed.connect(self.banner.error)
+        for writer in (self.files, self.exports):
+            writer.reported.connect(self.status.report)
+            writer.failed.connect(lambda: self.status.report(""))
+        self.files.glimpsed.connect(self._on_glimpsed)
+        self.exports.progressed.connect(self.status.show_progress)
+        self.status.cancel.clicked.connect(self.exports.cancel)
         document = self.document
-        document.hinted.connect(self.hint.setText)
+        document.hinted.connect(self.status.show_hint)
         # At once, so that a key pressed next finds its command enabled.
         for changed in (document.selection_changed, document.tool_changed, document.compared_changed):
             changed.connect(self.commands.refresh)
@@ -180,10 +199,10 @@ class MainWindow(QMainWindow):
         toolbar.addSeparator()
         for name in ("undo", "redo"):
             toolbar.addWidget(tool_button(self.commands[name]))
-        toolbar.addSeparator()
-        self.activity.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
-        self.activity.setMinimumWidth(1)
-        toolbar.addWidget(self.activity)
+        for group in MENUS["&Tools"]:
+            if tools := [self.commands[action.name] for action in group if action.checked and action.icon]:
+                toolbar.addSeparator()
+                toolbar.addActions(tools)
         self.addToolBar(toolbar)
 
     def _add_recent_menu(self) -> None:
@@ -201,6 +220,7 @@ class MainWindow(QMainWindow):
     def _start_slow_parts(self) -> None:
         threadpool_limits(1)  # idle BLAS threads spin, on cores that the engine needs
         self.engine.start()
+        self.files.offer_recovery()
         self._loader.run(lambda: [import_module(name) for name in _VTK_MODULES], self._attach_renderers)
 
     def _attach_renderers(self, _: object) -> None:
@@ -213,9 +233,13 @@ class MainWindow(QMainWindow):
     def _open_recent(self, file: RecentFile) -> None:
         self.files.open(Path(file.path), Path(file.annotations) if file.annotations else None)
 
+    def _on_glimpsed(self, image: QImage | None) -> None:
+        self._pages.setCurrentWidget(self.workspace if image or self.document.project else self.welcome)
+        self.glimpse.show_image(image)
+
     def _on_opened(self) -> None:
         self.banner.clear()
-        self.activity.clear()
+        self.status.show_hint()
         self._pages.setCurrentWidget(self.workspace)
         self._refresh()
 

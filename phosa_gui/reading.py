@@ -1,16 +1,24 @@
 """Reading a photo or a project, ready to show. It runs off the GUI thread."""
 
+import warnings
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Final
+
+from PIL import Image, ImageOps
+from PySide6.QtGui import QImage
 
 from phosa.formats.coco import CocoFile
-from phosa.formats.photo import read_photo
+from phosa.formats.photo import MAX_PIXELS, read_photo
 from phosa.formats.project_file import PROJECT_SUFFIX, load_project
 from phosa.model.observation import Annotation
 from phosa.model.project import Project
 from phosa.model.scene import Scene
 from phosa.model.settings import Settings
 from phosa_gui.viewport.pyramid import Pyramid
+
+_SLOW_PIXELS: Final = 8_000_000
+_GLIMPSE_PX: Final = 600
 
 
 @dataclass(frozen=True)
@@ -21,6 +29,19 @@ class Opened:
     is_project: bool
     annotations: tuple[Annotation, ...] | None = None
     is_recovered: bool = False  # from an autosave, so its changes are in no file of the user's
+
+
+def read_glimpse(path: Path) -> QImage | None:
+    """A large JPEG at a fraction of its size, which that format decodes several times faster."""
+    try:
+        with warnings.catch_warnings(action="ignore"), Image.open(path, formats=["JPEG"]) as image:
+            if not _SLOW_PIXELS < image.width * image.height <= MAX_PIXELS:
+                return None
+            image.draft("RGB", (_GLIMPSE_PX, _GLIMPSE_PX))
+            small = ImageOps.exif_transpose(image).convert("RGB")
+    except Exception:  # `read_file` is the judge of a file, and says what is wrong with it
+        return None
+    return QImage(small.tobytes(), small.width, small.height, 3 * small.width, QImage.Format.Format_RGB888).copy()
 
 
 def read_file(path: Path, annotations_path: Path | None = None) -> Opened:

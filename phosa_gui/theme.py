@@ -60,6 +60,10 @@ QSlider::groove:horizontal {{ height: 4px; border-radius: 2px; background: {line
 QSlider::sub-page:horizontal {{ border-radius: 2px; background: {accent}; }}
 QSlider::handle:horizontal {{ width: 12px; margin: -4px 0; border-radius: 6px; background: {accent}; }}
 QSlider::sub-page:horizontal:disabled, QSlider::handle:horizontal:disabled {{ background: {line}; }}
+QSlider#weight::sub-page:horizontal {{ background: {line}; }}
+QCheckBox {{ spacing: 4px; }}
+QStatusBar {{ border-top: 1px solid {line}; color: {muted}; }}
+QStatusBar::item {{ border: none; }}
 QLabel#muted {{ color: {muted}; }}
 QLabel#heading {{ color: {muted}; font-weight: 600; }}
 QLabel#name {{ font-weight: 600; }}

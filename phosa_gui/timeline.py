@@ -1,5 +1,6 @@
 """A bounded record of one fit."""
 
+from dataclasses import replace
 from itertools import pairwise
 from typing import Final, NamedTuple
 
@@ -29,6 +30,12 @@ class Timeline:
         earlier = Timeline()
         earlier.frames, earlier._stride = [*(each for each in self.frames if each.step < last.step), last], self._stride
         return earlier
+
+    def hiding(self, hidden: frozenset[str]) -> "Timeline":
+        """A copy in which those instances are hidden at every step."""
+        copy = self.up_to(self.frames[-1])
+        copy.frames = [Frame(step, replace(at, scene=replace(at.scene, hidden=hidden))) for step, at in self.frames]
+        return copy
 
     def append(self, snapshot: Snapshot) -> None:
         self.frames.append(Frame(self.frames[-1].step + 1 if self.frames else 0, snapshot))

@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QSplitter
 from phosa_gui.document import Document
 from phosa_gui.engine_client import EngineClient
 from phosa_gui.fit import Fit
-from phosa_gui.panels.losses import LossCurves, TermList
+from phosa_gui.panels.curves import LossCurves
+from phosa_gui.panels.terms import TermList
 from phosa_gui.panels.transport import Transport
 from phosa_gui.panels.widgets import column, split
 from phosa_gui.panes.photo_pane import PhotoPane
@@ -29,16 +30,22 @@ class Workspace(QSplitter):
         self.scene_pane = ScenePane(document, engine, theme, actions)
         self.side_pane = SidePane(document, engine, theme, actions)
         self.terms, self.curves = TermList(document), LossCurves(document, theme)
-        self.transport = Transport(document, fit, [actions[name] for name in ("restart", "run", "step", "stop")])
+        self.terms.pointed.connect(self.curves.single_out)
+        self.transport = Transport(document, fit, actions)
 
         panes = self.photo_pane, self.scene_pane
         for pane in panes:  # Qt shares the width out equally only between equal minimums
             pane.setMinimumSize(max(each.minimumSizeHint().width() for each in panes), 160)
-        losses = split(_ACROSS, (self.terms, self.curves), (660, 420), (1, 1))
-        centre = split(_DOWN, (split(_ACROSS, panes, (1000, 1000), (1, 1)), column(self.transport, losses)))
-        centre.setStretchFactor(0, 1)
-        centre.setSizes([1000, self.transport.sizeHint().height() + self.terms.full_height()])
-        self.addWidget(centre)
+        self.losses = split(_ACROSS, (self.terms, self.curves), (680, 400), (1, 1))
+        self._steering = column(self.transport, self.losses)
+        self._centre = split(_DOWN, (split(_ACROSS, panes, (1000, 1000), (1, 1)), self._steering), stretches=(1, 0))
+        self.addWidget(self._centre)
         self.addWidget(self.side_pane)
         self.setStretchFactor(0, 1)
         self.setSizes([1066, 300])
+
+    def show_terms(self, shown: bool) -> None:
+        """Folded away, they leave their room to the views."""
+        self.losses.setVisible(shown)
+        self._steering.setMaximumHeight(self.maximumHeight() if shown else self.transport.sizeHint().height())
+        self._centre.setSizes([self.maximumHeight(), 1])

@@ -85,7 +85,7 @@ def _finished(scene):
 
 class ScriptedEngine:
     def __init__(self, report):
-        self._report, self.perceiver = report, self
+        self._report, self.perceiver, self.models_used = report, self, {"detect": "a script"}
 
     def reconstruct(self, photo, settings, annotations):
         return scripted_fit(photo, settings, annotations, self._report)

@@ -86,9 +86,9 @@ class Driver:
         self.click(menu, menu.actionGeometry(action).center())
 
     def switch_term(self, name):
-        terms = self.workspace.terms
-        row = terms.visualItemRect(terms.items_by_name[name])
-        self.click(terms.viewport(), QPoint(row.left() + 12, row.center().y()))
+        switch = self.workspace.terms.rows[name].switch
+        self.until(switch.isEnabled)
+        self.click(switch, QPoint(8, switch.height() // 2))
 
     def dialog(self, kind=QDialog):
         def shown():

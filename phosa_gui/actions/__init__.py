@@ -1,5 +1,6 @@
 """Every command, declared once in one of this package's tables, and the menus made from them."""
 
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Final
 
@@ -16,7 +17,11 @@ _TITLES: Final = ("&File", "&Edit", "&Selection", "&Tools", "F&it", "&View", "&H
 _TABLES: Final = (general.MENUS, photo.MENUS, scene.MENUS, selection.MENUS, general.LAST_MENUS)
 MENUS: Final = {title: [group for table in _TABLES for group in table.get(title, ())] for title in _TITLES}
 ACTIONS: Final = tuple(action for table in _TABLES for groups in table.values() for group in groups for action in group)
-MOUSE: Final = {"In the photo": photo.MOUSE, "In 3D": scene.MOUSE, "In the side panels": selection.MOUSE}
+MOUSE: Final[Mapping[str, Sequence[tuple[str, str]]]] = {
+    "In the photo": photo.MOUSE,
+    "In 3D": scene.MOUSE,
+    "In the side panels": selection.MOUSE,
+}
 
 
 def keys(action: Action) -> list[QKeySequence]:
@@ -25,15 +30,6 @@ def keys(action: Action) -> list[QKeySequence]:
 
 def key_names(action: Action) -> str:
     return " or ".join(each.toString(QKeySequence.SequenceFormat.NativeText) for each in keys(action))
-
-
-def help_table() -> str:
-    """As HTML. It holds only our own words."""
-    mouse = (row for rows in MOUSE.values() for row in rows)
-    rows = (*mouse, *((key_names(action), action.tip or action.title) for action in ACTIONS if action.shortcut))
-    return (
-        "<table>" + "".join(f"<tr><td><b>{how}</b>&emsp;</td><td>{what}</td></tr>" for how, what in rows) + "</table>"
-    )
 
 
 class Actions(dict[str, QAction]):

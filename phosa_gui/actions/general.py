@@ -1,9 +1,17 @@
 """The commands of the window as a whole: files, undo, the fit and help."""
 
-from typing import Final
+from typing import TYPE_CHECKING, Final
 
-from phosa_gui.actions.action import Action, Menus, always, has_meshes, has_photo, tool
+from phosa_gui.actions.action import Action, Menus, always, has_meshes, has_photo, is_editable, tool
 from phosa_gui.fit import State
+
+if TYPE_CHECKING:
+    from phosa_gui.main_window import MainWindow
+
+
+def _mesh_selected(window: "MainWindow") -> bool:
+    scene = window.document.scene
+    return scene is not None and any(each.id == window.document.selection for each in scene.instances)
 
 
 def _theme(name: str) -> Action:
@@ -31,9 +39,18 @@ MENUS: Final[Menus] = {
             Action("save_as", "Save as…", lambda w: w.files.save_as(), "Ctrl+Shift+S"),
         ),
         (
-            Action("export", "Export scene…", lambda w: w.files.export_scene(), "Ctrl+E", "export-variant", has_meshes),
-            Action("export_overlay", "Export overlay picture…", lambda w: w.files.export_overlay(), enabled=has_meshes),
-            Action("export_result", "Export result folder…", lambda w: w.files.export_result(), "Ctrl+Shift+E"),
+            Action(
+                *("export", "Export…", lambda w: w.exports.scene(), "Ctrl+E", "export-variant", has_meshes),
+                tip="Write the scene on show as a 3D file, a picture, a video or a web page",
+            ),
+            Action(
+                "export_selection", "Export the selection…", lambda w: w.exports.selection(), enabled=_mesh_selected
+            ),
+            Action(
+                *("export_result", "Export a result folder…", lambda w: w.exports.result_folder(), "Ctrl+Shift+E"),
+                enabled=is_editable,
+                tip="Write every file that `phosa reconstruct` does, in a new folder",
+            ),
         ),
         (Action("quit", "Quit", lambda w: w.close(), "Ctrl+Q", enabled=always),),
     ),
@@ -61,7 +78,7 @@ MENUS: Final[Menus] = {
     "F&it": (
         (
             Action(
-                *("run", "Run", lambda w: w.fit.run_or_pause(), "Space", "play"),
+                *("run", "Run or pause", lambda w: w.fit.run_or_pause(), "Space", "play"),
                 tip="Run or pause the fit, from the step on show",
                 live_title=lambda w: "Pause" if w.fit.state is State.RUNNING else "Run",
                 live_icon=lambda w: "pause" if w.fit.state is State.RUNNING else "play",
@@ -80,7 +97,16 @@ MENUS: Final[Menus] = {
     ),
 }
 LAST_MENUS: Final[Menus] = {
-    "&View": ((_theme("system"), _theme("light"), _theme("dark")),),
+    "&View": (
+        (
+            Action(
+                *("terms", "Terms", lambda w: w.show_terms(not w.terms_shown), "Ctrl+T", "tune-variant"),
+                checked=lambda w: w.terms_shown,
+                tip="Show the terms of the fit, with their weights and curves",
+            ),
+        ),
+        (_theme("system"), _theme("light"), _theme("dark")),
+    ),
     "&Help": (
         (
             Action("keys", "Mouse and keys", lambda w: w.show_help(), "F1", "keyboard-outline", always),

@@ -18,6 +18,7 @@ class Banner(QWidget):
         super().__init__(over)
         self._over = over
         self._messages: dict[str, QFrame] = {}
+        self._refusal = ""
         self._layout = QVBoxLayout(self)
         self._layout.setContentsMargins(0, 0, 0, 0)
         over.installEventFilter(self)
@@ -32,6 +33,16 @@ class Banner(QWidget):
 
     def error(self, text: str) -> None:
         self._add(text, error=True)
+
+    def refusal(self, text: str) -> None:
+        """Why an edit was not made. It lasts only until the next one."""
+        self.drop_refusal()
+        self._refusal = text
+        self.error(text)
+
+    def drop_refusal(self) -> None:
+        if self._refusal in self._messages:
+            self._dismiss(self._refusal)
 
     def clear(self) -> None:
         for text in self.texts:

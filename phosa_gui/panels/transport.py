@@ -1,6 +1,6 @@
 """Run, pause and step; the timeline; and how far the fit or a download has come."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Final, get_args
 
@@ -34,17 +34,17 @@ _PATIENCE_S: Final = 2.0
 
 
 class Transport(QWidget):
-    def __init__(self, document: Document, fit: Fit, actions: Sequence[QAction]) -> None:
+    def __init__(self, document: Document, fit: Fit, actions: Mapping[str, QAction]) -> None:
         super().__init__()
         self._document, self._fit = document, fit
-        self.timeline = Slider("Timeline: drag to see the fit at any step")
+        self.timeline = Slider("Timeline: drag back to any step, and press Run to go on from there")
         self.timeline.valueChanged.connect(document.scrub)
         self._step = label(role="muted")
         self._step.setFixedWidth(self.fontMetrics().horizontalAdvance("step 0000") + 8)
         self.status = ElidedLabel()
         self.progress = ProgressLine()
         self.recipe = QComboBox()
-        self.recipe.setToolTip("Choosing a recipe runs the fit again")
+        self.recipe.setToolTip("Choosing a recipe runs the fit again, keeping your corrections")
         self.recipe.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         for index, name in enumerate(get_args(RecipeName)):
             self.recipe.addItem(name.capitalize(), name)
@@ -52,16 +52,17 @@ class Transport(QWidget):
         self.recipe.currentIndexChanged.connect(self._on_recipe)
 
         report = column(None, self.status, self.progress, None, margins=(8, 0), spacing=2)
-        report.setFixedWidth(330)
+        report.setFixedWidth(300)
         layout = QHBoxLayout(self)
         layout.setContentsMargins(6, 3, 8, 3)
         for part in (
-            *map(tool_button, actions),
+            *(tool_button(actions[name]) for name in ("restart", "run", "step", "stop")),
             self.timeline,
             self._step,
             report,
             label("Recipe", "muted"),
             self.recipe,
+            tool_button(actions["terms"], Qt.ToolButtonStyle.ToolButtonTextBesideIcon),
         ):
             layout.addWidget(part)
         pacer = Pacer(self, self._refresh)
@@ -79,6 +80,7 @@ class Transport(QWidget):
         frames, shown = self._document.timeline.frames, self._document.frame
         with QSignalBlocker(self.timeline), QSignalBlocker(self.recipe):
             self.recipe.setCurrentIndex(self.recipe.findData(self._document.settings.recipe))
+            self.recipe.setEnabled(self._document.editable)
             self.timeline.setEnabled(len(frames) > 1)
             if not self.timeline.isSliderDown():
                 self.timeline.setMaximum(max(len(frames) - 1, 0))
@@ -97,11 +99,15 @@ class Transport(QWidget):
         if fit.waiting_for_engine:
             return "Starting the engine…", 0.0
         if shown is None:
-            return "Not fitted" if fit.state is State.IDLE else "Starting…", 0.0
+            return "Not fitted: press Run" if fit.state is State.IDLE else "Starting…", 0.0
         stage = shown.snapshot.stage
-        if stage is Stage.DONE:
+        if stage is Stage.DONE and not self._document.scrubbed:
             return _STAGES[stage], 1.0
-        text = f"{list(Stage).index(stage) + 1}/{len(Stage) - 1}  {_STAGES[stage]}"
-        if shown is self._document.timeline.frames[-1]:
-            text += {State.RUNNING: "…", State.PAUSED: " (paused)", State.IDLE: " (stopped)"}[fit.state]
+        if self._document.scrubbed:
+            text = "Run goes on from this step" if self._document.editable else _STAGES[stage]
+        elif fit.state is State.IDLE:
+            text = "Unfinished: press Run to go on"
+        else:
+            text = f"{list(Stage).index(stage) + 1}/{len(Stage) - 1}  {_STAGES[stage]}"
+            text += "…" if fit.state is State.RUNNING else " (paused)"
         return text, shown.snapshot.progress

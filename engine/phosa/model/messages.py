@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, TypeAlias
+from typing import TypeAlias
 
 from phosa.model.mask import Box
 from phosa.model.observation import Annotation
@@ -90,11 +90,17 @@ class Forget:
 
 @dataclass(frozen=True)
 class Write:
-    """Write what only the engine can draw."""
+    """Export what only the engine can draw."""
 
-    what: Literal["result", "overlay"]
     project: Project
     path: Path
+    only: tuple[str, ...] | None = None  # instance ids
+    whole_result: bool = False  # the folder that `phosa reconstruct` writes, in place of one file
+
+
+@dataclass(frozen=True)
+class StopWriting:
+    """Drop every export in hand."""
 
 
 @dataclass(frozen=True)
@@ -132,10 +138,16 @@ class Answered:
 
 
 @dataclass(frozen=True)
+class Writing:
+    path: Path
+    share: float
+
+
+@dataclass(frozen=True)
 class Written:
     path: Path
     failure: str | None = None
 
 
-Request: TypeAlias = Run | Stop | Advance | Ask | Forget | Write
-Reply: TypeAlias = Ready | Stepped | Finished | Failed | Answered | Written | Download | Notice
+Request: TypeAlias = Run | Stop | Advance | Ask | Forget | Write | StopWriting
+Reply: TypeAlias = Ready | Stepped | Finished | Failed | Answered | Writing | Written | Download | Notice

@@ -26,7 +26,7 @@ def main() -> None:
         if requests.empty():  # the user is still choosing a photo
             import_module(f"phosa.perception.{module}")
     reply(Ready())
-    Server(engine, reply, lambda: engine.perceiver.models_used).serve(requests)
+    Server(engine, reply).serve(requests)
 
 
 if __name__ == "__main__":

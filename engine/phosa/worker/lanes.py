@@ -20,10 +20,10 @@ def stop_if_cancelled(*_: object) -> None:
 
 class Lane:
     def __init__(self, name: str) -> None:
-        self._jobs: SimpleQueue[tuple[Callable[[], object], threading.Event | None]] = SimpleQueue()
+        self._jobs: SimpleQueue[tuple[Callable[[], object], threading.Event]] = SimpleQueue()
         threading.Thread(target=self._work, name=name, daemon=True).start()
 
-    def do(self, job: Callable[[], object], cancelled: threading.Event | None = None) -> None:
+    def do(self, job: Callable[[], object], cancelled: threading.Event) -> None:
         """The job must report its own failures."""
         self._jobs.put((job, cancelled))
 

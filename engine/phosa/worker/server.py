@@ -8,13 +8,13 @@ from functools import partial
 from queue import SimpleQueue
 from typing import TYPE_CHECKING, NoReturn, assert_never
 
-from phosa.formats.atomic import write_atomically
 from phosa.model import messages as m
 from phosa.model.errors import PhosaError
 from phosa.model.observation import PERSON, Observation
 from phosa.model.scene import Scene
 from phosa.model.snapshot import Stage
-from phosa.results.folder import encode_overlay, write_result
+from phosa.results.export import export
+from phosa.results.folder import write_result
 from phosa.results.provenance import finished_project
 from phosa.worker.lanes import Lane, stop_if_cancelled
 
@@ -28,7 +28,7 @@ class Server:
         self._solver, self._networks, self._writer = Lane("solver"), Lane("networks"), Lane("writer")
         self._searches, self._composer = Lane("searches"), Lane("composer")
         self._fit: _Fit | None = None
-        self._questions_forgotten = threading.Event()
+        self._questions_forgotten, self._writing_stopped = threading.Event(), threading.Event()
 
     def serve(self, requests: SimpleQueue[m.Request]) -> NoReturn:
         while True:
@@ -54,7 +54,10 @@ class Server:
                 self._questions_forgotten.set()
                 self._questions_forgotten = threading.Event()
             case m.Write():
-                self._writer.do(partial(self._write, request))
+                self._writer.do(partial(self._write, request), self._writing_stopped)
+            case m.StopWriting():
+                self._writing_stopped.set()
+                self._writing_stopped = threading.Event()
             case _:
                 assert_never(request)
 
@@ -83,11 +86,16 @@ class Server:
         assert_never(question)
 
     def _write(self, request: m.Write) -> None:
+        def progress(share: float) -> None:
+            stop_if_cancelled()
+            self._reply(m.Writing(request.path, share))
+
         try:
-            if request.what == "result":
+            progress(0.0)
+            if request.whole_result:
                 write_result(request.project, request.path)
             else:
-                write_atomically(request.path, encode_overlay(request.project))
+                export(request.project, request.path, request.only, progress)
             self._reply(m.Written(request.path))
         except Exception as error:
             self._reply(m.Written(request.path, _explain(error)))
@@ -135,7 +143,8 @@ def _replies(engine: "Engine", run: m.Run) -> Iterator[m.Reply]:
             snapshots = engine.reconstruct(run.photo, run.settings, run.annotations)
         for snapshot in snapshots:
             if snapshot.stage is Stage.DONE:
-                project = finished_project(run.photo, snapshot, run.settings, run.annotations)
+                networks = None if run.scene else engine.perceiver.models_used  # which may be of another photo
+                project = finished_project(run.photo, snapshot, run.settings, run.annotations, networks)
                 yield m.Finished(run.revision, snapshot, project.versions, project.annotations_sha256)
             else:
                 yield m.Stepped(run.revision, snapshot)
