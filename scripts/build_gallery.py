@@ -7,10 +7,11 @@ from PIL import Image, ImageDraw
 from scipy.spatial.transform import Rotation
 
 from phosa.formats.normals import smooth_normals
+from phosa.formats.surface import Surface
 from phosa.library.library import Library
 from phosa.model.shape import Shape
 from phosa.pictures.lettering import INK, PAPER, font
-from phosa.pictures.surfaces import Surface, paint
+from phosa.pictures.surfaces import lit_colours, paint
 from phosa.shapes.exemplars import DESIGNS
 
 COLUMNS = 6
@@ -28,7 +29,7 @@ def thumbnail(shape: Shape) -> Image.Image:
     low_m, high_m = vertices_m[:, :2].min(axis=0), vertices_m[:, :2].max(axis=0)
     px_per_m = 0.9 * min(CELL_PX / (high_m - low_m))
     vertices_px = (vertices_m[:, :2] - (low_m + high_m) / 2) * px_per_m + np.divide(CELL_PX, 2)
-    return paint(vertices_px, vertices_m[:, 2], faces, surface.lit_colours(), CELL_PX, perspective=False, samples=4)
+    return paint(vertices_px, vertices_m[:, 2], faces, lit_colours(surface), CELL_PX, perspective=False, samples=4)
 
 
 def main() -> None:

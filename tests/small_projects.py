@@ -121,6 +121,14 @@ def corrected_project():
     return replace(project, scene=scene, settings=replace(project.settings, weights=(("interaction", 2.5),)))
 
 
+def posed_person(body, name="person-1"):
+    """Of an unusual build and size, with every joint bent."""
+    random, skeleton = np.random.default_rng(0), body.skeleton
+    angles_rad = random.normal(skeleton.relaxed_rad, skeleton.spread_rad).clip(skeleton.lower_rad, skeleton.upper_rad)
+    build = random.normal(size=len(body.display.directions_m))
+    return Instance(seen(name), body, _turned(40), np.array([0.3, 0.2, 5.0]), 0.9, build, angles_rad)
+
+
 def plain(value):
     """Nested lists and dictionaries, which compare by content where the model's values compare by identity."""
     if is_dataclass(value):

@@ -1,20 +1,23 @@
 import json
 import math
-import struct
+import re
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
 import trimesh
 from numpy.testing import assert_allclose
 
+from gltf_reader import Gltf
 from phosa.formats.export import EXPORT_FORMATS, export_scene
 from phosa.formats.normals import split_at_creases
+from phosa.formats.project_file import load_project
 from phosa.model.appearance import colours
 from phosa.model.errors import PhosaError
 from phosa.model.observation import COCO_KEYPOINTS
 from phosa.model.scene import Scene
-from small_projects import PLANK, small_project
+from small_projects import PLANK, corrected_project, posed_person, small_project
 
 PROJECT = small_project()
 SCENE = PROJECT.scene
@@ -22,25 +25,11 @@ SCENE = PROJECT.scene
 
 @pytest.fixture
 def exported(tmp_path):
-    def export(suffix, project=PROJECT):
-        export_scene(project, path := tmp_path / f"scene{suffix}")
+    def export(suffix, project=PROJECT, only=None):
+        export_scene(project, path := tmp_path / f"scene{suffix}", only)
         return path
 
     return export
-
-
-def gltf_document(path):
-    content = path.read_bytes()
-    magic, version, length, text_length, kind = struct.unpack_from("<4sIII4s", content)
-    assert (magic, version, length, kind, text_length % 4) == (b"glTF", 2, len(content), b"JSON", 0)
-    return json.loads(content[20 : 20 + text_length])
-
-
-def world_vertices(glb, name):
-    world_from_node, geometry = glb.graph[name]
-    return trimesh.transform_points(
-        glb.geometry[geometry].vertices[glb.geometry[geometry].faces.ravel()], world_from_node
-    )
 
 
 def test_scene_json_follows_the_contract(exported):
@@ -86,7 +75,7 @@ def test_scene_json_lists_all_that_was_seen_but_not_fitted(exported):
     assert all(each["remedy"] and len(each["bbox"]) == 4 for each in occluders)
 
 
-@pytest.mark.parametrize("suffix", [".json", ".glb", ".phosa"])
+@pytest.mark.parametrize("suffix", [".json", ".glb", ".phosa", ".html"])
 def test_nan_is_never_written(exported, tmp_path, suffix):
     lost = replace(SCENE.instances[0], translation_m=np.array([0, math.nan, 3]))
     with pytest.raises(ValueError):
@@ -101,29 +90,67 @@ def test_mesh_files_hold_every_instance_in_the_cameras_frame(exported, suffix):
     assert_allclose(mesh.triangles, triangles, atol=1e-5)
 
 
-def test_the_glb_lines_up_with_the_photo_through_its_own_camera(exported):
-    document, glb = gltf_document(path := exported(".glb")), trimesh.load(path, process=False)
-    (node,) = (node for node in document["nodes"] if "camera" in node)
-    lens, extras = (document["cameras"][node["camera"]][key] for key in ("perspective", "extras"))
-    assert extras.items() >= {"width": 96, "height": 64, "fx": 110.5, "fy": 110.5, "cx": 48, "cy": 32}.items()
-    view_from_world = np.linalg.inv(np.reshape(node["matrix"], (4, 4), order="F"))
-    for instance in SCENE.instances:
-        x, y, z = trimesh.transform_points(world_vertices(glb, instance.id), view_from_world).T
-        half_height = -z * math.tan(lens["yfov"] / 2)
-        points_px = np.column_stack([48 * (1 + x / (half_height * lens["aspectRatio"])), 32 * (1 - y / half_height)])
-        assert (z < 0).all()
-        expected_px = SCENE.camera.project(instance.vertices_m()[instance.shape.display.faces.ravel()])
-        assert_allclose(points_px, expected_px, atol=1e-3)
+def test_scene_json_has_the_corrections_and_how_well_things_fit(exported):
+    scene = json.loads(exported(".json", corrected_project()).read_text())
+    person, _, far_bench = scene["instances"]
+    assert (person["mask_overlap"], far_bench["mask_overlap"]) == (0.875, None)
+    assert (person["holds"]["joints"], person["holds"]["depths_m"]) == (["spine"], {"left_wrist": -0.25})
+    assert far_bench["hidden"] and far_bench["holds"]["locked"] and not (person["hidden"] or person["holds"]["locked"])
+    assert [contact["pinned"] for contact in scene["contacts"]] == [False, True]
+    assert scene["collisions"] == [
+        {"first": "person-1", "second": "bench-1", "point_m": [0, 0.5, 4.25], "depth_m": 0.0625}
+    ]
+    assert scene["finished"] is False and scene["provenance"]["settings"]["weights"] == [["interaction", 2.5]]
 
 
-def test_the_glb_has_y_as_height_above_the_ground_and_the_instances_colours(exported):
-    glb = trimesh.load(exported(".glb"), process=False)
-    for instance in SCENE.instances:
-        corners_m = instance.vertices_m()[instance.shape.display.faces.ravel()]
-        heights_m = corners_m @ SCENE.ground.up + SCENE.ground.camera_height_m
-        assert_allclose(world_vertices(glb, instance.id)[:, 1], heights_m, atol=1e-5)
-        linear = glb.geometry[instance.id].visual.material.baseColorFactor[:3] / 255
-        assert_allclose(255 * linear ** (1 / 2.2), colours(SCENE)[instance.id], atol=6)
+def test_a_selection_names_nothing_else(exported):
+    project = corrected_project()
+    text = exported(".json", project, only={"person-1", "bench-2"}).read_text()
+    assert [each["id"] for each in json.loads(text)["instances"]] == ["person-1", "bench-2"]
+    assert "bench-1" not in text and "dog" not in text
+    pair = load_project(exported(".phosa", project, only=["person-1", "bench-1"])).scene
+    assert [each.id for each in pair.observations] == ["person-1", "bench-1"]
+    assert (pair.contacts, pair.pins) == (project.scene.contacts, project.scene.pins[:1])
+    assert len(pair.refusals) == 1 and not pair.hidden
+
+
+@pytest.mark.parametrize("suffix", [".ply", ".obj"])
+def test_a_selected_mesh_is_exported_though_hidden(exported, suffix):
+    mesh = trimesh.load(exported(suffix, corrected_project(), only=["bench-2"]), process=False, force="mesh")
+    assert_allclose(mesh.vertices, SCENE.instance("bench-2").vertices_m(), atol=1e-5)
+
+
+def test_a_selection_keeps_its_colours(exported):
+    mesh = trimesh.load(exported(".ply", only=["bench-2"]), process=False)
+    assert colours(SCENE)["bench-2"] != colours(SCENE)["bench-1"]
+    assert tuple(mesh.visual.vertex_colors[0, :3]) == colours(SCENE)["bench-2"]
+
+
+@pytest.mark.parametrize(
+    ("suffix", "only", "words"),
+    [
+        (".glb", [], "Nothing is selected"),
+        (".glb", ["dog-1"], "no mesh for 'dog-1'"),
+        (".npz", ["bench-1"], "no person"),
+    ],
+)
+def test_a_selection_with_nothing_to_write_is_refused(exported, tmp_path, suffix, only, words):
+    with pytest.raises(PhosaError, match=words):
+        exported(suffix, only=only)
+    assert not list(tmp_path.iterdir())
+
+
+def test_the_manuals_code_poses_the_exported_bodies_again(tmp_path, monkeypatch, library):
+    boxy, real = SCENE.instances[0], posed_person(library.body, "person-3")
+    export_scene(replace(PROJECT, scene=Scene(SCENE.camera, (boxy, real))), tmp_path / "bodies.npz")
+    manual = (Path(__file__).parents[2] / "docs/files.md").read_text("utf-8")
+    (code,) = (block for block in re.findall(r"```python\n(.*?)```", manual, re.DOTALL) if "bodies.npz" in block)
+    monkeypatch.chdir(tmp_path)
+    exec(code, names := {})
+    assert names["file"]["ids"].tolist() == ["person-1", "person-3"]
+    for person in (boxy, real):
+        assert_allclose(names["vertices"](person.id), person.vertices_m(), atol=1e-5)
+    assert all(array.dtype != object for array in names["file"].values())
 
 
 def test_normals_are_flat_on_a_box_and_smooth_on_a_ball():
@@ -140,7 +167,7 @@ def test_an_empty_scene_exports_in_every_format(exported):
     empty = replace(PROJECT, scene=Scene(SCENE.camera))
     paths = {suffix: exported(suffix, empty) for suffix in EXPORT_FORMATS.keys() - {".npz"}}
     assert json.loads(paths[".json"].read_text())["instances"] == []
-    assert gltf_document(paths[".glb"]).keys() == {"asset", "scene", "scenes", "nodes", "cameras"}
+    assert Gltf(paths[".glb"]).document.keys() == {"asset", "scene", "scenes", "nodes", "cameras"}
     assert b"element vertex 0\n" in paths[".ply"].read_bytes()
 
 

@@ -108,7 +108,8 @@ def test_a_photo_is_compressed_only_for_the_first_save(tmp_path, monkeypatch):
     save_project(project := small_project(), tmp_path / "first.phosa")
     monkeypatch.delattr(project_packing, "png_bytes")
     save_project(replace(project, scene=corrected_project().scene), tmp_path / "second.phosa")
-    np.testing.assert_array_equal(load_project(tmp_path / "second.phosa").photo.pixels, project.photo.pixels)
+    save_project(load_project(tmp_path / "second.phosa"), tmp_path / "third.phosa")
+    np.testing.assert_array_equal(load_project(tmp_path / "third.phosa").photo.pixels, project.photo.pixels)
 
 
 def test_a_scene_that_would_not_open_is_not_saved(saved):

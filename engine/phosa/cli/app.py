@@ -125,6 +125,7 @@ def export(
     .html         3D page that works offline
     .phosa        project
     """
+    from phosa.cli.progress import fraction_bar
     from phosa.formats.project_file import PROJECT_SUFFIX, load_project
     from phosa.results.existing import refuse_if_corrected
     from phosa.results.export import export as write_export
@@ -132,7 +133,8 @@ def export(
     loaded = load_project(project)
     if out.suffix.lower() == PROJECT_SUFFIX:
         refuse_if_corrected(out)
-    write_export(loaded, out, only or None)
+    with fraction_bar(f"Writing {out.name}") as show:
+        write_export(loaded, out, only or None, show)
     say(f"Wrote {out}.")
 
 

@@ -1,6 +1,6 @@
-"""Progress bars for the photos, the stages of one fit, and downloads. They show only on a terminal."""
+"""Progress bars for the photos, the stages of one fit, downloads and exports. They show only on a terminal."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Final
 
@@ -21,18 +21,30 @@ _STAGE_LABELS: Final = {
 }
 
 
+def _progress() -> Progress:
+    return Progress(
+        TextColumn("{task.description}", markup=False, table_column=Column(no_wrap=True, max_width=44)),
+        BarColumn(),
+        TaskProgressColumn(),
+        TimeElapsedColumn(),
+        console=stderr,
+        transient=True,
+        redirect_stdout=False,
+        disable=not stderr.is_interactive,
+    )
+
+
+@contextmanager
+def fraction_bar(label: str) -> Iterator[Callable[[float], None]]:
+    """One bar, which pulses until it is told what share is done."""
+    with _progress() as progress:
+        task = progress.add_task(one_line(label), total=None)
+        yield lambda share: progress.update(task, total=1, completed=share)
+
+
 class Bars:
     def __init__(self, photo_count: int) -> None:
-        self._progress = Progress(
-            TextColumn("{task.description}", markup=False, table_column=Column(no_wrap=True, max_width=44)),
-            BarColumn(),
-            TaskProgressColumn(),
-            TimeElapsedColumn(),
-            console=stderr,
-            transient=True,
-            redirect_stdout=False,
-            disable=not stderr.is_interactive,
-        )
+        self._progress = _progress()
         self._photo_count = photo_count
         self._photos = self._progress.add_task("", total=photo_count)
         self._steps: dict[str, TaskID] = {}

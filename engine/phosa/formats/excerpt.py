@@ -4,19 +4,21 @@ from collections.abc import Collection
 from dataclasses import replace
 from typing import NamedTuple, Self
 
+from phosa.model.appearance import subjects
 from phosa.model.errors import PhosaError
 from phosa.model.project import Project
-from phosa.model.scene import Scene
+from phosa.model.scene import Instance, Scene
 
 
 class Excerpt(NamedTuple):
     project: Project  # with no trace of what was left out
     drawn: Scene  # the same instances, in the colours that they have in the whole scene
+    framed: tuple[Instance, ...]  # by a view of it
 
     @classmethod
     def of(cls, project: Project, only: Collection[str] | None) -> Self:
         if only is None:
-            return cls(project, project.scene)
+            return cls(project, project.scene, subjects(project.scene))
         whole, chosen = project.scene, set(only)
         fitted = [each.id for each in whole.instances]
         if not chosen:
@@ -27,7 +29,7 @@ class Excerpt(NamedTuple):
         scene = _narrowed(whole, chosen)
         # A colour goes by rank among all that was seen, and nothing draws what is pending.
         drawn = replace(scene, pending=tuple(each for each in whole.observations if each.id not in chosen))
-        return cls(replace(project, scene=scene), drawn)
+        return cls(replace(project, scene=scene), drawn, scene.instances)
 
 
 def _narrowed(scene: Scene, chosen: set[str]) -> Scene:

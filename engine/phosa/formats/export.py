@@ -9,6 +9,7 @@ from phosa.formats.body_parameters import encode_bodies
 from phosa.formats.excerpt import Excerpt
 from phosa.formats.gltf import encode_glb
 from phosa.formats.meshes import encode_obj, encode_ply
+from phosa.formats.page import encode_page
 from phosa.formats.project_file import PROJECT_SUFFIX, encode_project
 from phosa.formats.scene_json import encode_scene_json
 from phosa.model.errors import PhosaError
@@ -22,6 +23,8 @@ ALL_FORMATS: Final[Mapping[str, str]] = {
     ".npz": "Body parameters",
     ".png": "Overlay as PNG",
     ".jpg": "Overlay as JPEG",
+    ".mp4": "Turntable video",
+    ".html": "Web page with the 3D scene",
     PROJECT_SUFFIX: "PHOSA project",
 }
 _ENCODERS: Final[Mapping[str, Callable[[Excerpt], bytes]]] = {
@@ -30,6 +33,7 @@ _ENCODERS: Final[Mapping[str, Callable[[Excerpt], bytes]]] = {
     ".ply": lambda excerpt: encode_ply(excerpt.drawn),
     ".json": lambda excerpt: encode_scene_json(excerpt.project),
     ".npz": lambda excerpt: encode_bodies(excerpt.drawn),
+    ".html": encode_page,
     PROJECT_SUFFIX: lambda excerpt: encode_project(excerpt.project),
 }
 # Those that need no rasteriser, so that the window can write them itself.

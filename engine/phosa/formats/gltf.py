@@ -1,93 +1,102 @@
 """`scene.glb`: glTF 2.0 in the level frame, with one named node for each instance, and the photo's camera."""
 
 import math
-import struct
-from collections import defaultdict
-from typing import Any, Final
+from typing import Final
 
 import numpy as np
 from jaxtyping import Float
 
+from phosa.formats.glb_file import GlbFile
 from phosa.formats.normals import smooth_normals, split_at_creases
-from phosa.formats.scene_json import camera_fields, strict_json
+from phosa.formats.scene_json import camera_fields
 from phosa.model.appearance import Colour, colours, world_from_camera
 from phosa.model.camera import NEAR_PLANE_M, Camera
 from phosa.model.posing import pose_vertices
 from phosa.model.scene import Instance, Scene
 
-# The specification's codes.
-_FLOAT: Final = 5126
-_UNSIGNED_INT: Final = 5125
-_VERTEX_BUFFER: Final = 34962
-_INDEX_BUFFER: Final = 34963
-
 # A glTF camera looks along its -Z with +Y up; ours looks along +Z with +Y down.
-_CAMERA_FROM_GLTF_CAMERA: Final = np.diag((1.0, -1.0, -1.0, 1.0))
+CAMERA_FROM_GLTF_CAMERA: Final = np.diag((1.0, -1.0, -1.0, 1.0))
 _FAR_PLANE_M: Final = 1000.0
+_JOINTS_PER_VERTEX: Final = 4  # all that most readers take
+_WHITE: Final = (255, 255, 255)
 
 
-class _Document:
-    """glTF forbids empty lists, so each appears with its first item."""
-
-    def __init__(self) -> None:
-        self.lists: defaultdict[str, list[dict[str, Any]]] = defaultdict(list)
-        self.binary = bytearray()
-
-    def add(self, kind: str, **fields: Any) -> int:
-        self.lists[kind].append(fields)
-        return len(self.lists[kind]) - 1
-
-    def add_vectors(self, vectors: Float[np.ndarray, "n 3"]) -> int:
-        stored = vectors.astype("<f4")
-        bounds = {"min": stored.min(axis=0), "max": stored.max(axis=0)}
-        return self._add_accessor(stored, _VERTEX_BUFFER, componentType=_FLOAT, type="VEC3", **bounds)
-
-    def add_indices(self, faces: np.ndarray) -> int:
-        stored = faces.astype("<u4").ravel()
-        return self._add_accessor(stored, _INDEX_BUFFER, componentType=_UNSIGNED_INT, type="SCALAR")
-
-    def add_node(self, name: str, world_from_node: Float[np.ndarray, "4 4"], **fields: Any) -> int:
-        return self.add("nodes", name=name, matrix=world_from_node.ravel(order="F"), **fields)
-
-    def encode(self) -> bytes:
-        if self.binary:
-            self.add("buffers", byteLength=len(self.binary))
-        text = strict_json({"asset": {"version": "2.0", "generator": "PHOSA Studio"}, "scene": 0, **self.lists})
-        chunks = ((b"JSON", text + b" " * (-len(text) % 4)), (b"BIN\0", bytes(self.binary)))
-        body = b"".join(struct.pack("<I4s", len(content), kind) + content for kind, content in chunks if content)
-        return struct.pack("<4sII", b"glTF", 2, 12 + len(body)) + body
-
-    def _add_accessor(self, array: np.ndarray, target: int, **fields: Any) -> int:
-        view = self.add("bufferViews", buffer=0, byteOffset=len(self.binary), byteLength=array.nbytes, target=target)
-        self.binary += array.tobytes()
-        return self.add("accessors", bufferView=view, count=len(array), **fields)
-
-
-def _linear(colour: Colour) -> np.ndarray:
+def _linear(srgb: Colour | np.ndarray) -> np.ndarray:
     """glTF's colours are linear, and ours are sRGB."""
-    shares = np.array(colour) / 255
+    shares = np.array(srgb) / 255
     return np.where(shares <= 0.04045, shares / 12.92, ((shares + 0.055) / 1.055) ** 2.4)
 
 
-def _add_mesh(document: _Document, instance: Instance, colour: Colour) -> int:
-    """In the instance's own frame at its true size, so that it turns about its own origin in an editor."""
-    mesh = instance.shape.display
-    vertices_m = instance.scale * pose_vertices(mesh, instance.coefficients, instance.bones)
-    if instance.is_person:
-        kept, faces, normals = np.arange(len(vertices_m)), mesh.faces, smooth_normals(vertices_m, mesh.faces)
-    else:
-        kept, faces, normals = split_at_creases(vertices_m, mesh.faces)
-    # No vertex colours: VTK's importer, for one, shows them in place of the material's.
+def _rigid(rotations: Float[np.ndarray, "*n 3 3"], shifts_m: Float[np.ndarray, "*n 3"]) -> Float[np.ndarray, "*n 4 4"]:
+    transforms = np.tile(np.eye(4), (*shifts_m.shape[:-1], 1, 1))
+    transforms[..., :3, :3], transforms[..., :3, 3] = rotations, shifts_m
+    return transforms
+
+
+def _add_mesh(file: GlbFile, name: str, attributes: dict[str, int], faces: np.ndarray, colour: Colour) -> int:
     surface = {"baseColorFactor": [*_linear(colour), 1.0], "metallicFactor": 0.0, "roughnessFactor": 0.6}
-    primitive = {
-        "attributes": {"POSITION": document.add_vectors(vertices_m[kept]), "NORMAL": document.add_vectors(normals)},
-        "indices": document.add_indices(faces),
-        "material": document.add("materials", name=instance.id, pbrMetallicRoughness=surface, doubleSided=True),
+    material = file.add("materials", name=name, pbrMetallicRoughness=surface, doubleSided=True)
+    primitive = {"attributes": attributes, "indices": file.add_indices(faces), "material": material}
+    return file.add("meshes", name=name, primitives=[primitive])
+
+
+def _add_object(
+    file: GlbFile, thing: Instance, world_from_thing: Float[np.ndarray, "4 4"], colour: Colour
+) -> list[int]:
+    """In its own frame at its true size, so that it turns about its own origin in an editor."""
+    vertices_m = thing.scale * pose_vertices(thing.shape.display, thing.coefficients, thing.bones)
+    kept, faces, normals = split_at_creases(vertices_m, thing.shape.display.faces)
+    attributes = {"POSITION": file.add_attribute(vertices_m[kept]), "NORMAL": file.add_attribute(normals)}
+    if thing.shape.colours is not None:
+        # Readers multiply these by the material's colour, or show them in its place. On white, both look alike.
+        attributes["COLOR_0"], colour = file.add_attribute(_linear(thing.shape.colours[kept])), _WHITE
+    mesh = _add_mesh(file, thing.id, attributes, faces, colour)
+    return [file.add_node(thing.id, world_from_thing, mesh=mesh, extras={"category": thing.category})]
+
+
+def _add_joints(file: GlbFile, person: Instance) -> list[int]:
+    """Their nodes, in the skeleton's order. With every rotation cleared, they stand in the person's rest pose."""
+    skeleton = person.shape.skeleton
+    rest_m = person.scale * (skeleton.joints_m + np.tensordot(person.coefficients, skeleton.directions_m, 1))
+    offsets_m = np.vstack([rest_m[:1], rest_m[1:] - rest_m[skeleton.parents[1:]]])
+    halves_rad = np.linalg.norm(person.angles_rad, axis=1, keepdims=True) / 2
+    quaternions = np.hstack([person.angles_rad / 2 * np.sinc(halves_rad / np.pi), np.cos(halves_rad)])
+    nodes: dict[int, int] = {}
+    for joint, name in reversed(list(enumerate(skeleton.names))):  # a node names its children, so they come first
+        children = [nodes[child] for child in np.flatnonzero(skeleton.parents == joint).tolist()]
+        family = {"children": children} if children else {}
+        nodes[joint] = file.add("nodes", name=name, translation=offsets_m[joint], rotation=quaternions[joint], **family)
+    return [nodes[joint] for joint in sorted(nodes)]
+
+
+def _add_person(
+    file: GlbFile, person: Instance, world_from_person: Float[np.ndarray, "4 4"], colour: Colour
+) -> list[int]:
+    """Bound in the fitted pose and in the level frame, so that readers which ignore skins show the same scene."""
+    mesh, bones, joints = person.shape.display, person.bones, _add_joints(file, person)
+    posed_m = person.scale * pose_vertices(mesh, person.coefficients, bones)
+    vertices_m = posed_m @ world_from_person[:3, :3].T + world_from_person[:3, 3]
+    world_from_joints = world_from_person @ _rigid(bones.rotations, person.scale * bones.joints_m)
+    binds = file.add_matrices(np.linalg.inv(world_from_joints))
+    skin = file.add("skins", name=person.id, joints=joints, skeleton=joints[0], inverseBindMatrices=binds)
+
+    padded = np.pad(mesh.weights, ((0, 0), (0, _JOINTS_PER_VERTEX)))
+    strongest = np.argsort(-padded, axis=1, kind="stable")[:, :_JOINTS_PER_VERTEX]
+    weights = np.take_along_axis(padded, strongest, axis=1)
+    attributes = {
+        "POSITION": file.add_attribute(vertices_m),
+        "NORMAL": file.add_attribute(smooth_normals(vertices_m, mesh.faces)),
+        "JOINTS_0": file.add_attribute(strongest * (weights > 0), "<u2"),
+        "WEIGHTS_0": file.add_attribute(weights / weights.sum(axis=1, keepdims=True)),
     }
-    return document.add("meshes", name=instance.id, primitives=[primitive])
+    body = _add_mesh(file, person.id, attributes, mesh.faces, colour)
+    return [
+        file.add("nodes", name=person.id, mesh=body, skin=skin, extras={"category": person.category}),
+        file.add_node(f"{person.id}-skeleton", world_from_person, children=joints[:1]),
+    ]
 
 
-def _add_camera(document: _Document, camera: Camera) -> int:
+def _add_camera(file: GlbFile, camera: Camera) -> int:
     half_width, half_height = camera.width / 2, camera.height / 2
     perspective = {
         "yfov": 2 * math.atan(half_height / camera.fy),
@@ -95,21 +104,15 @@ def _add_camera(document: _Document, camera: Camera) -> int:
         "znear": NEAR_PLANE_M,
         "zfar": _FAR_PLANE_M,
     }
-    return document.add(
-        "cameras", name="camera", type="perspective", perspective=perspective, extras=camera_fields(camera)
-    )
+    return file.add("cameras", name="camera", type="perspective", perspective=perspective, extras=camera_fields(camera))
 
 
 def encode_glb(scene: Scene) -> bytes:
-    document, palette, level = _Document(), colours(scene), world_from_camera(scene)
+    file, palette, level = GlbFile(), colours(scene), world_from_camera(scene)
     nodes = []
     for instance in scene.instances:
-        camera_from_object = np.eye(4)
-        camera_from_object[:3, :3], camera_from_object[:3, 3] = instance.rotation, instance.translation_m
-        mesh = _add_mesh(document, instance, palette[instance.id])
-        extras = {"category": instance.category}
-        nodes.append(document.add_node(instance.id, level @ camera_from_object, mesh=mesh, extras=extras))
-    camera = _add_camera(document, scene.camera)
-    nodes.append(document.add_node("camera", level @ _CAMERA_FROM_GLTF_CAMERA, camera=camera))
-    document.add("scenes", name="scene", nodes=nodes)
-    return document.encode()
+        add = _add_person if instance.is_person else _add_object
+        nodes += add(file, instance, level @ _rigid(instance.rotation, instance.translation_m), palette[instance.id])
+    nodes.append(file.add_node("camera", level @ CAMERA_FROM_GLTF_CAMERA, camera=_add_camera(file, scene.camera)))
+    file.add("scenes", name="scene", nodes=nodes)
+    return file.encode()

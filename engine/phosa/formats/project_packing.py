@@ -2,8 +2,7 @@
 
 import hashlib
 import io
-from collections.abc import Callable
-from typing import Any, Final, TypeVar
+from typing import Any, Final
 from weakref import WeakKeyDictionary
 
 import msgspec
@@ -23,14 +22,9 @@ from phosa.model.shape import Shape
 
 MANIFEST_ENTRY: Final = "project.json"
 
-_Source = TypeVar("_Source")
-_Encoded = TypeVar("_Encoded")
-
-
-def _remembered(encode: Callable[[_Source], _Encoded]) -> Callable[[_Source], _Encoded]:
-    """Compressing is most of the cost of saving, so it is done once for as long as a value lives."""
-    known: WeakKeyDictionary[_Source, _Encoded] = WeakKeyDictionary()
-    return lambda source: known.get(source) or known.setdefault(source, encode(source))
+# Compressing is most of the cost of saving, so it is done once for as long as a value lives.
+photo_files: Final = WeakKeyDictionary[Photo, bytes]()  # opening a project adds to it
+_known_shape_files: Final = WeakKeyDictionary[Shape, tuple[str, bytes, bytes]]()
 
 
 def png_bytes(image: Image.Image) -> bytes:
@@ -39,18 +33,20 @@ def png_bytes(image: Image.Image) -> bytes:
     return buffer.getvalue()
 
 
-@_remembered
 def _photo_file(photo: Photo) -> bytes:
     """Made from the pixels alone, so no tag of the original file comes along."""
-    return png_bytes(Image.fromarray(photo.pixels))
+    if photo not in photo_files:
+        photo_files[photo] = png_bytes(Image.fromarray(photo.pixels))
+    return photo_files[photo]
 
 
-@_remembered
 def _shape_files(shape: Shape) -> tuple[str, bytes, bytes]:
     """With a key made from the content, which copies of one shape share."""
-    arrays, labels = encode_arrays(shape), encode_labels(shape)
-    key = hashlib.sha256(repr((shape.category, shape.name)).encode() + arrays + labels).hexdigest()[:16]
-    return key, arrays, labels
+    if shape not in _known_shape_files:
+        arrays, labels = encode_arrays(shape), encode_labels(shape)
+        key = hashlib.sha256(repr((shape.category, shape.name)).encode() + arrays + labels).hexdigest()[:16]
+        _known_shape_files[shape] = key, arrays, labels
+    return _known_shape_files[shape]
 
 
 def recorded_name(file_name: str) -> str:

@@ -8,6 +8,7 @@ from PIL import Image
 
 from phosa.formats import project_schema as schema
 from phosa.formats.project_checks import check_scene, require
+from phosa.formats.project_packing import photo_files
 from phosa.library.shape_files import decode_shape
 from phosa.model.camera import Camera
 from phosa.model.corrections import Holds, Pin, Refusal
@@ -23,7 +24,10 @@ def _photo(manifest: schema.Manifest, content: bytes) -> Photo:
     with Image.open(io.BytesIO(content), formats=["PNG"]) as image:
         require(image.size == (manifest.camera.width, manifest.camera.height), "the photo has another size")
         pixels = np.array(image.convert("RGB"))
-    return Photo(manifest.provenance.photo_name, pixels, manifest.provenance.photo_sha256, manifest.exif_focal_px)
+    photo = Photo(manifest.provenance.photo_name, pixels, manifest.provenance.photo_sha256, manifest.exif_focal_px)
+    if not image.info:  # with no tag to leave behind, the next save can copy it
+        photo_files[photo] = content
+    return photo
 
 
 def _landmarks(record: schema.LandmarksRecord) -> Landmarks:

@@ -3,13 +3,15 @@
 from typing import Final, NamedTuple
 
 import numpy as np
-from jaxtyping import Float
+from jaxtyping import Float, Int
+from PIL import Image
 from scipy import ndimage
 
+from phosa.formats.surface import Surface
 from phosa.kernels.raster import rasterise
-from phosa.pictures.surfaces import Surface
 
 _SHADOW_CELLS: Final = 128
+_SHADOW_TEXELS: Final = 768  # so fine that the nearest one will do for any pixel
 # Each shadow's darkness, the height over which it fades, and its blur: a tight one where things touch, and a wide one.
 _SHADOWS: Final = ((0.5, 0.08, 0.025), (0.34, 1.6, 0.09))
 _LINE_DARKNESS: Final = 0.17
@@ -40,21 +42,22 @@ class Floor(NamedTuple):
             darkness * ndimage.gaussian_filter(np.exp(-heights_m / fade_m), blur_m * cells_per_m, mode="constant")
             for darkness, fade_m, blur_m in _SHADOWS
         ]
-        return cls(radius_m, step_m, np.sum(layers, axis=0))
+        smooth = Image.fromarray(np.sum(layers, axis=0, dtype=np.float32)).resize((_SHADOW_TEXELS, _SHADOW_TEXELS))
+        return cls(radius_m, step_m, np.asarray(smooth))
 
-    def darkness(self, x_m: Float[np.ndarray, "columns"], z_m: Float[np.ndarray, "rows"]) -> Float[np.ndarray, "z x"]:
-        """From 0 to 1, at each point of an evenly spaced lattice."""
-        lines = np.maximum.outer(self._lines(z_m), self._lines(x_m))
-        fading = np.clip(2.5 * (1 - np.add.outer(z_m**2, x_m**2) / self.radius_m**2), 0, 1)
-        shadows = self._resampling(z_m) @ self.shadows @ self._resampling(x_m).T
-        return fading * (0.045 + _LINE_DARKNESS * lines + shadows)
+    def darkness(self, x_m: Float[np.ndarray, "h w"], z_m: Float[np.ndarray, "h w"]) -> Image.Image:
+        """A mask for the ink, from the point of the floor that each pixel shows."""
+        lines = np.maximum(self._lines(x_m), self._lines(z_m))
+        fading = np.clip(2.5 - (x_m * x_m + z_m * z_m) * (2.5 / self.radius_m**2), 0, 1)
+        shadows = self.shadows.take(self._texels(z_m) * _SHADOW_TEXELS + self._texels(x_m))
+        return Image.fromarray((255 * fading * (0.045 + _LINE_DARKNESS * lines + shadows)).astype(np.uint8))
 
-    def _lines(self, positions_m: np.ndarray) -> np.ndarray:
+    def _lines(self, positions_m: Float[np.ndarray, "h w"]) -> Float[np.ndarray, "h w"]:
         """How much of each pixel a line of one pixel's width covers."""
-        to_line_m = abs(positions_m - self.step_m * np.round(positions_m / self.step_m))
-        return np.maximum(1 - to_line_m / abs(positions_m[1] - positions_m[0]), 0)
+        steps = positions_m / self.step_m
+        down, across = np.gradient(steps)
+        return np.maximum(1 - abs(steps - np.rint(steps)) / np.sqrt(down * down + across * across), 0)
 
-    def _resampling(self, positions_m: np.ndarray) -> np.ndarray:
-        """The matrix that blends the shadows' cells linearly at each position."""
-        cells = (positions_m / self.radius_m + 1) * _SHADOW_CELLS / 2 - 0.5
-        return np.maximum(1 - abs(np.subtract.outer(cells, np.arange(_SHADOW_CELLS))), 0).astype(np.float32)
+    def _texels(self, positions_m: Float[np.ndarray, "h w"]) -> Int[np.ndarray, "h w"]:
+        texels = (positions_m + self.radius_m) * (_SHADOW_TEXELS / (2 * self.radius_m))
+        return texels.clip(0, _SHADOW_TEXELS - 1).astype(np.int32)

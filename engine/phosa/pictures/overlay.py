@@ -11,7 +11,7 @@ from phosa.model.mask import Box, Mask
 from phosa.model.photo import Photo
 from phosa.model.scene import Scene
 from phosa.pictures.clipping import clip_to_near_plane
-from phosa.pictures.surfaces import joined, paint, surfaces
+from phosa.pictures.surfaces import joined, lit_colours, paint, surfaces
 
 _OPACITY: Final = 0.92
 _BAND_PIXELS: Final = 400_000  # drawn at once, which bounds the memory whatever the photo's size
@@ -46,7 +46,7 @@ def _outline(picture: Image.Image, mask: Mask, zoom: np.ndarray) -> None:
 
 def _draw_meshes(picture: Image.Image, scene: Scene, zoom: np.ndarray) -> None:
     surface = joined(surfaces(scene))
-    vertices, faces = clip_to_near_plane(np.hstack([surface.vertices_m, surface.lit_colours()]), surface.faces)
+    vertices, faces = clip_to_near_plane(np.hstack([surface.vertices_m, lit_colours(surface)]), surface.faces)
     vertices_px = zoom * scene.camera.project(vertices[:, :3])
     corners_px = vertices_px[faces.T]
     lows_px, highs_px = corners_px.min(axis=0), corners_px.max(axis=0)

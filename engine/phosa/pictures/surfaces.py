@@ -2,64 +2,35 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import Final, NamedTuple
+from typing import Final
 
 import numpy as np
 from jaxtyping import Float, Int
 from PIL import Image
 
-from phosa.formats.normals import smooth_normals, split_at_creases
+from phosa.formats.surface import Surface
 from phosa.kernels.raster import rasterise
 from phosa.model.appearance import Colour, colours
 from phosa.model.scene import Instance, Scene
-from phosa.model.shape import Mesh
 
 # Towards each light, as the viewer sees it: x right, y down, z away.
 _KEY_LIGHT: Final = np.array([-0.42, -0.64, -0.64])
 _FILL_LIGHT: Final = np.array([0.8, 0.0, -0.6])
 _HIGHLIGHT: Final = np.array([-0.23, -0.35, -0.908])  # halfway between the key light and the viewer
-_DARKEST_MATERIAL: Final = 0.4  # as a share of the instance's colour, so that a tyre still shows whose it is
 
 
-class Surface(NamedTuple):
-    vertices_m: Float[np.ndarray, "vertices 3"]
-    faces: Int[np.ndarray, "faces 3"]
-    normals: Float[np.ndarray, "vertices 3"]
-    colours: Float[np.ndarray, "vertices 3"]  # sRGB, from 0 to 255
-
-    def moved(self, rotation: Float[np.ndarray, "3 3"], shift_m: Float[np.ndarray, "3"]) -> "Surface":
-        return self._replace(vertices_m=self.vertices_m @ rotation.T + shift_m, normals=self.normals @ rotation.T)
-
-    def lit_colours(self) -> Float[np.ndarray, "vertices 3"]:
-        """Under lights that move with the viewer, in whose frame the surface must be."""
-        key, fill, gloss = (np.maximum(self.normals @ light, 0) for light in (_KEY_LIGHT, _FILL_LIGHT, _HIGHLIGHT))
-        # Skin that turns away grows darker, which outlines a limb in front of its own body.
-        facing = np.sqrt(abs(self.normals[:, 2]))
-        brightness = 0.34 + 0.5 * key + 0.12 * fill + 0.2 * facing
-        return np.minimum(self.colours * brightness[:, None] + 26 * gloss[:, None] ** 16, 255)
-
-
-@lru_cache(maxsize=64)
-def _creased(mesh: Mesh) -> tuple[Int[np.ndarray, "_"], Int[np.ndarray, "faces 3"]]:
-    """The mesh's vertex behind each vertex that is drawn, and the faces among those."""
-    vertices_m, faces, _ = split_at_creases(mesh.vertices_m, mesh.faces)
-    sources = np.zeros(len(vertices_m), int)
-    sources[faces] = mesh.faces
-    return sources, faces
-
-
-def _surface(instance: Instance, colour: Colour) -> Surface:
-    sources, faces = _creased(instance.shape.display)
-    vertices_m, shade = instance.vertices_m()[sources], np.ones(len(sources))
-    if (materials := instance.shape.colours) is not None:
-        lightness = materials[sources].max(axis=1)
-        shade = np.interp(lightness, (0, max(lightness.max(), 1)), (_DARKEST_MATERIAL, 1))
-    return Surface(vertices_m, faces, smooth_normals(vertices_m, faces), np.outer(shade, colour))
+def lit_colours(surface: Surface) -> Float[np.ndarray, "vertices 3"]:
+    """Under lights that move with the viewer, in whose frame the surface must be."""
+    key, fill, gloss = (np.maximum(surface.normals @ light, 0) for light in (_KEY_LIGHT, _FILL_LIGHT, _HIGHLIGHT))
+    # Skin that turns away grows darker, which outlines a limb in front of its own body.
+    facing = np.sqrt(abs(surface.normals[:, 2]))
+    brightness = 0.34 + 0.5 * key + 0.12 * fill + 0.2 * facing
+    return np.minimum(surface.colours * brightness[:, None] + 26 * gloss[:, None] ** 16, 255)
 
 
 @lru_cache(maxsize=1)
 def _instance_surfaces(instances: tuple[Instance, ...], palette: tuple[Colour, ...]) -> tuple[Surface, ...]:
-    return tuple(map(_surface, instances, palette))
+    return tuple(map(Surface.of, instances, palette))
 
 
 def surfaces(scene: Scene) -> tuple[Surface, ...]:

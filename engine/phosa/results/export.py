@@ -1,28 +1,41 @@
-"""One file from a project, in any of `ALL_FORMATS`."""
+"""One file from a project, in any of `ALL_FORMATS`. Numba is loaded only for those that are drawn."""
 
 import io
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
+from typing import Final
 
-from phosa.formats.atomic import write_atomically
+from PIL import Image
+
+from phosa.formats.atomic import replacing
 from phosa.formats.excerpt import Excerpt
 from phosa.formats.export import ALL_FORMATS, EXPORT_FORMATS, export_scene, suffix_among
 from phosa.formats.project_packing import png_bytes
+from phosa.formats.video import encode_video
+from phosa.model.errors import PhosaError
 from phosa.model.project import Project
+
+VIDEO_SIZE_PX: Final = (1280, 720)
+VIDEO_FRAMES: Final = 180
+_FRAMES_PER_S: Final = 30
 
 
 def export(
     project: Project, path: Path, only: Collection[str] | None = None, progress: Callable[[float], None] | None = None
 ) -> None:
-    """With `only`, just the instances that have those ids. If `progress` raises, nothing is written."""
+    """With `only`, just the instances that have those ids.
+
+    A video reports its `progress`, from 0 to 1, before each frame. If that raises, nothing is written.
+    """
     if (suffix := suffix_among(ALL_FORMATS, path)) in EXPORT_FORMATS:
         export_scene(project, path, only)
-    else:
-        write_atomically(path, _draw(Excerpt.of(project, only), suffix, progress or (lambda _: None)))
+        return
+    excerpt = Excerpt.of(project, only)
+    with replacing(path) as file:  # first, so that no time is spent on a file that cannot be written
+        file.write(_turntable(excerpt, progress) if suffix == ".mp4" else _overlay(excerpt, suffix))
 
 
-def _draw(excerpt: Excerpt, suffix: str, progress: Callable[[float], None]) -> bytes:
-    # These load Numba, which the other formats do not need.
+def _overlay(excerpt: Excerpt, suffix: str) -> bytes:
     from phosa.pictures.overlay import draw_overlay
 
     overlay = draw_overlay(excerpt.project.photo, excerpt.drawn)
@@ -30,3 +43,19 @@ def _draw(excerpt: Excerpt, suffix: str, progress: Callable[[float], None]) -> b
         return png_bytes(overlay)
     overlay.save(buffer := io.BytesIO(), "JPEG", quality=92, subsampling="4:4:4")
     return buffer.getvalue()
+
+
+def _turntable(excerpt: Excerpt, progress: Callable[[float], None] | None) -> bytes:
+    from phosa.pictures.turntable import Turntable
+
+    if not excerpt.framed:
+        raise PhosaError("Nothing was reconstructed, so a video would be empty. Add a person or an object first.")
+    turntable = Turntable(excerpt.drawn, excerpt.framed, VIDEO_SIZE_PX)
+
+    def frames() -> Iterator[Image.Image]:
+        for frame in range(VIDEO_FRAMES):
+            if progress:
+                progress(frame / VIDEO_FRAMES)
+            yield turntable.draw(360 * frame / VIDEO_FRAMES)
+
+    return encode_video(frames(), VIDEO_SIZE_PX, _FRAMES_PER_S)
