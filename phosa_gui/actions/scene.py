@@ -1,8 +1,11 @@
 """The 3D view's commands."""
 
-from typing import Final
+from typing import TYPE_CHECKING, Final
 
-from phosa_gui.actions.action import Action, Menus
+from phosa_gui.actions.action import Action, Menus, has_meshes, tool
+
+if TYPE_CHECKING:
+    from phosa_gui.main_window import MainWindow
 
 
 def _view(name: str, shortcut: str, tip: str) -> Action:
@@ -13,7 +16,48 @@ def _view(name: str, shortcut: str, tip: str) -> Action:
     )
 
 
+def _layer(name: str, title: str, shortcut: str, icon: str, tip: str) -> Action:
+    def shown(window: "MainWindow") -> bool:
+        return bool(getattr(window.scene_view.layers, name))
+
+    def toggle(window: "MainWindow") -> None:
+        window.scene_view.set_layers(**{name: not shown(window)})
+
+    return Action(name, title, toggle, shortcut, icon, checked=shown, tip=tip)
+
+
+def _toggle_comparison(window: "MainWindow") -> None:
+    document = window.document
+    if document.compared:
+        document.compare_with(None)
+    elif document.kept:
+        document.compare_with(document.kept[-1])
+    else:
+        document.compare_with_independent()
+
+
+def _keep(window: "MainWindow") -> None:
+    window.statusBar().showMessage(f"Kept as {window.document.keep().name}. Press C to compare.", _MESSAGE_MS)
+
+
+_MESSAGE_MS: Final = 5000
+_TOOLS: Final = (
+    tool("move", "Move", "G", "axis-arrow", "Move the selection, or slide it nearer or farther", has_meshes),
+    tool("turn", "Turn", "R", "rotate-3d-variant", "Turn the selection", has_meshes),
+    tool("scale", "Scale", "S", "resize", "Make the selection larger or smaller", has_meshes),
+    tool("pose", "Pose limbs", "O", "human-handsup", "Push a limb nearer or farther, or turn a joint", has_meshes),
+    tool("pin", "Pin a contact", "P", "pin-outline", "Pin a point of a body to a point of an object", has_meshes),
+    tool("tape", "Tape measure", "T", "ruler", "Measure between two points", has_meshes),
+)
+_LAYERS: Final = (
+    _layer("part_colours", "Part colours", "V", "palette-outline", "Give parts that belong together one colour"),
+    _layer("contacts", "Contacts and collisions", "", "vector-line", "Mark contacts, their gaps, and collisions"),
+    _layer("frustum", "Camera and photo", "", "camera-outline", "Show the camera's frustum with the photo in it"),
+)
+TOOLS: Final = tuple(each.name for each in _TOOLS)
+LAYERS: Final = tuple(each.name for each in _LAYERS)
 MENUS: Final[Menus] = {
+    "&Tools": (_TOOLS,),
     "&View": (
         (
             _view("overview", "1", "Look from above and to one side"),
@@ -26,12 +70,23 @@ MENUS: Final[Menus] = {
             Action("frame", "Frame the selection", lambda w: w.scene_view.frame_selection(), "F", "crop-free"),
             Action("frame_all", "Frame everything", lambda w: w.scene_view.frame_everything(), "A", "arrow-expand-all"),
         ),
+        _LAYERS,
+        (
+            Action(
+                *("compare", "Compare", _toggle_comparison, "C", "compare"),
+                enabled=lambda w: has_meshes(w) or w.document.compared is not None,
+                checked=lambda w: w.document.compared is not None,
+                tip="Before and after: the last kept result, or else the independent composition",
+            ),
+            Action("keep", "Keep this result", _keep, "Shift+C", enabled=has_meshes, tip="Keep it to compare with"),
+        ),
     ),
 }
 MOUSE: Final = (
-    ("Click", "Select"),
+    ("Click", "Select, or take away the contact under the pointer"),
     ("Wheel", "Zoom"),
     ("Drag", "Turn the view"),
     ("Shift+drag", "Pan; so do the other buttons"),
+    ("Ctrl+drag a handle", "Move, turn or scale in round steps"),
     ("Double click", "Frame the selection"),
 )

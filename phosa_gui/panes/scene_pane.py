@@ -1,16 +1,19 @@
 """The 3D view, with its buttons."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QGridLayout, QMenu, QSizePolicy, QToolButton, QWidget
 
-from phosa_gui.document import Document
+from phosa_gui.actions.scene import LAYERS, TOOLS
+from phosa_gui.document import SELECT, Document
 from phosa_gui.engine_client import EngineClient
-from phosa_gui.panels.widgets import fill, titled, tool_button
-from phosa_gui.theme import Theme
+from phosa_gui.fit import INDEPENDENT
+from phosa_gui.panels.widgets import column, fill, row, titled, tool_button
+from phosa_gui.theme import Theme, icon
 from phosa_gui.viewport.scene_view import SceneView
 
 if TYPE_CHECKING:
@@ -20,11 +23,29 @@ if TYPE_CHECKING:
 class ScenePane(QWidget):
     def __init__(self, document: Document, engine: EngineClient, theme: Theme, actions: Mapping[str, QAction]) -> None:
         super().__init__()
+        self._document, self._keep = document, actions["keep"]
         self.view = SceneView(document, theme)
+        self.choices = QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
+        self.choices.setIcon(icon("menu-down"))
+        self.choices.setToolTip("Keep this result, or choose what to compare it with")
+        self.choices.setAccessibleName(self.choices.toolTip())
+        self.choices.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.choices.setMenu(menu := QMenu(self.choices))
+        menu.aboutToShow.connect(partial(self._offer_choices, menu))
+        compare = tool_button(actions["compare"], Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        layers = row(*(tool_button(actions[name]) for name in LAYERS), compare, self.choices, margins=(3, 3), spacing=2)
+        layers.setAutoFillBackground(True)
+        layers.setCursor(Qt.CursorShape.ArrowCursor)
+        corner = QGridLayout(self.view)
+        corner.setContentsMargins(0, 0, 0, 0)
+        corner.addWidget(layers, 0, 0, Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignRight)
+        strip = column(*(tool_button(actions[name]) for name in (SELECT, *TOOLS)), None, margins=(3, 3), spacing=2)
+        strip.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Preferred)
+        body = row(strip, self.view, margins=(0, 0), spacing=0)
         words = Qt.ToolButtonStyle.ToolButtonTextOnly
         presets = [tool_button(actions[name], words) for name in ("overview", "photo", "front", "side", "top")]
         framing = [tool_button(actions[name]) for name in ("frame", "frame_all")]
-        fill(self, titled("3D", self.view, *presets, *framing, note="1 m grid"))
+        fill(self, titled("3D", body, *presets, *framing, note="1 m grid"))
 
     def attach(self, surfaces: "Surfaces") -> None:
         """Once VTK has loaded."""
@@ -34,3 +55,19 @@ class ScenePane(QWidget):
 
     def detach(self) -> None:
         self.view.detach()
+
+    def _offer_choices(self, menu: QMenu) -> None:
+        document = self._document
+        menu.clear()
+        is_independent = document.compared is not None and all(each is not document.compared for each in document.kept)
+        for name, chosen, choose in (
+            ("Nothing", document.compared is None, partial(document.compare_with, None)),
+            (INDEPENDENT, is_independent, document.compare_with_independent),
+            *((kept.name, kept is document.compared, partial(document.compare_with, kept)) for kept in document.kept),
+        ):
+            action = menu.addAction(name.replace("&", "&&"), choose)
+            action.setCheckable(True)
+            action.setChecked(chosen)
+            action.setEnabled(document.editable)
+        menu.addSeparator()
+        menu.addAction(self._keep)

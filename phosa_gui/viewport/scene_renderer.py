@@ -1,57 +1,63 @@
-"""Draws a scene from a viewpoint, with PyVista."""
+"""Draws a scene, or two with one camera, with PyVista."""
 
 import math
+from collections.abc import Mapping, Sequence
+from itertools import zip_longest
 from typing import Final
 
 import numpy as np
+import pyvista as pv
 from PySide6.QtWidgets import QWidget
 from vtkmodules.vtkRenderingCore import vtkRenderer
 
-from phosa.model.appearance import world_from_camera
-from phosa.model.scene import Scene
-from phosa_gui.theme import Colours
+from phosa_gui.scene_tools.parts import PartColours
 from phosa_gui.viewport.canvas import make_canvas
+from phosa_gui.viewport.frustum import Frustum
 from phosa_gui.viewport.guides import Guides
+from phosa_gui.viewport.lens import Look, Sight
 from phosa_gui.viewport.surfaces import Actors, Surfaces
-from phosa_gui.viewport.viewpoint import Viewpoint
 
 _FINE_SAMPLES: Final = 4
 
 
+class _Half:
+    def __init__(self, renderer: vtkRenderer, surfaces: Surfaces) -> None:
+        self.renderer, self._surfaces = renderer, surfaces
+        self._actors, self._guides, self._frustum = Actors(renderer), Guides(renderer), Frustum(renderer)
+
+    def show(self, sight: Sight, parts: Mapping[str, PartColours] | None, look: Look, canvas: QWidget) -> None:
+        surfaces, rect, pixel_ratio = self._surfaces.of(sight.scene), sight.lens.rect, canvas.devicePixelRatioF()
+        corners = np.array([(rect.left(), rect.bottom()), (rect.right(), rect.top())]) / canvas.size().toTuple()
+        self.renderer.SetViewport(*(corners * (1, -1) + (0, 1)).ravel())
+        self.renderer.SetBackground(*pv.Color(look.colours.canvas).float_rgb)
+        self._actors.show(surfaces, sight.lens.world_from_camera, look.selection, not look.fine, parts)
+        self._guides.show(sight, surfaces, look, pixel_ratio)
+        self._frustum.show(sight, look, pixel_ratio)
+
+
 class SceneRenderer:
     def __init__(self, parent: QWidget, surfaces: Surfaces) -> None:
-        self._surfaces = surfaces
         self.canvas = make_canvas(parent)
-        self._on_top = vtkRenderer()  # for marks that no mesh may hide
-        self._on_top.SetLayer(1)
-        self._on_top.SetActiveCamera(self.canvas.camera)
-        self.canvas.GetRenderWindow().SetNumberOfLayers(2)
-        self.canvas.GetRenderWindow().AddRenderer(self._on_top)
-        self._actors = Actors(self.canvas.renderer)
-        self._guides = Guides(self.canvas.renderer, self._on_top)
+        self._current = _Half(self.canvas.renderer, surfaces)
+        self._compared = _Half(vtkRenderer(), Surfaces())
+        self._compared.renderer.SetActiveCamera(self.canvas.camera)
+        self._compared.renderer.SetDraw(False)
+        self.canvas.GetRenderWindow().AddRenderer(self._compared.renderer)
 
     def close(self) -> None:
         self.canvas.close()
 
-    def draw(
-        self,
-        scene: Scene,
-        selection: str | None,
-        viewpoint: Viewpoint,
-        middle_m: np.ndarray,
-        colours: Colours,
-        fine: bool,
-    ) -> None:
-        """`middle_m` is where the grid is strongest."""
-        surfaces, level = self._surfaces.of(scene), world_from_camera(scene)
-        pixel_ratio = self.canvas.devicePixelRatioF()
-        self._actors.show(surfaces, level, selection)
-        self._guides.show(scene, surfaces, level, middle_m, selection, colours, pixel_ratio)
-        camera = self.canvas.camera
+    def draw(self, sights: Sequence[Sight], parts: Sequence[Mapping[str, PartColours]], look: Look) -> None:
+        """The current scene comes last. With no `parts`, each instance has its own colour."""
+        self._compared.renderer.SetDraw(len(sights) > 1)
+        halves = (self._compared, self._current)[-len(sights) :]
+        for half, (sight, its_parts) in zip(halves, zip_longest(sights, parts), strict=True):
+            half.show(sight, its_parts, look, self.canvas)
+        camera, viewpoint = self.canvas.camera, sights[-1].lens.viewpoint
         camera.position, camera.focal_point, camera.up = viewpoint.eye_m, viewpoint.target_m, viewpoint.axes[:, 1]
         camera.view_angle = 2 * math.degrees(math.atan(viewpoint.tan_half_view))
-        camera.clipping_range = (viewpoint.distance_m / 20, viewpoint.distance_m * 10 + 200)
-        self.canvas.renderer.set_background(colours.canvas)
+        camera.clipping_range = (viewpoint.near_m, viewpoint.distance_m * 10 + 200)
         # Smoothing edges triples the cost in software, and a dense screen has little need of it.
-        self.canvas.GetRenderWindow().SetMultiSamples(_FINE_SAMPLES if fine and pixel_ratio < 2 else 0)
+        smooth = look.fine and self.canvas.devicePixelRatioF() < 2
+        self.canvas.GetRenderWindow().SetMultiSamples(_FINE_SAMPLES if smooth else 0)
         self.canvas.render()

@@ -1,31 +1,37 @@
-"""The 3D view: where it looks, and what the mouse does there."""
+"""The 3D view: what it shows, and what the mouse does there when no tool wants it."""
 
 import math
-from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Final
 
 import numpy as np
-from jaxtyping import Float
-from PySide6.QtCore import QPointF, Signal
+from PySide6.QtCore import QEvent, QPointF, QRectF, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QVBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
-from phosa.model.appearance import subjects, world_from_camera
-from phosa.model.scene import Instance, Scene
 from phosa_gui.document import Document
 from phosa_gui.pacer import Refiner
+from phosa_gui.scene_tools.overlay import Overlay
+from phosa_gui.scene_tools.parts import pairing
+from phosa_gui.scene_tools.toolbox import Toolbox
 from phosa_gui.theme import Theme
-from phosa_gui.viewport.picking import pick_mesh
+from phosa_gui.viewport.framing import Framing
+from phosa_gui.viewport.lens import Lens, Look, Sight
+from phosa_gui.viewport.picking import without_hidden
 from phosa_gui.viewport.pointer import Pointer
-from phosa_gui.viewport.viewpoint import PRESETS, Viewpoint
+from phosa_gui.viewport.viewpoint import Viewpoint
 
 if TYPE_CHECKING:
     from phosa_gui.viewport.scene_renderer import SceneRenderer
 
 _ORBIT_RAD_PER_PX: Final = math.radians(0.4)
-# While the fit runs, the view closes this share of the way to its framing each frame, and so does not jitter.
-_FOLLOW_SHARE: Final = 0.35
-_EMPTY_STAGE_M: Final = np.array([[-1.0, 0.0, -3.0], [1.0, 1.8, -5.0]])  # what to frame until there are subjects
+
+
+@dataclass(frozen=True)
+class Layers:
+    part_colours: bool = False
+    contacts: bool = True  # and collisions
+    frustum: bool = True  # with the photo in it
 
 
 class SceneView(QWidget):
@@ -35,26 +41,38 @@ class SceneView(QWidget):
         super().__init__()
         self._document, self._theme = document, theme
         self.renderer: SceneRenderer | None = None
-        self.preset: str | None = "overview"  # which keeps the subjects framed; None once the user has moved the view
-        self.viewpoint = Viewpoint.preset("overview")
-        self._subjects_m = _EMPTY_STAGE_M
-        self._settled = False  # on some subjects, so that it may glide after them
+        self.layers = Layers()
+        self.toolbox = Toolbox(self, document)
+        self.overlay = Overlay(self, self.toolbox, theme)
+        self._framing = Framing()
+        self._compared = document.compared
         self._refiner = Refiner(self, self._draw)
-        self._layout = QVBoxLayout(self)
-        self._layout.setContentsMargins(0, 0, 0, 0)
         document.opened.connect(self._on_opened)
         document.changed.connect(self._refiner.follow)
+        document.changed_by_user.connect(self._on_changed_by_user)
+        document.compared_changed.connect(self._on_compared_changed)
         document.selection_changed.connect(self._refiner.respond)
         theme.changed.connect(self._refiner.respond)
 
+    @property
+    def preset(self) -> str | None:
+        return self._framing.preset
+
+    @property
+    def viewpoint(self) -> Viewpoint:
+        return self._framing.viewpoint
+
     def attach(self, renderer: "SceneRenderer") -> None:
         self.renderer = renderer
-        self._layout.addWidget(renderer.canvas)
+        renderer.canvas.setGeometry(self.rect())
+        renderer.canvas.lower()
+        renderer.canvas.show()
         pointer = Pointer(renderer.canvas)
-        pointer.clicked.connect(self._select_at)
+        pointer.handler = self.toolbox
+        pointer.clicked.connect(self.toolbox.click)
         pointer.double_clicked.connect(self.frame_selection)
         pointer.dragged.connect(self._drag)
-        pointer.zoomed.connect(lambda factor: self._move_to(self.viewpoint.zoomed(factor)))
+        pointer.zoomed.connect(self._zoom)
         self._draw(False)
 
     def detach(self) -> None:
@@ -62,87 +80,111 @@ class SceneView(QWidget):
             self.renderer.close()
         self.renderer = None
 
+    def set_layers(self, **changes: bool) -> None:
+        self.layers = replace(self.layers, **changes)
+        self._refiner.respond()
+
     def look_from(self, preset: str) -> None:
         """One of `PRESETS`, or "photo"."""
-        self.preset, self._settled = preset, False
-        self.preset_changed.emit()
-        self._refiner.respond()
+        if not self._document.previewing:
+            self._framing.look_from(preset)
+            self.preset_changed.emit()
+            self._refiner.respond()
 
     def frame_selection(self) -> None:
-        if (scene := self._document.scene) and scene.instances:
-            chosen = [each for each in scene.instances if each.id == self._document.selection] or subjects(scene)
-            self._move_to(self.viewpoint.framing(_level_points(scene, chosen), self._aspect))
+        shown = [each for sight in self.toolbox.sights for each in sight.scene.instances]
+        if chosen := [each for each in shown if each.id == self._document.selection]:
+            self._frame(self._framing.points_m(chosen))
+        elif shown:
+            self._frame(self._framing.subjects_m)
 
     def frame_everything(self) -> None:
-        if (scene := self._document.scene) and scene.instances:
-            points_m = np.vstack([_level_points(scene, scene.instances), world_from_camera(scene)[:3, 3]])
-            self._move_to(self.viewpoint.framing(points_m, self._aspect))
+        if shown := [each for sight in self.toolbox.sights for each in sight.scene.instances]:
+            self._frame(np.vstack([self._framing.points_m(shown), self._framing.level[:3, 3]]))
 
     def resizeEvent(self, _: QResizeEvent) -> None:
-        self._settled = False
+        self.overlay.setGeometry(self.rect())
+        if self.renderer:
+            self.renderer.canvas.setGeometry(self.rect())
+        self._framing.unsettle()
         self._refiner.respond()
+
+    def leaveEvent(self, _: QEvent) -> None:
+        self.toolbox.hover(None)
 
     def paintEvent(self, _: QPaintEvent) -> None:
-        with QPainter(self) as painter:  # seen until VTK has loaded
-            painter.fillRect(self.rect(), QColor(self._theme.colours.canvas))
+        if not self.renderer:
+            with QPainter(self) as painter:
+                painter.fillRect(self.rect(), QColor(self._theme.colours.canvas))
 
-    @property
-    def _aspect(self) -> float:
-        return self.width() / self.height()
+    def _rects(self) -> tuple[QRectF, ...]:
+        """The current scene's comes last."""
+        return self._framing.divide(self.size().toSizeF()) if self._compared else (QRectF(self.rect()),)
+
+    def _frame(self, points_m: np.ndarray) -> None:
+        rect = self._rects()[-1]
+        self._move_to(self.viewpoint.framing(points_m, rect.width() / rect.height()))
 
     def _move_to(self, viewpoint: Viewpoint) -> None:
-        self.viewpoint, self.preset = viewpoint, None
-        self.preset_changed.emit()
-        self._refiner.respond()
+        if not self._document.previewing:  # a drag is measured in the view that it began in
+            self._framing.move_to(viewpoint)
+            self.preset_changed.emit()
+            self._refiner.respond()
 
     def _drag(self, shift: QPointF, plain: bool) -> None:
+        self.toolbox.hover(None)
         if plain:
             self._move_to(self.viewpoint.orbited(-shift.x() * _ORBIT_RAD_PER_PX, shift.y() * _ORBIT_RAD_PER_PX))
         else:
             self._move_to(self.viewpoint.panned(self._in_half_heights(shift)))
 
-    def _in_half_heights(self, shift: QPointF) -> tuple[float, float]:
-        return 2 * shift.x() / self.height(), -2 * shift.y() / self.height()
+    def _zoom(self, factor: float, position: QPointF) -> None:
+        first, *_, last = self._rects() * 2
+        centre = (first if first.contains(position) else last).center()
+        self._move_to(self.viewpoint.zoomed(factor, self._in_half_heights(position - centre)))
 
-    def _select_at(self, position: QPointF) -> None:
-        if scene := self._document.scene:
-            ray = self.viewpoint.ray(self._in_half_heights(position - self.rect().toRectF().center()))
-            camera_from_world = np.linalg.inv(world_from_camera(scene))[:3]
-            eye_m = camera_from_world @ (*self.viewpoint.eye_m, 1)
-            self._document.select(pick_mesh(scene, eye_m, camera_from_world @ (*ray, 0)))
+    def _in_half_heights(self, shift: QPointF) -> tuple[float, float]:
+        height = self._rects()[-1].height()
+        return 2 * shift.x() / height, -2 * shift.y() / height
 
     def _draw(self, fine: bool) -> None:
-        if not (self.renderer and (scene := self._document.scene)):
+        document, framing = self._document, self._framing
+        if not (self.renderer and (whole := document.scene) and (project := document.project)):
             return
-        # With no instances, as when a fit starts again, the view stays where it is.
-        if scene.instances:
-            self._subjects_m = _level_points(scene, subjects(scene))
-        middle_m = self._subjects_m.mean(axis=0)
-        if self.preset == "photo":
-            self.viewpoint = _from_the_photo(scene, middle_m, self._aspect)
-        elif self.preset in PRESETS:
-            goal = Viewpoint.preset(self.preset).framing(self._subjects_m, self._aspect)
-            if self._settled and not self.viewpoint.is_near(goal):
-                goal = self.viewpoint.towards(goal, _FOLLOW_SHARE)
-                self._refiner.follow()
-            self.viewpoint, self._settled = goal, self._subjects_m is not _EMPTY_STAGE_M
-        self.renderer.draw(scene, self._document.selection, self.viewpoint, middle_m, self._theme.colours, fine)
+        scene = without_hidden(whole)
+        compared = without_hidden(replace(self._compared.scene, hidden=scene.hidden)) if self._compared else None
+        if not document.previewing:
+            framing.take_in(scene, compared)
+        rects = self._rects()
+        if framing.advance(scene, rects[-1].width() / rects[-1].height(), document.previewing):
+            self._refiner.follow()
+        scenes = (compared, scene) if compared else (scene,)
+        sights = [
+            Sight(each, Lens(framing.viewpoint, framing.level, rect)) for each, rect in zip(scenes, rects, strict=True)
+        ]
+        pairings = [pairing(each, document.library.categories) for each in scenes if self.layers.part_colours]
+        look = Look(
+            self._theme.colours,
+            document.selection,
+            framing.subjects_m,
+            project.photo if self.layers.frustum else None,
+            fine,
+        )
+        self.renderer.draw(sights, [each.by_id for each in pairings], look)
+        self.overlay.captions = (self._compared.name, "Current") if self._compared else ()
+        self.overlay.legend = pairings[-1].legend if pairings else ()
+        self.toolbox.follow(sights, self.layers.contacts)
+
+    def _on_changed_by_user(self) -> None:
+        self._framing.hold()
+        self._refiner.respond()
+
+    def _on_compared_changed(self) -> None:
+        if self._document.compared is not self._compared:
+            self._compared = self._document.compared
+            self._framing.unsettle()
+            self._refiner.respond()
 
     def _on_opened(self) -> None:
-        self._subjects_m = _EMPTY_STAGE_M
+        self._framing = Framing()
         self.look_from("overview")
-
-
-def _level_points(scene: Scene, instances: Sequence[Instance]) -> Float[np.ndarray, "n 3"]:
-    points_m = np.vstack([instance.vertices_m(instance.shape.proxy) for instance in instances])
-    level = world_from_camera(scene)
-    return points_m @ level[:3, :3].T + level[:3, 3]
-
-
-def _from_the_photo(scene: Scene, middle_m: Float[np.ndarray, "3"], aspect: float) -> Viewpoint:
-    """At the camera, wide enough for the whole photo, and turning about the subjects' depth when dragged."""
-    camera, level = scene.camera, world_from_camera(scene)
-    axes, eye_m = level[:3, :3] * (1, -1, -1), level[:3, 3]
-    depth_m = max(float((eye_m - middle_m) @ axes[:, 2]), 0.5)
-    wide, high = np.maximum(camera.centre_px, (camera.width, camera.height) - camera.centre_px) / camera.focal_px
-    return Viewpoint(eye_m - depth_m * axes[:, 2], axes, depth_m, max(high, wide / aspect))

@@ -13,38 +13,56 @@ from phosa.model import appearance
 from phosa.model.appearance import Colour
 from phosa.model.posing import pose_vertices
 from phosa.model.scene import Instance, Scene
-from phosa.model.shape import Mesh, Shape
+from phosa.model.shape import Mesh
+from phosa_gui.scene_tools.parts import PartColours
 
 _CREASE_DEG: Final = 50.0
+_DRAFT_FACES: Final = 40_000  # in a draft, the instances beyond this many are drawn by their proxies
+_UNPAINTED: Final = (176, 180, 188)  # what is no part, among part colours
 # Direction in the view's frame, and strength: a key light, a fill and a rim.
 _LIGHTS: Final = (((-0.5, 0.8, 0.9), 0.75), ((0.9, -0.1, 0.6), 0.3), ((0.3, 0.6, -0.8), 0.3))
 
 
 class _Shading(NamedTuple):
-    """A display mesh with its vertices doubled along creases, so that edges stay sharp and curves smooth."""
+    """A mesh with its vertices doubled along creases, so that edges stay sharp and curves smooth."""
 
-    origins: Int[np.ndarray, "vertices"]  # in the display mesh
+    origins: Int[np.ndarray, "vertices"]  # in the plain mesh
     normals: Mesh  # with normals for vertices, so that skinning turns them
 
 
-_shadings: Final[weakref.WeakKeyDictionary[Shape, _Shading]] = weakref.WeakKeyDictionary()
+_shadings: Final[weakref.WeakKeyDictionary[Mesh, _Shading]] = weakref.WeakKeyDictionary()
 
 
-def _shading(shape: Shape) -> _Shading:
-    if shape not in _shadings:
-        mesh = shape.display
+def _shading(mesh: Mesh) -> _Shading:
+    if mesh not in _shadings:
         split = pv.PolyData.from_regular_faces(mesh.vertices_m, mesh.faces, deep=True).compute_normals(
             cell_normals=False, split_vertices=True, consistent_normals=False, feature_angle=_CREASE_DEG
         )
         origins, normals = np.array(split["pyvistaOriginalPointIds"]), np.array(split["Normals"], float)
         still = np.zeros((0, *normals.shape))
-        _shadings[shape] = _Shading(origins, Mesh(normals, np.array(split.regular_faces), still, mesh.weights[origins]))
-    return _shadings[shape]
+        _shadings[mesh] = _Shading(origins, Mesh(normals, np.array(split.regular_faces), still, mesh.weights[origins]))
+    return _shadings[mesh]
 
 
-def _unposed(mesh: Mesh) -> pv.PolyData:
-    """With points of its own: VTK shares an array's memory, and would write through to a read-only one."""
-    return pv.PolyData.from_regular_faces(np.zeros(mesh.vertices_m.shape, np.float32), mesh.faces, deep=True)
+class _Skin:
+    """One of an instance's meshes, posed only when it is asked for."""
+
+    def __init__(self, mesh: Mesh, colours: np.ndarray) -> None:
+        self._mesh, self._posed_as = mesh, np.full(1, np.nan)
+        origins, normals = _shading(mesh)
+        # With points of its own: VTK shares an array's memory, and would write through to a read-only one.
+        self._data = pv.PolyData.from_regular_faces(np.zeros((len(origins), 3), np.float32), normals.faces, deep=True)
+        self._data.point_data.active_normals = np.zeros((len(origins), 3), np.float32)
+        self._data.point_data["colours"] = colours[origins]
+
+    def posed(self, instance: Instance) -> pv.PolyData:
+        pose = np.append(instance.angles_rad, instance.coefficients)
+        if not np.array_equal(pose, self._posed_as):
+            self._posed_as, bones, (origins, normals) = pose, instance.bones, _shading(self._mesh)
+            self._data.points[:] = pose_vertices(self._mesh, instance.coefficients, bones)[origins]
+            turns = bones._replace(offsets_m=np.zeros_like(bones.offsets_m))
+            self._data.point_data["Normals"][:] = pose_vertices(normals, np.zeros(0), turns)
+        return self._data
 
 
 class Surface:
@@ -53,12 +71,17 @@ class Surface:
     def __init__(self, instance: Instance, colour: Colour) -> None:
         self.instance, self.colour = instance, colour
         shape = instance.shape
-        origins, normals = _shading(shape)
-        self.display = _unposed(normals)
-        self.display.point_data.active_normals = np.zeros((len(origins), 3), np.float32)
-        self.display.point_data["colours"] = appearance.vertex_colours(shape, colour)[origins]
-        self.proxy = _unposed(shape.proxy)
-        self._pose()
+        self._display = _Skin(shape.display, appearance.vertex_colours(shape, colour))
+        self._proxy = _Skin(shape.proxy, np.full(shape.proxy.vertices_m.shape, colour, np.uint8))
+        self._parts: PartColours | None = None
+
+    @property
+    def display(self) -> pv.PolyData:
+        return self._display.posed(self.instance)
+
+    @property
+    def proxy(self) -> pv.PolyData:
+        return self._proxy.posed(self.instance)
 
     @property
     def camera_from_shape(self) -> Float[np.ndarray, "4 4"]:
@@ -66,22 +89,15 @@ class Surface:
         matrix[:3, :3], matrix[:3, 3] = self.instance.scale * self.instance.rotation, self.instance.translation_m
         return matrix
 
-    def follow(self, instance: Instance) -> None:
-        before, self.instance = self.instance, instance
-        if instance is not before and not (
-            np.array_equal(instance.angles_rad, before.angles_rad)
-            and np.array_equal(instance.coefficients, before.coefficients)
-        ):
-            self._pose()
-
-    def _pose(self) -> None:
-        shape, coefficients, bones = self.instance.shape, self.instance.coefficients, self.instance.bones
-        origins, normals = _shading(shape)
-        self.vertices_m = pose_vertices(shape.display, coefficients, bones)
-        self.display.points[:] = self.vertices_m[origins]
-        turns = bones._replace(offsets_m=np.zeros_like(bones.offsets_m))
-        self.display.point_data["Normals"][:] = pose_vertices(normals, np.zeros(0), turns)
-        self.proxy.points[:] = pose_vertices(shape.proxy, coefficients, bones)
+    def paint(self, parts: PartColours) -> None:
+        """Gives both meshes a second set of colours, "parts"."""
+        if parts != self._parts:
+            self._parts, shape = parts, self.instance.shape
+            colours = appearance.vertex_colours(shape, _UNPAINTED)
+            for name, colour in parts:
+                colours[shape.parts[name]] = colour
+            self.display.point_data.set_array(colours[_shading(shape.display).origins], "parts")
+            self.proxy.point_data.set_array(np.full((self.proxy.n_points, 3), _UNPAINTED, np.uint8), "parts")
 
 
 class Surfaces:
@@ -90,18 +106,15 @@ class Surfaces:
         self._by_id: dict[str, Surface] = {}
 
     def of(self, scene: Scene) -> Mapping[str, Surface]:
-        """By instance id. Only what differs from the scene last asked for is worked out again."""
+        """By instance id, without the hidden ones. Only what has changed is worked out again."""
         if scene is not self._scene:
             colours, earlier = appearance.colours(scene), self._by_id
             self._scene, self._by_id = scene, {}
-            for instance in scene.instances:
-                surface = earlier.get(instance.id)
-                if surface is None or (surface.instance.shape, surface.colour) != (
-                    instance.shape,
-                    colours[instance.id],
-                ):
-                    surface = Surface(instance, colours[instance.id])
-                surface.follow(instance)
+            for instance in (each for each in scene.instances if each.id not in scene.hidden):
+                surface, colour = earlier.get(instance.id), colours[instance.id]
+                if surface is None or (surface.instance.shape, surface.colour) != (instance.shape, colour):
+                    surface = Surface(instance, colour)
+                surface.instance = instance
                 self._by_id[instance.id] = surface
         return self._by_id
 
@@ -136,14 +149,30 @@ class Actors:
             renderer.AddLight(light)
 
     def show(
-        self, surfaces: Mapping[str, Surface], from_camera: Float[np.ndarray, "4 4"], selection: str | None
+        self,
+        surfaces: Mapping[str, Surface],
+        from_camera: Float[np.ndarray, "4 4"],
+        selection: str | None,
+        draft: bool = False,
+        parts: Mapping[str, PartColours] | None = None,
     ) -> None:
+        """A draft of a crowd spends its faces on the selection, and on whatever is largest in the photo."""
         for gone in self._actors.keys() - set(surfaces.values()):
             self._renderer.RemoveActor(self._actors.pop(gone))
-        for name, surface in surfaces.items():
+        faces = 0
+        for name in sorted(
+            surfaces, key=lambda each: (each != selection, -surfaces[each].instance.observation.mask.box.area)
+        ):
+            surface = surfaces[name]
             if surface not in self._actors:
-                self._actors[surface] = add_actor(self._renderer, surface.display, lit=True)
-            place(self._actors[surface], from_camera @ surface.camera_from_shape)
-            material = self._actors[surface].GetProperty()
-            material.SetAmbient(0.52 if name == selection else 0.38)
-            material.SetDiffuse(0.85)
+                self._actors[surface] = add_actor(self._renderer, pv.PolyData(), lit=True)
+            actor, faces = self._actors[surface], faces + len(surface.instance.shape.display.faces)
+            if parts is not None:
+                surface.paint(parts[name])
+            mapper = actor.GetMapper()
+            mapper.SetInputDataObject(surface.proxy if draft and faces > _DRAFT_FACES else surface.display)
+            mapper.SetScalarModeToUsePointFieldData()
+            mapper.SelectColorArray("colours" if parts is None else "parts")
+            place(actor, from_camera @ surface.camera_from_shape)
+            actor.GetProperty().SetAmbient(0.52 if name == selection else 0.38)
+            actor.GetProperty().SetDiffuse(0.85)

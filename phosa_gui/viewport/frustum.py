@@ -1,0 +1,70 @@
+"""The photo's camera in the 3D view: its frustum, closed behind the subjects by the photo."""
+
+from functools import lru_cache
+from typing import Final
+
+import numpy as np
+import pyvista as pv
+from jaxtyping import Float, UInt8
+from PIL import Image
+from vtkmodules.vtkRenderingCore import vtkActor, vtkRenderer
+
+from phosa.model.photo import Photo
+from phosa_gui.viewport.guides import Segments, rgb, show_lines
+from phosa_gui.viewport.lens import Look, Sight
+from phosa_gui.viewport.surfaces import add_actor, place
+
+_BODY_DEPTH_M: Final = 0.4
+_BEHIND_SUBJECTS: Final = 1.1  # as a share of the farthest one's depth
+_PHOTO_SIDE_PX: Final = 512
+_PHOTO_STRENGTH: Final = 0.3  # the rest is the background, so that the meshes stand out
+_CORNERS: Final = np.array([(0, 0), (1, 0), (1, 1), (0, 1)])
+
+
+class Frustum:
+    def __init__(self, renderer: vtkRenderer) -> None:
+        self._quad = pv.PolyData(np.zeros((4, 3)), faces=[4, 0, 1, 2, 3])
+        self._quad.active_texture_coordinates = _CORNERS * (1.0, -1.0) + (0, 1)
+        self._picture = add_actor(renderer, self._quad)
+        self._sight, self._body = (add_actor(renderer, pv.PolyData()) for _ in range(2))
+        _keep_behind(self._picture, 0.999995)
+        _keep_behind(self._sight, 0.99999)
+        self._pixels: np.ndarray | None = None
+
+    def show(self, sight: Sight, look: Look, pixel_ratio: float) -> None:
+        for actor in (self._picture, self._sight, self._body):
+            actor.SetVisibility(look.photo is not None and bool(sight.scene.instances))
+        if look.photo is None or not sight.scene.instances:
+            return
+        camera, level, colours = sight.scene.camera, sight.lens.world_from_camera, look.colours
+        corners = camera.rays(_CORNERS * (camera.width, camera.height))
+        reach_m = _BEHIND_SUBJECTS * max(((look.subjects_m - level[:3, 3]) @ level[:3, 2]).max(), _BODY_DEPTH_M)
+        faint = (rgb(colours.accent) + 3 * rgb(colours.canvas)) / 4
+        show_lines(self._body, _pyramid(corners * _BODY_DEPTH_M), level, rgb(colours.accent), 1.5 * pixel_ratio)
+        show_lines(self._sight, _pyramid(corners * reach_m), level, faint, pixel_ratio)
+        self._quad.points = corners * reach_m
+        place(self._picture, level)
+        if (pixels := _faded(look.photo, colours.canvas)) is not self._pixels:
+            self._pixels, texture = pixels, pv.Texture(pixels)
+            texture.SetInterpolate(True)
+            texture.SetWrap(texture.ClampToEdge)
+            self._picture.SetTexture(texture)
+
+
+def _keep_behind(actor: vtkActor, depth: float) -> None:
+    """Behind everything, from wherever it is seen, so that it never hides a mesh or crosses a face."""
+    actor.GetShaderProperty().AddFragmentShaderReplacement(
+        "//VTK::Depth::Impl", True, f"gl_FragDepth = {depth};", False
+    )
+
+
+@lru_cache(maxsize=1)
+def _faded(photo: Photo, background: str) -> UInt8[np.ndarray, "height width 3"]:
+    step = max(1, max(photo.width, photo.height) // (2 * _PHOTO_SIDE_PX))  # so that no photo takes long
+    small = Image.fromarray(photo.pixels[::step, ::step])
+    small.thumbnail((_PHOTO_SIDE_PX, _PHOTO_SIDE_PX), Image.Resampling.BOX)
+    return np.array(Image.blend(Image.new("RGB", small.size, background), small, _PHOTO_STRENGTH))
+
+
+def _pyramid(base_m: Float[np.ndarray, "4 3"]) -> Segments:
+    return np.concatenate([np.stack([base_m, end], axis=1) for end in (np.roll(base_m, 1, axis=0), 0 * base_m)])
