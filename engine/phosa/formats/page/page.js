@@ -27,7 +27,7 @@ function draw() {
   const size = [width, height].map((side) => Math.round(side * devicePixelRatio));
   if (canvas.width !== size[0] || canvas.height !== size[1]) [canvas.width, canvas.height] = size;
   renderer.draw(view, scene.instances.filter((each) => each.shown.checked), width, height);
-  photo.hidden = opacity.parentElement.hidden = !view.photo;
+  photo.hidden = !view.photo;
   canvas.style.opacity = view.photo ? opacity.value : 1;
   for (const [side, pixels] of Object.entries(view.photo ?? {})) photo.style[side] = `${pixels}px`;
   placeNames(view);
@@ -57,6 +57,7 @@ function redraw() {
 
 function look(from, viewName) {
   viewpoint = from;
+  opacity.parentElement.hidden = viewName !== "photo";
   for (const button of buttons) button.setAttribute("aria-pressed", button.dataset.view === viewName);
   redraw();
 }
@@ -110,7 +111,7 @@ canvas.addEventListener("webglcontextrestored", () => {
 for (const button of buttons) button.onclick = () => look(VIEWPOINTS[button.dataset.view](), button.dataset.view);
 onkeydown = (event) => event.ctrlKey || event.metaKey || event.altKey || buttons[event.key - 1]?.click();
 oninput = redraw;
-new ResizeObserver(redraw).observe(canvas);
+new ResizeObserver(draw).observe(canvas); // at once, or one frame would show the old picture stretched
 
 find("details").open = innerWidth > 700;
 Object.assign(find("#message"), { textContent: "Nothing was reconstructed.", hidden: scene.instances.length > 0 });
