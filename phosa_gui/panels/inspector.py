@@ -1,106 +1,165 @@
-"""The facts about whatever is selected, or about the photo when nothing is."""
+"""Whatever is selected, or the photo when nothing is: its facts, and the fields that correct them."""
 
-from typing import Final, NamedTuple
+from collections.abc import Mapping
+from typing import Final
 
-import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QGridLayout, QLabel, QScrollArea, QWidget
+from PySide6.QtGui import QAction, QColor
+from PySide6.QtWidgets import QHBoxLayout, QPushButton, QScrollArea, QVBoxLayout, QWidget
 
-from phosa.model.observation import Observation
-from phosa.model.project import Project
-from phosa.model.scene import Instance, Scene
+from phosa.model.observation import PERSON, Observation
+from phosa.model.photo import Photo
+from phosa.model.scene import Instance, Omission, Scene
+from phosa_gui.background import Background
 from phosa_gui.document import Document
+from phosa_gui.inspecting.contacts import ContactList
+from phosa_gui.inspecting.fields import Field, NameField, NumberField
+from phosa_gui.inspecting.flags import flags
+from phosa_gui.inspecting.forms import Form, PhotoForm, PlaceForm, SizeForm
+from phosa_gui.inspecting.gallery import Gallery
+from phosa_gui.inspecting.notes import WARNING_INK, Note
+from phosa_gui.inspecting.remedies import REMEDIES
+from phosa_gui.inspecting.selection import Selection, held
 from phosa_gui.pacer import LIVE_PERIOD_S, Pacer
-from phosa_gui.panels.widgets import ElidedLabel, column, label
+from phosa_gui.panels.widgets import ElidedLabel, column, label, tool_button
+from phosa_gui.theme import SOFT_INK, Theme, icon
 
-_BY: Final = " \N{MULTIPLICATION SIGN} "
-_FOCAL_SOURCES: Final = {"given": "given", "exif": "from EXIF", "assumed": "assumed"}
+_STYLE: Final = """
+QLineEdit {{ background: {0.base}; border: 1px solid {0.line}; border-radius: 4px; padding: 1px 2px; }}
+QLineEdit:focus {{ border-color: {0.accent}; }}
+QLineEdit:disabled {{ background: {0.window}; color: {0.muted}; }}
+QPushButton {{ padding: 4px 12px; }}
+"""
 
 
-class Fact(NamedTuple):
-    name: str
-    value: str
+class Inspector(QWidget):
+    """What a user clicks again and again comes first, so that no note that comes and goes can move it."""
 
+    def __init__(self, document: Document, selection: Selection, theme: Theme, actions: Mapping[str, QAction]) -> None:
+        super().__init__()
+        self._document, self._selection, self._theme, self._actions = document, selection, theme, actions
+        self._photo: Photo | None = None  # on show, as are the next two
+        self._seen: Observation | None = None
+        self._omission: Omission | None = None
+        background = Background(self)
+        background.failed.connect(document.refused)
+        self.destroyed.connect(lambda: background.close())
 
-class Inspector(QScrollArea):
-    def __init__(self, document: Document) -> None:
-        super().__init__(widgetResizable=True)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self._document = document
-        self.facts: list[Fact] = []
-        self._title = ElidedLabel("name")
-        self._labels: list[tuple[QLabel, QLabel]] = []
-        table = QWidget()
-        self._grid = QGridLayout(table)
-        self._grid.setContentsMargins(0, 0, 0, 0)
-        self._grid.setHorizontalSpacing(12)
-        self._grid.setColumnStretch(1, 1)
-        self.setWidget(column(self._title, table, None, margins=(8, 2), spacing=8))
+        self.title = ElidedLabel("name")
+        self.buttons = {name: tool_button(actions[name]) for name in ("lock", "hide", "delete")}
+        self.photo, self.sizes, self.place = PhotoForm(document), SizeForm(document), PlaceForm(document)
+        self.category = NameField("Category", "A name with no mesh makes it hide what is behind it", self._categories)
+        self.category.committed.connect(lambda typed: self._seen and selection.set_category(self._seen, typed))
+        self._naming = Form()
+        self._naming.add("Category", self.category)
+        self.gallery, self.contacts = Gallery(document, selection, background, actions), ContactList(document)
+        self.flags, self.held = Note(icon("alert", WARNING_INK)), Note(icon("pencil", SOFT_INK))
+        self.status = label(wrap=True)
+        self.release, self.remedy = QPushButton(actions["release"].text()), QPushButton()
+        self.release.setToolTip(actions["release"].toolTip())
+        self.release.clicked.connect(selection.release)
+        self.remedy.clicked.connect(self._apply_remedy)
+        for button in (self.release, self.remedy):
+            button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.message = Note(icon("alert-circle-outline", QColor(theme.colours.error)))
+        self.message.setContentsMargins(8, 6, 8, 6)
+        self._lay_out()
+
+        for number in self.findChildren(NumberField):
+            number.refused.connect(self.message.setText)
+        for field in self.findChildren(Field):
+            field.textEdited.connect(lambda: self.message.setText(""))
         document.changed.connect(Pacer(self, self._refresh, 3 * LIVE_PERIOD_S).request)
-        document.selection_changed.connect(self._refresh)
+        document.version_changed.connect(self._refresh)
+        document.selection_changed.connect(self._on_selected)
+        document.opened.connect(self._on_opened)
+        theme.changed.connect(self._restyle)
+        self._restyle()
+
+    def _lay_out(self) -> None:
+        header = QHBoxLayout()
+        header.setContentsMargins(8, 3, 8, 3)
+        header.setSpacing(2)
+        header.addWidget(self.title, stretch=1)
+        for button in self.buttons.values():
+            header.addWidget(button)
+        header.addStrut(26)
+        parts = (self.photo, column(self._naming, self.sizes, spacing=4), self.status, self.remedy, self.gallery)
+        notes = (self.flags, self.held, self.release, self.contacts, self.place)
+        self.scroller = QScrollArea(widgetResizable=True)
+        self.scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.scroller.setWidget(column(*parts, *notes, None, margins=(8, 2), spacing=6))
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(0)
+        layout.addLayout(header)
+        layout.addWidget(self.scroller, stretch=1)
+        layout.addWidget(self.message)
+
+    def _restyle(self) -> None:
+        self.setStyleSheet(_STYLE.format(self._theme.colours))
+
+    def _categories(self) -> list[str]:
+        return sorted(self._document.library.categories, key=lambda name: (name != PERSON, name))
+
+    def _on_opened(self) -> None:
+        self._leave_fields(commit=False)
+        self._refresh()
+
+    def _on_selected(self) -> None:
+        # Opening a file drops the selection too, and what was typed for the last photo must not reach the next.
+        project = self._document.project
+        self._leave_fields(commit=project is not None and project.photo is self._photo)
+        self._refresh()
+
+    def _leave_fields(self, commit: bool) -> None:
+        self.message.setText("")
+        for field in self.findChildren(Field):
+            field.finish(commit)
+
+    def _apply_remedy(self) -> None:
+        if self._omission in REMEDIES:
+            self._actions[REMEDIES[self._omission].action].trigger()
 
     def _refresh(self) -> None:
-        project, scene, selection = self._document.project, self._document.scene, self._document.selection
+        project, scene = self._document.project, self._document.scene
         if not (project and scene):
             return
-        seen = next((each for each in scene.observations if each.id == selection), None)
-        self._title.setText(seen.id if seen else project.photo.name)
-        self.facts = _about(seen, scene) if seen else _about_photo(project, scene)
-        while len(self._labels) < len(self.facts):
-            self._add_row()
-        for index, pair in enumerate(self._labels):
-            for part, text in zip(pair, self.facts[index] if index < len(self.facts) else ("", ""), strict=True):
-                part.setText(text)
-                part.setVisible(index < len(self.facts))
+        seen, instance = self._selection.observation, self._selection.instance
+        self._photo, self._seen = project.photo, seen
+        self._omission = next((each.omission for each in scene.occluders if each.observation is seen), None)
+        self.title.setText(seen.id if seen else project.photo.name)
+        for part in (self._naming, *self.buttons.values()):
+            part.setVisible(seen is not None)
+        for part in (self.sizes, self.contacts, self.place):
+            part.setVisible(instance is not None)
+        self.photo.setVisible(seen is None)
+        self.status.setVisible(bool(seen and not instance))
+        self.remedy.setVisible(self._omission in REMEDIES)
+        self.release.setVisible(self._selection.releasable)
+        self.flags.setText("\n".join(flags(instance, scene, self._document.library.categories)) if instance else "")
+        self.held.setText(_holds(instance) if instance else "")
+        self.gallery.refresh()
+        if seen:
+            self._show(seen, instance, scene)
+        else:
+            self.photo.show_photo(project, scene)
 
-    def _add_row(self) -> None:
-        pair = label(role="muted"), label(wrap=True)
-        pair[1].setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        for place, part in enumerate(pair):
-            part.setAlignment(Qt.AlignmentFlag.AlignTop)
-            self._grid.addWidget(part, len(self._labels), place)
-        self._labels.append(pair)
-
-
-def _about_photo(project: Project, scene: Scene) -> list[Fact]:
-    camera = scene.camera
-    facts = [
-        Fact("Size", f"{camera.width}{_BY}{camera.height} px"),
-        Fact("Focal length", f"{camera.fx:.0f} px, {_FOCAL_SOURCES[camera.focal_source]}"),
-    ]
-    if scene.ground:
-        facts.append(Fact("Camera", f"{scene.ground.camera_height_m:.2f} m above ground"))
-    if project.seconds:
-        facts.append(Fact("Fitted in", f"{sum(project.seconds.values()):.1f} s"))
-    return facts
-
-
-def _about(seen: Observation, scene: Scene) -> list[Fact]:
-    facts = [Fact("Category", seen.category)]
-    for occluder in scene.occluders:
-        if occluder.observation is seen:
-            omission = occluder.omission
-            return [*facts, Fact("Left out", f"{omission.reason.capitalize()}."), Fact("Remedy", omission.remedy)]
-    for instance in scene.instances:
-        if instance.observation is seen:
-            return [*facts, *_about_instance(instance), *_contacts(instance, scene)]
-    return [*facts, Fact("Status", "Not fitted yet")]
+    def _show(self, seen: Observation, instance: Instance | None, scene: Scene) -> None:
+        self.category.show_text(seen.category)
+        self.category.setEnabled(self._selection.changeable)
+        if instance:
+            self.sizes.show_instance(instance, scene)
+            self.place.show_instance(instance, scene)
+            self.contacts.show_contacts(scene, instance.id)
+        elif omission := self._omission:
+            self.status.setText(f"Not reconstructed: {omission.reason}. {omission.remedy}")
+            self.remedy.setText(REMEDIES[omission].title if omission in REMEDIES else "")
+        else:
+            self.status.setText("Not fitted yet.")
 
 
-def _about_instance(instance: Instance) -> list[Fact]:
-    width_m, height_m, length_m = instance.extents_m()
-    distance = Fact("Distance", f"{np.linalg.norm(instance.translation_m):.2f} m")
-    if instance.is_person:
-        return [Fact("Height", f"{height_m:.2f} m"), distance]
-    size = Fact("Size", f"{length_m:.2f} m long\n{width_m:.2f} m wide, {height_m:.2f} m high")
-    return [Fact("Exemplar", instance.shape.name), size, distance]
-
-
-def _contacts(instance: Instance, scene: Scene) -> list[Fact]:
-    lines = [
-        f"{each.body_part} on {each.part}".replace("_", " ")
-        + f"\n{each.object if instance.is_person else each.person}, gap {100 * each.gap_m:.1f} cm"
-        for each in scene.contacts
-        if instance.id in (each.person, each.object)
-    ]
-    return [Fact("" if index else "Contacts", line) for index, line in enumerate(lines or ["None"])]
+def _holds(instance: Instance) -> str:
+    if instance.holds.locked:
+        return "Locked, so that nothing changes it"
+    return f"Set by you: {words}" if (words := held(instance.holds)) else ""

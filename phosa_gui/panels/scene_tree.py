@@ -1,73 +1,126 @@
 """Everything that was seen, fitted or not."""
 
+import html
+from collections.abc import Mapping
+from functools import partial
 from typing import Final, NamedTuple
 
-from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
+from PySide6.QtCore import QSignalBlocker, QSize, Qt
+from PySide6.QtGui import QAction, QColor, QContextMenuEvent, QIcon, QMouseEvent
+from PySide6.QtWidgets import QHeaderView, QMenu, QTreeWidget, QTreeWidgetItem
 
 from phosa.model.appearance import Colour, colours
+from phosa.model.category import Category
 from phosa.model.observation import PERSON
-from phosa.model.scene import Scene
+from phosa.model.scene import Omission, Scene
 from phosa_gui.document import Document
+from phosa_gui.inspecting.flags import flags
+from phosa_gui.inspecting.notes import WARNING_INK
+from phosa_gui.inspecting.remedies import REMEDIES
+from phosa_gui.inspecting.selection import Selection, held
 from phosa_gui.pacer import Pacer
 from phosa_gui.panels.widgets import swatch
-from phosa_gui.theme import SOFT_INK
+from phosa_gui.theme import SOFT_INK, icon
 
 _GROUPS: Final = ("People", "Objects", "Not reconstructed")
 _PEOPLE, _OBJECTS, _OMITTED = _GROUPS
+NAME, NOTE, HELD, LOCK, EYE = range(5)  # the columns. What was not reconstructed has its remedy in place of a lock
+_BUTTON_WIDTH: Final = 22
 
 
 class _Row(NamedTuple):
     group: str
-    id: str
     colour: Colour
-    note: str
-    tip: str = ""
+    hidden: bool
+    note: str = "not fitted yet"
+    flags: tuple[str, ...] = ()
+    held: str = ""
+    locked: bool | None = None  # None if it has no mesh to lock
+    omission: Omission | None = None
 
 
 class SceneTree(QTreeWidget):
-    def __init__(self, document: Document) -> None:
-        super().__init__(columnCount=2)
+    def __init__(self, document: Document, selection: Selection, actions: Mapping[str, QAction], menu: QMenu) -> None:
+        super().__init__(columnCount=5)
         self.setHeaderHidden(True)
-        self.setIndentation(8)
+        self.setIndentation(4)
         self.setRootIsDecorated(False)
         self.setItemsExpandable(False)
-        self.setUniformRowHeights(True)
-        self._document = document
-        self._rows: list[_Row] = []
+        self.setIconSize(QSize(15, 15))
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._document, self._selection, self._actions, self._menu = document, selection, actions, menu
+        self._rows: dict[str, _Row] = {}
         self.items_by_id: dict[str, QTreeWidgetItem] = {}
-        self.header().setSectionResizeMode(0, QHeaderView.ResizeMode.ResizeToContents)
+        header = self.header()
+        header.setStretchLastSection(False)
+        header.setMinimumSectionSize(_BUTTON_WIDTH)
+        header.setDefaultSectionSize(_BUTTON_WIDTH)
+        header.setSectionResizeMode(NAME, QHeaderView.ResizeMode.ResizeToContents)
+        header.setSectionResizeMode(NOTE, QHeaderView.ResizeMode.Stretch)
         self.itemSelectionChanged.connect(self._on_chosen)
         document.changed.connect(Pacer(self, self._refresh).request)
+        document.version_changed.connect(self._refresh)
         document.selection_changed.connect(self._show_selection)
 
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if not self._press_button(event):
+            super().mousePressEvent(event)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        if not self._press_button(event) and self._document.selection:
+            self._actions["frame"].trigger()
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if not event.buttons():  # or the slip of a hand on a row's button would select the row
+            super().mouseMoveEvent(event)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        self._menu.popup(event.globalPos())
+
+    def _press_button(self, event: QMouseEvent) -> bool:
+        """An eye or a lock is switched without selecting its row."""
+        item, column = self.itemAt(event.position().toPoint()), self.columnAt(round(event.position().x()))
+        if (
+            event.button() != Qt.MouseButton.LeftButton
+            or not item
+            or not (row := self._rows.get(name := item.text(NAME)))
+        ):
+            return False
+        if column == EYE:
+            self._selection.toggle_hidden(name)
+        elif column == LOCK and row.locked is not None:
+            self._selection.toggle_locked(name)
+        elif column == LOCK and row.omission in REMEDIES:
+            self._document.select(name)
+            self._actions[REMEDIES[row.omission].action].trigger()
+        else:
+            return False
+        return True
+
     def _refresh(self) -> None:
-        rows = _rows(self._document.scene) if self._document.scene else []
-        if rows == self._rows:
-            return
-        self._rows, self.items_by_id = rows, {}
-        scroll = self.verticalScrollBar().value()
+        scene, before = self._document.scene, self._rows
+        self._rows = _rows(scene, self._document.library.categories) if scene else {}
+        if _outline(self._rows) != _outline(before):
+            self._rebuild()
+            before = {}
+        for name, row in self._rows.items():
+            if row != before.get(name):
+                _fill(self.items_by_id[name], row)
+
+    def _rebuild(self) -> None:
+        scroll, self.items_by_id = self.verticalScrollBar().value(), {}
         with QSignalBlocker(self):
             self.clear()
-            for group in _GROUPS:
-                if members := [row for row in rows if row.group == group]:
-                    self._add_group(group, members)
+            for title in _GROUPS:
+                if members := [name for name, row in self._rows.items() if row.group == title]:
+                    group = QTreeWidgetItem(self, [f"{title} ({len(members)})"])
+                    group.setFlags(Qt.ItemFlag.ItemIsEnabled)
+                    group.setFirstColumnSpanned(True)
+                    group.setForeground(NAME, SOFT_INK)
+                    self.items_by_id |= {name: QTreeWidgetItem(group, [name]) for name in members}
         self.expandAll()
         self._show_selection()
         self.verticalScrollBar().setValue(scroll)
-
-    def _add_group(self, title: str, rows: list[_Row]) -> None:
-        group = QTreeWidgetItem(self, [f"{title} ({len(rows)})"])
-        group.setFlags(Qt.ItemFlag.ItemIsEnabled)
-        group.setFirstColumnSpanned(True)
-        group.setForeground(0, SOFT_INK)
-        for row in rows:
-            item = self.items_by_id[row.id] = QTreeWidgetItem(group, [row.id, row.note])
-            item.setIcon(0, swatch(QColor(*row.colour)))
-            item.setForeground(1, SOFT_INK)
-            for column in (0, 1):
-                item.setToolTip(column, row.tip)
 
     def _show_selection(self) -> None:
         with QSignalBlocker(self):
@@ -76,18 +129,49 @@ class SceneTree(QTreeWidget):
                 self.setCurrentItem(item)
 
     def _on_chosen(self) -> None:
-        self._document.select(next((item.text(0) for item in self.selectedItems()), None))
+        self._document.select(next((item.text(NAME) for item in self.selectedItems()), None))
 
 
-def _rows(scene: Scene) -> list[_Row]:
-    notes = {each.id: "" if each.is_person else each.shape.name for each in scene.instances}
-    omissions = {occluder.observation.id: occluder.omission for occluder in scene.occluders}
-    colour, rows = colours(scene), []
-    for each in sorted(scene.observations, key=lambda each: (each.category, len(each.id), each.id)):
-        if omission := omissions.get(each.id):
-            tip = f"{omission.reason.capitalize()}. {omission.remedy}"
-            rows.append(_Row(_OMITTED, each.id, colour[each.id], omission.reason, tip))
-        else:
-            group = _PEOPLE if each.category == PERSON else _OBJECTS
-            rows.append(_Row(group, each.id, colour[each.id], notes.get(each.id, "not fitted yet")))
+def _outline(rows: Mapping[str, _Row]) -> list[tuple[str, str]]:
+    return [(name, row.group) for name, row in rows.items()]
+
+
+def _fill(item: QTreeWidgetItem, row: _Row) -> None:
+    def put(column: int, picture: QIcon | None, *lines: str) -> None:
+        item.setIcon(column, picture or QIcon())
+        item.setToolTip(column, "".join(f"<div>{html.escape(line)}</div>" for line in lines))
+
+    faint = partial(icon, colour=SOFT_INK)
+    tips = (f"{row.omission.reason.capitalize()}.", row.omission.remedy) if row.omission else row.flags
+    put(NAME, swatch(QColor(*row.colour, 70 if row.hidden else 255)), *tips)
+    item.setData(NAME, Qt.ItemDataRole.ForegroundRole, SOFT_INK if row.hidden else None)
+    put(NOTE, icon("alert", WARNING_INK) if row.flags else None, *tips)
+    item.setSizeHint(EYE, QSize(_BUTTON_WIDTH, _BUTTON_WIDTH - 2))
+    item.setText(NOTE, row.flags[0] if row.flags else row.note)
+    item.setForeground(NOTE, SOFT_INK)
+    put(HELD, *((icon("pencil"), f"Set by you: {row.held}") if row.held else (None,)))
+    if row.omission in REMEDIES:
+        put(LOCK, icon("wrench-outline"), REMEDIES[row.omission].title)
+    elif row.locked is None:
+        put(LOCK, None)
+    else:
+        put(LOCK, *((icon("lock"), "Unlock") if row.locked else (faint("lock-open-variant-outline"), "Lock")))
+    put(EYE, *((icon("eye-off-outline"), "Show") if row.hidden else (faint("eye-outline"), "Hide")))
+
+
+def _rows(scene: Scene, categories: Mapping[str, Category]) -> dict[str, _Row]:
+    colour = colours(scene)
+    rows = {
+        each.id: _Row(_PEOPLE if each.category == PERSON else _OBJECTS, colour[each.id], each.id in scene.hidden)
+        for each in sorted(scene.observations, key=lambda each: (each.category, len(each.id), each.id))
+    }
+    for each in scene.instances:
+        rows[each.id] = rows[each.id]._replace(
+            note="" if each.is_person else each.shape.name.replace("_", " "),
+            flags=tuple(flags(each, scene, categories)),
+            held=held(each.holds),
+            locked=each.holds.locked,
+        )
+    for name, omission in ((each.observation.id, each.omission) for each in scene.occluders):
+        rows[name] = rows[name]._replace(group=_OMITTED, note=omission.reason, omission=omission)
     return rows

@@ -43,8 +43,8 @@ def chest_m(person):
     return person.landmarks_m()[[5, 6, 11, 12]].mean(axis=0)
 
 
-def facts(studio):
-    return dict(studio.workspace.side_pane.inspector.facts)
+def inspector(studio):
+    return studio.workspace.side_pane.inspector
 
 
 @pytest.mark.parametrize("notches", [0, 4])
@@ -106,20 +106,19 @@ def test_one_selection_and_one_colour_across_the_views_the_tree_and_the_inspecto
 
     studio.click(photo, in_photo_view(studio, chest_m(person)))
     assert tree.selectedItems() == [tree.items_by_id["person-1"]]
-    assert facts(studio)["Height"] == f"{person.extents_m()[1]:.2f} m"
-    assert "bench-1, gap 1.2 cm" in facts(studio)["Contacts"]
+    assert inspector(studio).sizes.known.text() == f"{person.extents_m()[1]:.2f} m"
 
     seat_m = bench.vertices_m()[bench.shape.parts["seat"]]
     studio.click(canvas, in_scene_view(studio, (3 * seat_m[seat_m[:, 0].argmax()] + seat_m.mean(axis=0)) / 4))
     assert tree.selectedItems() == [tree.items_by_id["bench-1"]]
-    assert facts(studio)["Exemplar"] == bench.shape.name
+    assert inspector(studio).title.text() == "bench-1"
     studio.click(canvas, QPoint(3, 3))
     assert not tree.selectedItems()
 
     studio.click(tree.viewport(), tree.visualItemRect(tree.items_by_id["dog-1"]).center())
     assert studio.document.selection == "dog-1"
     assert tree.items_by_id["dog-1"].text(1) == scene.occluders[0].omission.reason
-    assert facts(studio)["Remedy"] == scene.occluders[0].omission.remedy
+    assert scene.occluders[0].omission.remedy in inspector(studio).status.text()
 
     def hue(colour):
         return (colour - np.min(colour)) / np.ptp(colour)

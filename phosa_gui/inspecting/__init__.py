@@ -1,0 +1,1 @@
+"""The parts of the inspector, and the judgements and conversions behind them."""
