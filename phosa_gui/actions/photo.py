@@ -52,9 +52,9 @@ MENUS: Final[Menus] = {
     "&Tools": (
         (
             tool("add", "Add", "N", "shape-square-plus", "Add a missed person or object, by clicking or boxing it"),
-            tool("fix_mask", "Fix a mask by clicks", "Shift+B", "auto-fix", "Include or exclude a part of a mask"),
-            tool("brush", "Brush a mask", "B", "brush", "Paint or erase a mask"),
-            tool("keypoint_tool", "Drag keypoints", "J", "vector-polyline-edit", "Drag a person's keypoints"),
+            tool("fix_mask", "Fix mask", "Shift+B", "auto-fix", "Click to include or exclude a part of a mask"),
+            tool("brush", "Brush", "B", "brush", "Paint or erase a mask"),
+            tool("keypoint_tool", "Keypoints", "J", "vector-polyline-edit", "Drag a person's keypoints"),
         ),
         (_resize_brush("smaller", "-", -1), _resize_brush("larger", "=; +", 1)),
     ),

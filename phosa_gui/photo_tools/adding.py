@@ -39,7 +39,8 @@ class Adding(Tool):
         self.proposal: Mask | None = None
         self._twin: str | None = None
         self.status, self._choices = label(), QWidget(styleSheet="QPushButton { padding: 4px 6px; }")
-        self._grid = QGridLayout(self._choices, spacing=3)
+        self._grid = QGridLayout(self._choices)
+        self._grid.setSpacing(3)
         self._grid.setContentsMargins(4, 0, 4, 4)
         self.buttons: dict[str, QPushButton] = {}
         self.furnish(row(self.status, margins=(6, 4)), self._choices)
@@ -82,7 +83,11 @@ class Adding(Tool):
         busy = self._outliner.status
         self.cursor = Qt.CursorShape.BusyCursor if busy else Qt.CursorShape.CrossCursor
         if self.proposal:
-            idle = f"What is it? It will replace {self._twin}." if self._twin else "What is it? Or click to refine it."
+            idle = (
+                f"What is it? It will replace {self._twin}."
+                if self._twin
+                else "What is it? Or click to refine it; Esc starts again."
+            )
         else:
             idle = "Nothing was found there. Try a box around it." if self._prompts != Prompts() else ""
         self.status.setText(busy or idle)

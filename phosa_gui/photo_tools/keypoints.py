@@ -57,10 +57,12 @@ class Keypoints(Tool):
         swaps = (tool_button(actions[name], words) for name in ("swap_all", "swap_arms", "swap_legs"))
         anew = tool_button(actions["anew"], words)
         self._options = row(label("Swap sides", "muted"), *swaps, label("|", "muted"), anew, margins=(0, 0))
-        self.buttons = {text: QToolButton(text=text) for text in ("Back", "Not seen", "Done")}
-        for button, run in zip(self.buttons.values(), (self._back, self._take_turn, self._finish), strict=True):
+        self.buttons = {text: QToolButton() for text in ("Back", "Not seen", "Done")}
+        for (text, button), run in zip(self.buttons.items(), (self._back, self._take_turn, self._finish), strict=True):
             button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-            button.clicked.connect(lambda _=False, run=run: (run(), self.refresh()))
+            button.setText(text)
+            button.clicked.connect(lambda _=False, run=run: run())
+            button.clicked.connect(self.refresh)
         self.status, self._steps = label(), row(*self.buttons.values(), margins=(0, 0))
         self.furnish(row(self.status, self._options, self._steps, margins=(6, 2), spacing=10))
 
@@ -126,7 +128,7 @@ class Keypoints(Tool):
 
     def end(self, position: QPointF) -> None:
         drag, dragged, self._drag, self._dragged = self._drag, self._dragged, None, None
-        if drag and dragged:
+        if drag and dragged and self.person:
             self.document.edit(SetLandmarks(drag[0].person, dragged), label=f"Move {_words(drag[0].joint)}")
         self.hover(position)
 
@@ -155,21 +157,28 @@ class Keypoints(Tool):
         return True
 
     def paint(self, painter: QPainter) -> None:
-        for person in self._people:
-            if self._anew and person.id != self._placing:
-                continue
-            handles, chosen = self.handles(person), person.id == self.document.selection
-            painter.setOpacity(1.0 if chosen or not self.person else 0.6)
-            marks.paint_handles(painter, handles, self._landmarks(person), large=chosen)
-            painter.setOpacity(1.0)
-        if self._anew and self.pointer:
-            marks.paint_joint_name(painter, self.pointer, self._joint_in_turn, _words(self._joint_in_turn))
+        if self._anew and self.person:
+            self._paint_turns(painter, self.handles(self.person), self._anew[-1])
+            return
+        chosen = self.person
+        for person in sorted(self._people, key=lambda each: each is chosen):
+            painter.setOpacity(0.6 if chosen and person is not chosen else 1.0)
+            marks.paint_handles(painter, self.handles(person), self._landmarks(person), large=person is chosen)
+        painter.setOpacity(1.0)
         for person in self._people:
             if self.hovered and self.hovered.person == person.id:
                 joint, point = self.hovered.joint, self.handles(person)[self.hovered.joint]
                 seen = self._landmarks(person).confidence[LANDMARKS.index(joint)] > 0
                 marks.paint_ring(painter, point, _GRAB_RADIUS - 1)
                 marks.paint_joint_name(painter, point, joint, _words(joint) + ("" if seen else ", not seen"))
+
+    def _paint_turns(self, painter: QPainter, points: Mapping[str, QPointF], figure: Landmarks) -> None:
+        painter.setOpacity(0.3)
+        marks.paint_handles(painter, points, figure, large=False)
+        painter.setOpacity(1.0)
+        marks.paint_handles(painter, {name: points[name] for name in figure.placed}, figure, large=True)
+        if self.pointer:
+            marks.paint_joint_name(painter, self.pointer, self._joint_in_turn, _words(self._joint_in_turn))
 
     @property
     def _people(self) -> list[Observation]:

@@ -43,7 +43,7 @@ def share_in(camera: Camera, mask: Mask, other: Mask) -> float:
         return 0.0
     grid = Grid.over(camera, mask.box)
     cells = grid.cells(mask)
-    return float(np.count_nonzero(cells & grid.cells(other)) / max(np.count_nonzero(cells), 1))
+    return float(grid.cells(other)[cells].mean()) if cells.any() else 0.0
 
 
 def open_to_change(scene: Scene) -> list[Observation]:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Final
 import numpy as np
 from PySide6.QtCore import QEvent, QObject, QPointF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPolygonF, QTransform, QWheelEvent
-from PySide6.QtWidgets import QApplication, QCheckBox
+from PySide6.QtWidgets import QApplication, QToolButton
 
 from phosa.model import appearance
 from phosa.model.edits import SetMask
@@ -18,13 +18,14 @@ from phosa_gui.photo_tools import masking
 from phosa_gui.photo_tools.grid import Grid
 from phosa_gui.photo_tools.outliner import Outliner
 from phosa_gui.photo_tools.tool import Tool
+from phosa_gui.theme import icon
 from phosa_gui.viewport import marks
 
 if TYPE_CHECKING:
     from phosa_gui.viewport.photo_view import PhotoView
 
 _CHOOSE: Final = "Click the person or thing whose mask is wrong."
-_FILL: Final = 0.5
+_FILL: Final = 0.55
 _WIDTHS: Final = (2, 160)  # of the brush, on screen, so that zooming in makes it finer
 _GROWTH_PER_NOTCH: Final = 1.2
 
@@ -160,7 +161,12 @@ class Brush(_Mending):
         self.size.setFixedWidth(110)
         self.size.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.size.valueChanged.connect(lambda: view.update())
-        self.erase = QCheckBox("Erase", toolTip="Swap what the two buttons do", focusPolicy=Qt.FocusPolicy.TabFocus)
+        self.erase = QToolButton(toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.erase.setCheckable(True)
+        self.erase.setIcon(icon("eraser"))
+        self.erase.setText("Erase")
+        self.erase.setToolTip("Erase with the left button, and paint with the right")
+        self.erase.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.status = label(_CHOOSE)
         self._options = row(label("Size", "muted"), self.size, self.erase, margins=(0, 0), spacing=8)
         self.furnish(row(self.status, self._options, margins=(6, 3)))
@@ -191,7 +197,8 @@ class Brush(_Mending):
     def end(self, position: QPointF) -> None:
         stroke, self._stroke = self._stroke, None
         if stroke and (seen := self.selected):
-            reach = Box(*stroke.points_px.boundingRect().getRect()).grown(stroke.width_px)
+            span = stroke.points_px.boundingRect()
+            reach = Box(span.x(), span.y(), span.width(), span.height()).grown(stroke.width_px)
             if piece := stroke.mask(Grid.over(self.scene.camera, reach, seen.mask.box)):
                 self.commit(seen.id, piece, not stroke.erases, "Erase from mask" if stroke.erases else "Paint mask")
 

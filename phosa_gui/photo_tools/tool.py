@@ -31,7 +31,10 @@ class Tool(QObject):
         super().__init__(view)
         self.view, self.document = view, document
         self.pointer: QPointF | None = None  # None while it is outside the view
-        self.tray = QFrame(view, styleSheet=_TRAY_STYLE, objectName="tray", visible=False)
+        self.tray = QFrame(view)
+        self.tray.setObjectName("tray")
+        self.tray.setStyleSheet(_TRAY_STYLE)
+        self.tray.hide()
         self.tray.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
         self.tray.setCursor(Qt.CursorShape.ArrowCursor)
 

@@ -35,10 +35,13 @@ _outlines: Final[weakref.WeakKeyDictionary[Mask, QPainterPath]] = weakref.WeakKe
 def paint_mask(
     painter: QPainter, to_widget: QTransform, mask: Mask, colour: Colour, fill: float, bold: bool = False
 ) -> None:
+    outline = to_widget.map(_outline(mask))
+    if bold:
+        painter.strokePath(outline.translated(0.8, 0.8), QPen(_SHADE, 0))
     # Qt has a much faster path for pens of one device pixel.
     painter.setPen(QPen(QColor("white") if bold else QColor(*colour), 0))
     painter.setBrush(QColor(*colour, round(255 * fill)))
-    painter.drawPath(to_widget.map(_outline(mask)))
+    painter.drawPath(outline)
 
 
 def joints(to_widget: QTransform, landmarks: Landmarks) -> dict[str, QPointF]:
@@ -80,7 +83,7 @@ def paint_tag(painter: QPainter, bottom_left: QPointF, text: str, colour: QColor
 def paint_handles(painter: QPainter, points: Mapping[str, QPointF], landmarks: Landmarks, large: bool) -> None:
     """Squares were placed by the user, discs were seen, and rings on dotted limbs are in doubt or not seen."""
     radius = 4.0 if large else 2.5
-    for start, end in _LIMBS:
+    for start, end in (limb for limb in _LIMBS if points.keys() >= set(limb)):
         colour = _side_colour(start) if _side_colour(start) == _side_colour(end) else QColor("white")
         sure = _is_sure(landmarks, start) and _is_sure(landmarks, end)
         for pen in (QPen(_SHADE, radius * 0.8), QPen(colour, radius * 0.4))[not sure :]:

@@ -1,4 +1,4 @@
-"""Where silhouettes and masks disagree, as the silhouette term sees it."""
+"""Where silhouettes and masks disagree."""
 
 import weakref
 from typing import Final
@@ -25,9 +25,9 @@ def mismatch(scene: Scene, grid: Grid) -> tuple[Cells, Cells]:
     uncovered, spilt = np.zeros_like(claimed), np.zeros_like(claimed)
     for instance in scene.instances:
         if instance.id not in scene.hidden:
-            wanted, covered = grid.cells(_wanted(instance)), silhouette(instance, scene.camera, grid)
-            uncovered |= wanted & ~covered
-            spilt |= covered & ~wanted & ~claimed
+            covered = silhouette(instance, scene.camera, grid)
+            uncovered |= grid.cells(instance.observation.mask) & ~covered
+            spilt |= covered & ~claimed & ~grid.cells(_allowed(instance))
     return uncovered, spilt
 
 
@@ -56,7 +56,7 @@ def silhouette(instance: Instance, camera: Camera, grid: Grid) -> Cells:
     return windings.cumsum(axis=1, dtype=np.int8)[:, :-1] != 0
 
 
-def _wanted(instance: Instance) -> Mask:
+def _allowed(instance: Instance) -> Mask:
     """An object's holes are filled, as its proxy's are."""
     mask = instance.observation.mask
     if instance.is_person:

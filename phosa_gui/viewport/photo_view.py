@@ -132,8 +132,9 @@ class PhotoView(QWidget):
         meshed = {instance.id for instance in scene.instances} if self._meshes else set()
         painter.setOpacity(layers.opacity)
         for each in shown if layers.masks else ():
+            fill = 0.2 if tool else 0.1 if each.id in meshed else 0.4
             if not (tool and each.id == tool.painted_id()):
-                marks.paint_mask(painter, to_widget, each.mask, colours[each.id], 0.1 if each.id in meshed else 0.4)
+                marks.paint_mask(painter, to_widget, each.mask, colours[each.id], fill)
         for picture, opacity in ((self._meshes, tool.mesh_opacity if tool else 1.0), (self._mismatch, 1.0)):
             if picture:
                 painter.setOpacity(layers.opacity * opacity)

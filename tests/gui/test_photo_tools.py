@@ -20,6 +20,7 @@ from phosa.model.observation import LANDMARKS, Observation
 from phosa.model.project import Project
 from phosa.model.scene import Occluder, Omission
 from phosa.model.settings import Settings
+from phosa_gui.engine_client import ENGINE_COMMAND
 from phosa_gui.photo_tools.keypoints import IN_TURN
 from phosa_gui.viewport.mismatch import SPILT, UNCOVERED
 from scripted_engine import final_scene
@@ -286,6 +287,18 @@ def test_the_mismatch_shows_and_what_is_hidden_is_neither_drawn_nor_picked(hand)
     hand.press("J")
     hand.drag(hand.joint("nose")[0], (500, 100))
     assert (hand.document.selection, hand.steps) == (None, 1)
+
+
+def test_the_real_fit_follows_a_dragged_wrist(start_studio, fitted_example):
+    hand = Hand(start_studio(ENGINE_COMMAND))
+    hand.studio.open_project(fitted_example)
+    hand.press("J")
+    wrist_px, _ = hand.joint("right_wrist")
+    hand.drag(wrist_px, wanted_px := np.add(wrist_px, (20, -80)))
+    hand.until(lambda: hand.steps == 1 and hand.document.scene.finished, 120)
+    scene = hand.document.scene
+    fitted_px = scene.camera.project(scene.instance("person-1").landmarks_m())[LANDMARKS.index("right_wrist")]
+    assert fitted_px == pytest.approx(wanted_px, abs=12)
 
 
 def test_the_same_at_twice_the_scale():

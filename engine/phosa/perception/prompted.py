@@ -35,4 +35,4 @@ def prompted_mask(
 
 def _firmness(soft: SoftMask) -> float:
     """How little the mask depends on where its logits are cut."""
-    return float(np.count_nonzero(soft.logits > 1) / max(np.count_nonzero(soft.logits > -1), 1))
+    return float((soft.logits > 1).sum() / max((soft.logits > -1).sum(), 1))
