@@ -53,7 +53,8 @@ QMenu::item:selected {{ background: {selected}; }}
 QSplitter::handle {{ background: {line}; }}
 QTreeView {{ border: none; outline: none; }}
 QTreeView::item {{ padding: 1px 2px; }}
-QTreeView::indicator:unchecked {{ border: 1px solid {grid}; border-radius: 2px; margin: 1px; }}
+QTreeView::indicator:unchecked, QCheckBox::indicator:unchecked {{
+    border: 1px solid {grid}; border-radius: 2px; margin: 1px; }}
 QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
 QScrollArea {{ border: none; }}
 QSlider::groove:horizontal {{ height: 4px; border-radius: 2px; background: {line}; }}

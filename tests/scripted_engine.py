@@ -15,9 +15,10 @@ from phosa.model.errors import PhosaError
 from phosa.model.mask import Box, Mask
 from phosa.model.messages import Ready
 from phosa.model.observation import LANDMARKS, Landmarks, Observation
-from phosa.model.scene import Alternative, Contact, Ground, Instance, Occluder, Omission, Scene
+from phosa.model.scene import Alternative, Contact, Ground, Instance, Occluder, Omission, Redo, Scene
 from phosa.model.snapshot import Download, Notice, Snapshot, Stage
 from phosa.worker.connection import connect
+from phosa.worker.lanes import stop_if_cancelled
 from phosa.worker.server import Server
 
 STEPS = 40
@@ -52,19 +53,22 @@ def scripted_fit(photo, settings, annotations, report):
     if photo.name == "download.png":
         report(Download("detector", 40_000_000, 160_000_000))
         time.sleep(600)
+    while photo.name == "network.png":  # as a network does between its layers
+        stop_if_cancelled()
+        time.sleep(0.005)
     if photo.name == "notice.png":
         report(Notice("Carrying on on the CPU."))
     if photo.name == "empty.png":
         yield Snapshot(Stage.DONE, 1.0, Scene(scene.camera))
         return
     yield Snapshot(Stage.SEGMENT, 1.0, Scene(scene.camera, pending=scene.observations))
-    person, bench = scene.instances
+    (person, bench), unsettled = scene.instances, scene.needing(Redo.SETTLE, "person-1")
     steps = 10**6 if photo.name == "endless.png" else STEPS
     for step in range(steps):
         time.sleep(0.005)
         moved = replace(person, translation_m=person.translation_m - (1 - step / steps, 0, 0))
         losses = {name: 10 / (1 + step) for name in ("silhouette", "collision") if name not in settings.without}
-        yield Snapshot(Stage.ARRANGE, step / steps, replace(scene, instances=(moved, bench)), losses)
+        yield Snapshot(Stage.ARRANGE, step / steps, replace(unsettled, instances=(moved, bench)), losses)
     # What it was asked comes back as times, for the tests to read.
     asked = {settings.recipe: 0.0, "masks given": sum(each.mask is not None for each in annotations or ())}
     yield Snapshot(Stage.DONE, 1.0, scene, losses, asked)

@@ -1,10 +1,13 @@
 import json
+import shutil
 
 from PIL import Image
-from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QMessageBox
 
+from phosa.formats.export import ALL_FORMATS
 from phosa.formats.project_file import load_project
 from phosa.library.example import example_files
+from phosa.model.edits import SetSize
 from phosa.model.project import Project
 from phosa.model.settings import Settings
 from phosa_gui.fit import State
@@ -13,7 +16,7 @@ from scripted_engine import final_scene
 
 
 def until_written(studio):
-    studio.until(lambda: not studio.window.files.writing, timeout_s=180)
+    studio.until(lambda: not studio.window.writing, timeout_s=180)
 
 
 def test_a_saved_project_reopens_from_the_recent_files_with_no_new_fit(studio, start_studio):
@@ -33,7 +36,7 @@ def test_a_saved_project_reopens_from_the_recent_files_with_no_new_fit(studio, s
     again.until(lambda: again.document.project)
     assert again.window.fit.state is State.IDLE
     assert len(again.document.scene.instances) == 2
-    again.until(lambda: again.workspace.terms.items_by_name["collision"].text(1) == "off")
+    again.until(lambda: again.workspace.terms.rows["collision"].value.text() == "off")
 
 
 def test_changes_are_not_lost_unasked(studio):
@@ -63,15 +66,85 @@ def test_changes_are_not_lost_unasked(studio):
     assert not studio.window.isVisible()
 
 
-def test_a_new_fit_is_never_saved_over_a_corrected_project_unasked(studio):
-    studio.open_project(Project(grey_photo(), final_scene(CAMERA), Settings(), corrected=True))
-    studio.press("Ctrl+R")
-    studio.until_fitted()
+def test_an_unfinished_correction_is_saved_and_goes_on_when_run(studio):
+    studio.fit()
+    studio.document.edit(SetSize("bench-1", 2.5), label="size")
+    studio.window.fit.stop()
     studio.press("Ctrl+S")
-    QTimer.singleShot(0, lambda: studio.answer("No"))  # Qt's own question, whether to replace the file, blocks
-    studio.type_path(studio.folder / "planted")
-    assert not studio.window.files.writing
-    assert load_project(studio.folder / "planted.phosa").corrected
+    studio.type_path(studio.folder / "midway")
+    until_written(studio)
+    assert not studio.document.modified
+    studio.open(studio.folder / "midway.phosa")
+    studio.until(lambda: "Unfinished" in studio.workspace.transport.status.text())
+    studio.press("Space")
+    studio.until_fitted()
+    project = studio.document.project
+    assert project.corrected and project.scene.finished and project.scene.instance("bench-1").holds.size
+    assert studio.document.modified
+
+
+def autosaved(studio):
+    studio.until(lambda: studio.window.files.autosave.slot.file)
+    return studio.window.files.autosave.slot.file
+
+
+def test_autosave_spares_the_users_file_and_a_second_studio_and_ends_with_a_save(studio, start_studio, home):
+    studio.open_project(Project(grey_photo(), final_scene(CAMERA), Settings()))
+    original = studio.document.path.read_bytes()
+    studio.switch_term("depth")
+    copy = autosaved(studio)
+    assert load_project(copy).settings.without == ("depth",)
+    assert studio.document.path.read_bytes() == original
+
+    neighbour = start_studio()
+    neighbour.until(lambda: neighbour.window.engine.pid)
+    assert not neighbour.window.findChildren(QMessageBox)
+    assert neighbour.window.close()
+    assert copy.exists()
+
+    studio.press("Ctrl+S")
+    studio.until(lambda: not copy.exists())
+    assert studio.window.close()
+    assert not list((home / "autosave").iterdir())
+
+
+def test_work_left_by_a_crash_is_offered_until_it_is_recovered_or_discarded(studio, start_studio, home):
+    studio.fit()
+    studio.document.edit(SetSize("bench-1", 2.5), label="size")
+    folder = autosaved(studio).parent
+    for name in ("crashed", "crashed-too"):
+        shutil.copytree(folder, home / "autosave" / name)
+    studio.window.close_unasked()
+
+    undecided = start_studio()
+    undecided.answer("Discard")
+    undecided.answer("Cancel")
+    undecided.window.close()
+    assert len(list(home.glob("autosave/*/*.phosa"))) == 1
+
+    again = start_studio()
+    assert "changes to plain" in again.dialog(QMessageBox).text()
+    again.answer("Open")
+    again.until(lambda: again.document.project)
+    assert again.document.scene.instance("bench-1").holds.size
+    assert again.document.modified and again.document.path is None
+    again.until(lambda: list(home.glob("autosave/*/*.phosa")) == [again.window.files.autosave.slot.file])
+
+
+def test_every_format_is_offered_and_a_slow_export_can_be_cancelled_during_a_fit(studio):
+    studio.open(studio.photo_file("endless.png"))
+    studio.until(studio.window.commands["export"].isEnabled)
+    studio.press("Ctrl+E")
+    assert len(studio.dialog().nameFilters()) == len(ALL_FORMATS)
+    studio.type_path(studio.folder / "turn.mp4")
+    step = studio.document.frame.step
+    studio.until(lambda: studio.window.status.progress.share > 0, timeout_s=180)
+    assert studio.document.frame.step > step
+    studio.click(studio.window.status.cancel)
+    studio.press("Ctrl+E")
+    studio.type_path(studio.folder / "after.jpg")  # which the engine writes only when it is done with the video
+    until_written(studio)
+    assert {each.name for each in studio.folder.glob("*.*")} == {"endless.png", "after.jpg"}
 
 
 def test_exports(studio):
@@ -81,8 +154,14 @@ def test_exports(studio):
     until_written(studio)
     assert (studio.folder / "scene.glb").read_bytes()[:4] == b"glTF"
 
-    studio.choose_from_menu("export_overlay")
-    studio.type_path(studio.folder / "picture")
+    studio.document.select("bench-1")
+    studio.choose_from_menu("export_selection")
+    studio.type_path(studio.folder / "bench.json")
+    until_written(studio)
+    assert [each["id"] for each in json.loads((studio.folder / "bench.json").read_text())["instances"]] == ["bench-1"]
+
+    studio.press("Ctrl+E")
+    studio.type_path(studio.folder / "picture.png")
     assert not studio.window.close()  # not unasked, while a file is being written
     studio.answer("No")
     until_written(studio)
@@ -106,6 +185,17 @@ def test_a_file_that_cannot_be_opened_is_named_and_changes_nothing(studio):
     studio.drop(studio.photo_file("one.png"), studio.photo_file("two.png"))
     assert studio.window.banner.texts[-1].startswith("Drop one photo")
     assert studio.document.project is project
+
+
+def test_a_huge_photo_is_glimpsed_upright_before_it_is_read(studio):
+    exif = Image.Exif()
+    exif[0x0112] = 6  # lying on its side
+    Image.new("RGB", (4000, 2400), "teal").save(studio.folder / "huge.jpg", exif=exif)
+    with studio.qtbot.waitSignal(studio.window.files.glimpsed) as glimpsed:
+        studio.drop(studio.folder / "huge.jpg")
+    assert glimpsed.args[0].size().toTuple() == (600, 1000)
+    studio.until(lambda: studio.document.project)
+    assert not studio.window.glimpse.isVisible()
 
 
 def test_a_photo_dropped_with_its_annotations_is_fitted_from_them(studio):
