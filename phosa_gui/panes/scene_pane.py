@@ -62,7 +62,7 @@ class ScenePane(QWidget):
         is_independent = document.compared is not None and all(each is not document.compared for each in document.kept)
         for name, chosen, choose in (
             ("Nothing", document.compared is None, partial(document.compare_with, None)),
-            (INDEPENDENT, is_independent, document.compare_with_independent),
+            (INDEPENDENT, is_independent, partial(document.compare_with_independent)),
             *((kept.name, kept is document.compared, partial(document.compare_with, kept)) for kept in document.kept),
         ):
             action = menu.addAction(name.replace("&", "&&"), choose)

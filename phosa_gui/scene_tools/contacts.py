@@ -12,12 +12,13 @@ from phosa.model.scene import Contact, Instance, Scene
 from phosa.model.shape import Mesh, Shape
 from phosa_gui.scene_tools.ink import HOT_COLOUR, PLAIN_COLOUR, Ink, length_text
 from phosa_gui.scene_tools.spots import Spot, nearest_on
-from phosa_gui.viewport.lens import Lens, Pixel
+from phosa_gui.viewport.lens import Lens, Pixel, Sight
 
 _SAMPLES: Final = 100  # of a part's vertices
 _NEAR_FACES: Final = 100
 _REACH_PX: Final = 8.0
-_SMALLEST_TAGGED_PX: Final = 70.0  # a person this high on screen would be buried under their tags
+_SMALLEST_TAGGED_PX: Final = 100.0  # a person less tall on screen would be buried under their tags
+_MOST_ASSUMED: Final = 8  # any more are slow to follow, and hide a crowd
 
 
 class Marker(NamedTuple):
@@ -34,32 +35,38 @@ class Marker(NamedTuple):
         return isinstance(self.removal, SetPin)
 
 
-def markers(scene: Scene, lens: Lens) -> list[Marker]:
-    """Pins first, also those that no fit has seen yet."""
+def markers(scene: Scene, lens: Lens, selection: str | None = None) -> list[Marker]:
+    """Every pin, even one that no fit has seen, then the selection's contacts and those nearest the middle."""
+
+    def rank(contact: Contact) -> tuple[bool, float]:
+        off_m = np.linalg.norm(scene.instance(contact.person).translation_m - lens.target_m)
+        return selection not in (contact.person, contact.object), float(off_m)
+
+    assumed = sorted((each for each in scene.contacts if not each.pin), key=rank)[:_MOST_ASSUMED]
     made = [_pinned(scene, lens, pin) for pin in scene.pins]
-    made += [_assumed(scene, contact) for contact in scene.contacts if not contact.pin]
+    made += [_assumed(scene, contact) for contact in assumed]
     return [each for each in made if each and lens.faces(each.ends_m)]
 
 
-def marker_at(scene: Scene, lens: Lens, point_px: Pixel) -> Marker | None:
+def marker_at(scene: Scene, lens: Lens, selection: str | None, point_px: Pixel) -> Marker | None:
     def distance_px(marker: Marker) -> float:
         return float(np.linalg.norm(lens.project(marker.ends_m) - point_px, axis=1).min())
 
-    nearest = min(markers(scene, lens), key=distance_px, default=None)
+    nearest = min(markers(scene, lens, selection), key=distance_px, default=None)
     return nearest if nearest and distance_px(nearest) <= _REACH_PX else None
 
 
-def paint_contacts(ink: Ink, scene: Scene, lens: Lens, selection: str | None, hovered: Marker | None) -> None:
-    shown = sorted(markers(scene, lens), key=lambda each: selection not in each.owners)
+def paint_contacts(ink: Ink, sight: Sight, selection: str | None, hovered: Marker | None, tagged: bool) -> None:
+    scene, lens = sight
     tags = []
-    for marker in shown:
+    for marker in markers(scene, lens, selection):
         ends_px = lens.project(marker.ends_m)
         hot = hovered is not None and marker.removal == hovered.removal
         colour = HOT_COLOUR if hot else ink.colours.accent if marker.pinned else PLAIN_COLOUR
         person_px = 1.7 / lens.metres_per_px(marker.ends_m[0])
         ink.line(ends_px, colour, 1.5)
         for end_px in ends_px:
-            ink.knob(end_px, "dot", colour, 5 if hot else 3.5 if person_px > _SMALLEST_TAGGED_PX else 2)
+            ink.knob(end_px, "dot", colour, 5 if hot else 3.5 if person_px > _SMALLEST_TAGGED_PX else 2.5)
             ink.keep_clear(end_px, 4)
         if marker.pinned:
             ink.badge(ends_px[1], "pin", colour)
@@ -67,7 +74,7 @@ def paint_contacts(ink: Ink, scene: Scene, lens: Lens, selection: str | None, ho
             ink.tag(ends_px.mean(axis=0), f"{marker.title}\ngap {length_text(marker.gap_m)}", gap=14)
         elif person_px > _SMALLEST_TAGGED_PX or selection in marker.owners:
             tags.append((ends_px.mean(axis=0), length_text(marker.gap_m), ink.colours.accent if marker.pinned else ""))
-    for tag in tags:
+    for tag in tags if tagged else ():
         ink.tag(*tag, minor=True)
 
 

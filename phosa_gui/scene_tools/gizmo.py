@@ -57,7 +57,7 @@ class Gizmo:
         names, tips = ("x", "y", "z", "view"), ("Tip forward or back", "Turn on the spot", "Lean", "Turn in the view")
         rings = zip(names, tips, (*AXIS_COLOURS, PLAIN_COLOUR), (*self._lens.level_axes, sight), strict=True)
         return [
-            Handle(name, tip, colour, ring.line_px, partial(self._turn, ring, axis))
+            Handle(name, tip, colour, ring.line_px(), partial(self._turn, ring, axis))
             for name, tip, colour, axis in rings
             for ring in (Ring(self._lens, self._pivot_m, axis, _RADIUS_PX + 14 * (name == "view")),)
         ]

@@ -14,6 +14,7 @@ from phosa_gui.viewport.picking import Vector
 
 END_ON: Final = 0.25  # a direction that looks shorter than this cannot be dragged along with any precision
 _EDGE_ON: Final = 0.45  # nor can the pointer circle within a ring that looks flatter than this
+_FACE_ON: Final = 0.93
 _REACH_PX: Final = 6.0
 _ANGLES_RAD: Final = np.linspace(0, 2 * math.pi, 65)
 _CIRCLE: Final = np.column_stack([np.cos(_ANGLES_RAD), np.sin(_ANGLES_RAD)])
@@ -96,10 +97,10 @@ class Ring:
         # The first half of the circle is the half nearer to the eye.
         self._spokes_px = radius_px * lens.on_screen(centre_m, np.array([side, np.cross(axis, side)]))
 
-    @property
-    def line_px(self) -> Line:
-        """Only its near half, unless it faces the eye: three whole rings are hard to tell apart."""
-        return self._centre_px + _CIRCLE[: None if self._openness > 0.93 else len(_CIRCLE) // 2 + 1] @ self._spokes_px
+    def line_px(self, alone: bool = False) -> Line:
+        """Only its near half, unless it faces the eye or stands nearly alone: whole rings are hard to tell apart."""
+        whole = self._openness >= (_EDGE_ON if alone else _FACE_ON)
+        return self._centre_px + _CIRCLE[: None if whole else len(_CIRCLE) // 2 + 1] @ self._spokes_px
 
     def sweep(self, start_px: Pixel) -> Callable[[Pixel], float]:
         """How many radians the pointer has turned it, anticlockwise about its axis, through any number of turns."""

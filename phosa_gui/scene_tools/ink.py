@@ -42,9 +42,8 @@ class Ink:
 
     def line(self, points_px: Line, colour: str, width: float = 2.0, dashed: bool = False) -> None:
         points = _polygon(points_px)
-        if not dashed:
-            self._painter.setPen(QPen(_HALO, width + 1.2, c=Qt.PenCapStyle.RoundCap))
-            self._painter.drawPolyline(points)
+        self._painter.setPen(QPen(_HALO, width + 1.2, c=Qt.PenCapStyle.RoundCap))
+        self._painter.drawPolyline(points)
         style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
         self._painter.setPen(QPen(QColor(colour), width, style, Qt.PenCapStyle.RoundCap))
         self._painter.drawPolyline(points)
@@ -71,7 +70,7 @@ class Ink:
         qtawesome.icon(f"mdi6.{icon}", color=self.colours.base).paint(self._painter, box.toRect())
 
     def keep_clear(self, at_px: Pixel, radius: float) -> QRectF:
-        self._taken.append(box := QRectF(*at_px - radius, 2 * radius, 2 * radius))
+        self._taken.append(box := QRectF(at_px[0] - radius, at_px[1] - radius, 2 * radius, 2 * radius))
         return box
 
     def tag(self, beside_px: Pixel, text: str, colour: str = "", gap: float = 10.0, minor: bool = False) -> None:
@@ -85,11 +84,11 @@ class Ink:
         margins = QMarginsF(4, 0, 4, 0) if minor else QMarginsF(7, 3, 7, 3)
         box = painter.boundingRect(QRectF(), Qt.AlignmentFlag.AlignLeft, text).marginsAdded(margins)
         reach = np.array([box.width(), box.height()]) / 2 + (gap, 2 if minor else gap)
-        sides = ((1, 0), (-1, 0), (1, -1), (-1, -1), (1, 1), (-1, 1))
+        sides = ((1, 0), (-1, 0)) * minor + ((1, -1), (1, 1), (-1, -1), (-1, 1))
         places = [box.translated(QPointF(*beside_px + reach * side) - box.center()) for side in sides]
         free = [each for each in places if self.rect.contains(each) and not any(map(each.intersects, self._taken))]
         if free or not minor:
-            box = free[0] if free else self._inside(places[2])
+            box = free[0] if free else self._inside(places[0])
             self._taken.append(box)
             paper = QColor(self.colours.base)
             paper.setAlpha(215)

@@ -39,22 +39,12 @@ class PoseTool(HandleTool):
         return taken
 
     def paint(self, ink: Ink, sight: Sight, pointer_px: Pixel | None) -> None:
-        if (person := self._subject(sight.scene)) and (handles := self.handles(sight)):
-            names, joints_m = person.shape.skeleton.names, _joints_m(person)
-            hot = (
-                self._grip.handle if self._grip else None if pointer_px is None else self._handle_at(sight, pointer_px)
-            )
-            if pushed := self._change.edit if self._change and isinstance(self._change.edit, PushLimb) else None:
-                joint_m = joints_m[names.index(pushed.landmark)]
-                joint_m *= 1 + pushed.farther_m / joint_m[2]
-            joints_px = sight.lens.project(joints_m)
-            for joint, parent in enumerate(person.shape.skeleton.parents[1:], start=1):
-                moved = pushed and pushed.landmark in (names[joint], names[parent])
-                ink.line(joints_px[[parent, joint]], HOT_COLOUR if moved else PLAIN_COLOUR, 2.5 if moved else 1.0)
-            if hot and hot.name in LANDMARKS and any(each.name == hot.name for each in handles):
-                _paint_ray(ink, sight.lens, joints_m[names.index(hot.name)], labelled=not pushed)
-            if pushed:
-                ink.knob(joints_px[names.index(pushed.landmark)], "dot", HOT_COLOUR, 6)
+        if (person := self._subject(sight.scene)) and self.handles(sight):
+            push = self._change.edit if self._change and isinstance(self._change.edit, PushLimb) else None
+            _paint_bones(ink, sight.lens, person, push)
+            if (hot := self._hot(sight, pointer_px)) and hot.knob and hot.grab:
+                joint_m = _joints_m(person)[person.shape.skeleton.names.index(hot.name)]
+                _paint_ray(ink, sight.lens, joint_m, labelled=push is None)
         super().paint(ink, sight, pointer_px)
 
     def _subject(self, scene: Scene) -> Instance | None:
@@ -74,7 +64,7 @@ class PoseTool(HandleTool):
             if not (len(axes) and lens.faces(joints_m[joint])):
                 continue
             if self._chosen == (subject.id, name):
-                rings = [_ring(subject, lens, joint, axis) for axis in axes]
+                rings = [_ring(subject, lens, joint, axis, alone=len(axes) < 3) for axis in axes.tolist()]
             at_px = lens.project(joints_m[joint])[None]
             if name in LANDMARKS and not name.endswith("hip"):  # depths are measured from the hips
                 grab = partial(_push, subject.id, name, lens, joints_m[joint])
@@ -90,6 +80,20 @@ def _words(name: str) -> str:
 
 def _joints_m(person: Instance) -> np.ndarray:
     return person.to_camera(person.bones.joints_m)
+
+
+def _paint_bones(ink: Ink, lens: Lens, person: Instance, push: PushLimb | None) -> None:
+    """Only a fit can bend the mesh to a push, so the bones show where it is going."""
+    names, joints_m = person.shape.skeleton.names, _joints_m(person)
+    pushed = names.index(push.landmark) if push else None
+    if push:
+        joints_m[pushed] *= 1 + push.farther_m / joints_m[pushed, 2]
+    joints_px = lens.project(joints_m)
+    for joint, parent in enumerate(person.shape.skeleton.parents[1:], start=1):
+        moved = pushed in (joint, parent)
+        ink.line(joints_px[[parent, joint]], HOT_COLOUR if moved else PLAIN_COLOUR, 2.5 if moved else 1.0)
+    if push:
+        ink.knob(joints_px[pushed], "dot", HOT_COLOUR, 6)
 
 
 def _paint_ray(ink: Ink, lens: Lens, joint_m: Vector, labelled: bool) -> None:
@@ -115,7 +119,7 @@ def _push(person: str, landmark: str, lens: Lens, joint_m: Vector, start_px: Pix
     return drag
 
 
-def _ring(person: Instance, lens: Lens, joint: int, component: int) -> Handle:
+def _ring(person: Instance, lens: Lens, joint: int, component: int, alone: bool) -> Handle:
     """It changes one component of the joint's rotation vector, since that is what the limits bound."""
     skeleton, angles_rad, step = person.shape.skeleton, person.angles_rad[joint], np.eye(3)[component]
     # Unless the joint is at rest, that turns the limb about some other axis, which a small step reveals.
@@ -136,4 +140,4 @@ def _ring(person: Instance, lens: Lens, joint: int, component: int) -> Handle:
 
         return drag
 
-    return Handle("xyz"[component], f"Turn the {_words(name)}", AXIS_COLOURS[component], ring.line_px, grab)
+    return Handle("xyz"[component], f"Turn the {_words(name)}", AXIS_COLOURS[component], ring.line_px(alone), grab)

@@ -1,6 +1,6 @@
 """What every tool of the 3D view can do, and the kind that works by dragging handles."""
 
-from typing import ClassVar, NamedTuple
+from typing import ClassVar, Final, NamedTuple
 
 import numpy as np
 from PySide6.QtCore import Qt
@@ -13,7 +13,7 @@ from phosa_gui.scene_tools.handles import Change, Drag, Handle
 from phosa_gui.scene_tools.ink import Ink
 from phosa_gui.viewport.lens import Pixel, Sight
 
-_LEAST_DRAG_PX = 3.0  # so that an unsteady click changes nothing
+_LEAST_DRAG_PX: Final = 3.0  # so that an unsteady click changes nothing
 
 
 class Tool:
@@ -127,7 +127,7 @@ class HandleTool(Tool):
         if subject and subject.holds.locked and sight.lens.faces(subject.translation_m):
             ink.badge(centre_px := sight.lens.project(subject.translation_m), "lock", ink.colours.text, 12)
             ink.tag(centre_px, _locked_text(subject), gap=16)
-        hot = self._grip.handle if self._grip else None if pointer_px is None else self._handle_at(sight, pointer_px)
+        hot = self._hot(sight, pointer_px)
         for handle in self.handles(sight):
             if (is_hot := hot is not None and handle.name == hot.name) or not self._change:
                 handle.paint(ink, is_hot)
@@ -136,6 +136,11 @@ class HandleTool(Tool):
 
     def _subject(self, scene: Scene) -> Instance | None:
         return next((each for each in scene.instances if each.id == self._document.selection), None)
+
+    def _hot(self, sight: Sight, pointer_px: Pixel | None) -> Handle | None:
+        if self._grip:
+            return self._grip.handle
+        return None if pointer_px is None else self._handle_at(sight, pointer_px)
 
     def _handle_at(self, sight: Sight, point_px: Pixel) -> Handle | None:
         nearest = min(self.handles(sight), key=lambda each: each.miss_px(point_px), default=None)

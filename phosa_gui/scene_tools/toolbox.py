@@ -87,7 +87,9 @@ class Toolbox(QObject):
         self.tape.paint_tape(ink, sight)
         if self._shows_contacts:
             paint_collisions(ink, *sight)
-            paint_contacts(ink, *sight, self._document.selection, marker)
+            # Gaps would clutter a gizmo, but are what to watch while it is dragged.
+            tagged = self._document.previewing or not (isinstance(self.tool, GizmoTool) and self._document.selection)
+            paint_contacts(ink, sight, self._document.selection, marker, tagged)
         if is_current:
             self.tool.paint(ink, sight, None if marker else self._pointer_px)
 
@@ -103,7 +105,7 @@ class Toolbox(QObject):
     def _marker(self) -> Marker | None:
         if self._pointer_px is None or not self._shows_contacts or self.tool.claims(self.sights[-1], self._pointer_px):
             return None
-        return marker_at(*self.sights[-1], self._pointer_px)
+        return marker_at(*self.sights[-1], self._document.selection, self._pointer_px)
 
     def _use_tool(self, position: QPointF) -> None:
         point_px = _pixel(position)

@@ -110,12 +110,8 @@ class TapeTool(_TwoPoints):
     def paint(self, ink: Ink, sight: Sight, pointer_px: Pixel | None) -> None:
         under = None if pointer_px is None else _spot_anywhere(sight, pointer_px)
         self._paint_band(ink, sight, pointer_px, under, HOT_COLOUR)
-        if (
-            self._first
-            and under
-            and pointer_px is not None
-            and (ends_m := _found(sight, (self._first, under))) is not None
-        ):
+        ends_m = _found(sight, (self._first, under)) if self._first and under else None
+        if ends_m is not None and pointer_px is not None:
             ink.tag(pointer_px, f"{np.linalg.norm(ends_m[0] - ends_m[1]):.2f} m", gap=14)
 
     def paint_tape(self, ink: Ink, sight: Sight) -> None:

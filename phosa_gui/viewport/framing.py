@@ -30,6 +30,8 @@ class Framing:
 
     def look_from(self, preset: str) -> None:
         self.preset, self._held, self._settled = preset, False, False
+        if preset in PRESETS:  # at once, for a key that follows before the next frame
+            self.viewpoint = Viewpoint.preset(preset).framing(self.subjects_m, 1.0)
 
     def move_to(self, viewpoint: Viewpoint) -> None:
         self.viewpoint, self.preset = viewpoint, None
@@ -61,8 +63,7 @@ class Framing:
         """The compared half, then the current one."""
         width, height = size.width(), size.height()
         if not self._settled:
-            view = Viewpoint.preset(self.preset) if self.preset in PRESETS else self.viewpoint
-            wide_m, high_m, _ = np.ptp(self.subjects_m @ view.axes, axis=0)
+            wide_m, high_m, _ = np.ptp(self.subjects_m @ self.viewpoint.axes, axis=0)
             beside, above = min(width / 2 * high_m, height * wide_m), min(width * high_m, height / 2 * wide_m)
             self._stacked = bool(above > _STACKING_GAIN * beside)
         first = QRectF(0, 0, width, height / 2) if self._stacked else QRectF(0, 0, width / 2, height)

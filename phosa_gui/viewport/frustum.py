@@ -1,4 +1,4 @@
-"""The photo's camera in the 3D view: its frustum, closed behind the subjects by the photo."""
+"""The photo's camera in the 3D view: its frustum, with the photo in it."""
 
 from functools import lru_cache
 from typing import Final
@@ -9,15 +9,16 @@ from jaxtyping import Float, UInt8
 from PIL import Image
 from vtkmodules.vtkRenderingCore import vtkActor, vtkRenderer
 
+from phosa.model.camera import NEAR_PLANE_M
 from phosa.model.photo import Photo
+from phosa_gui.scene_tools.ink import Line
 from phosa_gui.viewport.guides import Segments, rgb, show_lines
 from phosa_gui.viewport.lens import Look, Sight
 from phosa_gui.viewport.surfaces import add_actor, place
 
-_BODY_DEPTH_M: Final = 0.4
-_BEHIND_SUBJECTS: Final = 1.1  # as a share of the farthest one's depth
-_PHOTO_SIDE_PX: Final = 512
-_PHOTO_STRENGTH: Final = 0.3  # the rest is the background, so that the meshes stand out
+_PHOTO_DEPTH: Final = 0.25  # as a share of the nearest subject's
+_PHOTO_SIDE_PX: Final = 640
+_BACKDROP_STRENGTH: Final = 0.35  # the rest is the background, so that the meshes stand out
 _CORNERS: Final = np.array([(0, 0), (1, 0), (1, 1), (0, 1)])
 
 
@@ -38,13 +39,19 @@ class Frustum:
             return
         camera, level, colours = sight.scene.camera, sight.lens.world_from_camera, look.colours
         corners = camera.rays(_CORNERS * (camera.width, camera.height))
-        reach_m = _BEHIND_SUBJECTS * max(((look.subjects_m - level[:3, 3]) @ level[:3, 2]).max(), _BODY_DEPTH_M)
-        faint = (rgb(colours.accent) + 3 * rgb(colours.canvas)) / 4
-        show_lines(self._body, _pyramid(corners * _BODY_DEPTH_M), level, rgb(colours.accent), 1.5 * pixel_ratio)
-        show_lines(self._sight, _pyramid(corners * reach_m), level, faint, pixel_ratio)
-        self._quad.points = corners * reach_m
+        subjects_m = (look.subjects_m - level[:3, 3]) @ level[:3, :3]
+        depths_m = subjects_m[:, 2].clip(NEAR_PLANE_M)
+        frame_m, faint = corners * _PHOTO_DEPTH * depths_m.min(), (rgb(colours.accent) + 3 * rgb(colours.canvas)) / 4
+        # Through the photo's camera it lines up with the meshes, as a backdrop. From near there it would only confuse.
+        backdrop = bool(np.allclose(sight.lens.eye_m, 0, atol=1e-6))
+        in_the_way = not sight.lens.faces(frame_m) or _overlap(*map(sight.lens.project, (frame_m, subjects_m)))
+        self._picture.SetVisibility(backdrop or not in_the_way)
+        self._body.SetVisibility(not in_the_way)
+        show_lines(self._body, _pyramid(frame_m), level, rgb(colours.accent), 1.5 * pixel_ratio)
+        show_lines(self._sight, _pyramid(corners * depths_m.mean()), level, faint, pixel_ratio)
+        self._quad.points = corners * depths_m.mean() if backdrop else frame_m
         place(self._picture, level)
-        if (pixels := _faded(look.photo, colours.canvas)) is not self._pixels:
+        if (pixels := _small(look.photo, colours.canvas if backdrop else None)) is not self._pixels:
             self._pixels, texture = pixels, pv.Texture(pixels)
             texture.SetInterpolate(True)
             texture.SetWrap(texture.ClampToEdge)
@@ -58,12 +65,19 @@ def _keep_behind(actor: vtkActor, depth: float) -> None:
     )
 
 
+def _overlap(first_px: Line, second_px: Line) -> bool:
+    """Of their boxes."""
+    return bool((first_px.min(0) < second_px.max(0)).all() and (second_px.min(0) < first_px.max(0)).all())
+
+
 @lru_cache(maxsize=1)
-def _faded(photo: Photo, background: str) -> UInt8[np.ndarray, "height width 3"]:
+def _small(photo: Photo, faded_to: str | None) -> UInt8[np.ndarray, "height width 3"]:
     step = max(1, max(photo.width, photo.height) // (2 * _PHOTO_SIDE_PX))  # so that no photo takes long
     small = Image.fromarray(photo.pixels[::step, ::step])
     small.thumbnail((_PHOTO_SIDE_PX, _PHOTO_SIDE_PX), Image.Resampling.BOX)
-    return np.array(Image.blend(Image.new("RGB", small.size, background), small, _PHOTO_STRENGTH))
+    return np.array(
+        Image.blend(Image.new("RGB", small.size, faded_to), small, _BACKDROP_STRENGTH) if faded_to else small
+    )
 
 
 def _pyramid(base_m: Float[np.ndarray, "4 3"]) -> Segments:

@@ -9,8 +9,10 @@ import pyvista as pv
 from jaxtyping import Float
 from vtkmodules.vtkRenderingCore import vtkActor, vtkRenderer
 
+from phosa.model.scene import Instance
 from phosa_gui.theme import Colours
 from phosa_gui.viewport.lens import Look, Sight
+from phosa_gui.viewport.picking import posed_m
 from phosa_gui.viewport.surfaces import Surface, add_actor, place
 
 Segments = Float[np.ndarray, "segments 2 3"]
@@ -38,7 +40,7 @@ class Guides:
         self._show_shadows(surfaces if scene.ground else {}, level, colours)
         self._box.SetVisibility(look.selection in surfaces)
         if selected := surfaces.get(look.selection or ""):
-            show_lines(self._box, _brackets(selected), level, rgb(colours.muted), 1.5 * pixel_ratio)
+            show_lines(self._box, _brackets(selected.instance, level), level, rgb(colours.muted), 1.5 * pixel_ratio)
 
     def _show_ground(self, middle_m: Float[np.ndarray, "3"], colours: Colours) -> None:
         x, _, z = np.round(middle_m / GRID_STEP_M) * GRID_STEP_M
@@ -91,9 +93,10 @@ def _grid() -> pv.PolyData:
     return _lines(GRID_STEP_M * np.concatenate(pieces))
 
 
-def _brackets(surface: Surface) -> Segments:
-    """The corners of its box in its own frame."""
-    points_m = np.asarray(surface.proxy.points)
+def _brackets(instance: Instance, level: Float[np.ndarray, "4 4"]) -> Segments:
+    """The corners of its box: in an object's own frame, and level for a person, whose pelvis may tilt any way."""
+    axes = level[:3, :3].T if instance.is_person else instance.rotation
+    points_m = posed_m(instance, instance.shape.proxy) @ axes
     low_m, high_m = points_m.min(axis=0) - 0.02, points_m.max(axis=0) + 0.02
     arm_m = np.minimum(0.08 * (high_m - low_m).max(), (high_m - low_m) / 2)
     segments = [
@@ -102,4 +105,4 @@ def _brackets(surface: Surface) -> Segments:
         for corner_m in (np.where(high, high_m, low_m),)
         for axis in np.eye(3)
     ]
-    return surface.instance.to_camera(np.array(segments))
+    return np.array(segments) @ axes.T

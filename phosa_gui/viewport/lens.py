@@ -37,6 +37,10 @@ class Lens:
     def eye_m(self) -> Vector:
         return (self.viewpoint.eye_m - self.world_from_camera[:3, 3]) @ self.level_axes
 
+    @property
+    def target_m(self) -> Vector:
+        return self.eye_m + self.viewpoint.distance_m * self.axes[2]
+
     def depth_m(self, points_m: Float[np.ndarray, "*n 3"]) -> Float[np.ndarray, "*n"]:
         return (points_m - self.eye_m) @ self.axes[2]
 

@@ -17,7 +17,7 @@ from phosa.model.shape import Mesh
 from phosa_gui.scene_tools.parts import PartColours
 
 _CREASE_DEG: Final = 50.0
-_DRAFT_FACES: Final = 40_000  # in a draft, the instances beyond this many are drawn by their proxies
+_DRAFT_FACES: Final = 30_000  # in a draft, the instances beyond this many are drawn by their proxies
 _UNPAINTED: Final = (176, 180, 188)  # what is no part, among part colours
 # Direction in the view's frame, and strength: a key light, a fill and a rim.
 _LIGHTS: Final = (((-0.5, 0.8, 0.9), 0.75), ((0.9, -0.1, 0.6), 0.3), ((0.3, 0.6, -0.8), 0.3))
