@@ -41,9 +41,7 @@ def near_m(person: Posed, body_part: str) -> float:
 
 
 def worth(layout: Layout, link: Link) -> float:
-    # Someone whose seat is over a saddle is far surer to be on it than a hand near a grip is to hold it.
-    seated = link.pair.aligns == "left"
-    return (1 + seated) * _between(_WORTH_HIDDEN, _WORTH, layout.posed[link.person], link.pair.body_part)
+    return link.pair.worth * _between(_WORTH_HIDDEN, _WORTH, layout.posed[link.person], link.pair.body_part)
 
 
 def neighbours(layout: Layout, thing: Posed) -> list[Posed]:

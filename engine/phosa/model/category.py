@@ -10,6 +10,7 @@ class PartPair:
 
     part: str
     body_part: str
+    worth: float = 1.0  # how much seeing the two together says that they meet: more for a saddle than for a handlebar
     # The axis that the object and the user's pelvis then share, within about `spread_deg`: left for a seat, which
     # faces its sitter's way, and up for a deck.
     aligns: Literal["left", "up"] | None = None
