@@ -95,7 +95,8 @@ def main() -> None:
     threadpool_limits(1)  # as the engine does
 
     def search() -> object:
-        return PoseSearch(Evidence(pair.camera, pair.observations), pair.observations[1], library, 0, device).candidates
+        evidence, category = Evidence(pair.camera, pair.observations), library.categories["bicycle"]
+        return PoseSearch(evidence, pair.observations[1], category, library.exemplars("bicycle"), 0, device).candidates
 
     def fit() -> object:
         return list(Fit(Scene(pair.camera, pending=pair.observations), library, Settings(), device))

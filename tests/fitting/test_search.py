@@ -29,7 +29,8 @@ def plant(library, planted, category, exemplar, yaw_deg=55, shift=0.15):
 
 
 def search(library, camera, observation, occluders=()):
-    return PoseSearch(Evidence(camera, [observation, *occluders]), observation, library, 0, "cpu").candidates
+    evidence, category = Evidence(camera, [observation, *occluders]), library.categories[observation.category]
+    return PoseSearch(evidence, observation, category, library.exemplars(category.name), 0, "cpu").candidates
 
 
 def surface_error(found, truth):

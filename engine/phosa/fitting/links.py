@@ -9,9 +9,9 @@ import numpy as np
 from phosa.fitting.solver import State
 from phosa.losses.layout import Freedom, Layout, Link
 from phosa.losses.posed import Posed
-from phosa.losses.rig import WHOLE_SURFACE, Rig
+from phosa.losses.rig import Rig
 from phosa.model.camera import NEAR_PLANE_M
-from phosa.model.category import PartPair
+from phosa.model.category import WHOLE_SURFACE, Category, PartPair
 from phosa.model.corrections import Pin
 from phosa.model.mask import Box
 from phosa.model.scene import Contact
@@ -22,6 +22,10 @@ _NEAR_M, _NEAR_HIDDEN_M = 0.16, 0.35
 DEPTH_RATIO: Final = 1.8
 # What a meeting is worth in the solver's units, since people mostly use what they overlap; less if it is hidden.
 _WORTH, _WORTH_HIDDEN = 10.0, 4.0
+
+_ANY_TOUCH: Final = tuple(
+    PartPair(WHOLE_SURFACE, body_part) for body_part in ("left_palm", "right_palm", "left_foot", "right_foot", "seat")
+)
 
 
 class Sighting(NamedTuple):
@@ -51,16 +55,25 @@ def neighbours(layout: Layout, thing: Posed) -> list[Posed]:
     return [each for each in layout.posed.values() if each.instance.is_person and each.box.intersection(near).area]
 
 
+def _pairs(category: Category, rig: Rig) -> list[PartPair]:
+    """Those that the exemplar has parts for. Until it has any, its whole surface stands for each."""
+    painted = [pair for pair in category.pairs if pair.part in rig.parts]
+    return painted or list(
+        {each.body_part: replace(each, part=WHOLE_SURFACE) for each in category.pairs or _ANY_TOUCH}.values()
+    )
+
+
 def possible_links(layout: Layout, thing: Posed, rig: Rig) -> list[Link]:
     """Each of the category's pairs that an exemplar has a part for, with each neighbour."""
-    pairs = [pair for pair in layout.category(thing).pairs if pair.part in rig.parts]
     # A body part that the user has pinned is spoken for.
     pinned = {(link.person, link.pair.body_part) for link in layout.links if link.pin}
     return [
         Link(person.id, thing.id, pair)
         for person in neighbours(layout, thing)
-        for pair in pairs
-        if (person.id, pair.body_part, thing.id) not in layout.refusals and (person.id, pair.body_part) not in pinned
+        for pair in _pairs(layout.category(thing), rig)
+        if pair.body_part in person.rig.parts
+        and (person.id, pair.body_part, thing.id) not in layout.refusals
+        and (person.id, pair.body_part) not in pinned
     ]
 
 
@@ -126,7 +139,7 @@ def recalled_links(layout: Layout, contacts: Iterable[Contact]) -> tuple[Link, .
         Link(person, thing.id, pair)
         for person in layout.posed
         for thing in layout.things()
-        for pair in layout.category(thing).pairs
+        for pair in _pairs(layout.category(thing), thing.rig)
         if (person, thing.id, pair.body_part, pair.part) in assumed and "interaction" in layout.recipe.weights
     )
 

@@ -14,13 +14,13 @@ from scipy.spatial.transform import Rotation
 from phosa.kernels.bit_rows import SIZE, pack
 from phosa.kernels.launch import Device
 from phosa.kernels.pose_search import DISTANCE_BITS, NO_MAGNETS, Magnets, Target, climb
-from phosa.library.library import Library
 from phosa.losses.evidence import Evidence, Visibility
 from phosa.losses.layout import USUAL_UP
 from phosa.losses.rig import rig_of
 from phosa.losses.silhouette import HIDDEN_SHARE
 from phosa.losses.upright import UP_SPREADS
 from phosa.model.camera import Camera
+from phosa.model.category import Category
 from phosa.model.corrections import Holds
 from phosa.model.mask import Box
 from phosa.model.observation import Observation
@@ -168,21 +168,23 @@ class PoseSearch:
         self,
         evidence: Evidence,
         observation: Observation,
-        library: Library,
+        category: Category,
+        exemplars: Sequence[Shape],
         seed: int,
         device: Device,
         current: Instance | None = None,
     ) -> None:
-        category = library.categories[observation.category]
         self._observation, self._upright, self._device, self._current = observation, category.upright, device, current
         self._holds = current.holds if current else Holds()
-        self.exemplars = (current.shape,) if current and self._holds.exemplar else library.exemplars(category.name)
+        self._usual_scale, own = category.scale, (current.shape,) if current else ()
+        by_name = {shape.name: shape for shape in (*exemplars, *own)}
+        self.exemplars = own if self._holds.exemplar else tuple(by_name.values())
         window, self._visibility = _window(evidence, observation)
         self._camera = _window_camera(evidence.camera, window)
         self._target = search_target(self._camera, self._visibility, category.upright and not self._holds.heading)
         size_px = observation.mask.box.longer_side
         self._effort = np.clip(size_px / _FULL_EFFORT_PX, 0.3, 1.0) * min(len(self.exemplars) / 2, 1.0)
-        self._start_depth_m = category.length_m * max(evidence.camera.fx / size_px, 1.0)
+        self._start_depth_m = category.length_m / category.scale * max(evidence.camera.fx / size_px, 1.0)
         # Seeded by its own name, an object's search does not depend on how many came before it.
         self._random = np.random.default_rng([seed, zlib.crc32(observation.id.encode())])
 
@@ -237,5 +239,5 @@ class PoseSearch:
     def _instance(self, exemplar: int, pose: Float[np.ndarray, "12"]) -> Instance:
         translation_m = pose[11] * self._camera.rays(pose[9:11])
         found = Instance.relaxed(self._observation, self.exemplars[exemplar], pose[:9].reshape(3, 3), translation_m)
-        found = replace(found, holds=self._holds)
+        found = replace(found, holds=self._holds).grown(self._usual_scale)
         return found.grown(self._current.size_m / found.size_m) if self._current and self._holds.size else found

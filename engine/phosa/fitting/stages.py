@@ -11,6 +11,7 @@ from phosa.fitting.arrangement import Step, settle
 from phosa.fitting.gravity import estimate_up
 from phosa.fitting.links import recalled_links, with_pins
 from phosa.fitting.objects import PoseSearch
+from phosa.fitting.repertoire import categories_for, exemplars_for
 from phosa.fitting.solver import descend_together
 from phosa.fitting.summary import assessed, ground_under, mask_overlap, summarise
 from phosa.fitting.trials import relinked
@@ -24,6 +25,7 @@ from phosa.model.observation import PERSON, Observation
 from phosa.model.recipe import Recipe
 from phosa.model.scene import Occluder, Omission, Redo, Scene
 from phosa.model.settings import Settings
+from phosa.model.shape import Shape
 from phosa.model.snapshot import Snapshot, Stage
 
 _SMALLEST_PX: Final = 12
@@ -42,7 +44,9 @@ class Fit:
         self._searches: dict[str, PoseSearch] = {}
         posed = {instance.id: Posed(instance, scene.camera) for instance in scene.instances}
         evidence = Evidence(scene.camera, scene.observations)
-        layout = Layout(evidence, library.categories, Recipe.chosen_by(settings), posed, refusals=scene.refusals)
+        layout = Layout(
+            evidence, categories_for(scene, library), Recipe.chosen_by(settings), posed, refusals=scene.refusals
+        )
         self._layout = with_pins(replace(layout, links=recalled_links(layout, scene.contacts)), scene.pins)
         # A correction to one part of a scene must not tilt the rest.
         self._levels = not scene.ground or all(scene.todo.get(name, Redo.SETTLE) > Redo.SETTLE for name in posed)
@@ -87,8 +91,11 @@ class Fit:
     def _leave(self, redo: Redo, names: Iterable[str]) -> None:
         self._scene = replace(self._scene, todo={**self._scene.todo, **dict.fromkeys(names, redo)})
 
+    def _exemplars(self, category: str) -> Sequence[Shape]:
+        return exemplars_for(self._scene, self._library, category)
+
     def _obstacle(self, observation: Observation) -> Omission | None:
-        if observation.category not in self._library.categories:
+        if not self._exemplars(observation.category):
             return Omission.NO_MESH
         if observation.crowd:
             return Omission.CROWD
@@ -132,8 +139,9 @@ class Fit:
     def _search(self, observation: Observation) -> PoseSearch:
         if observation.id not in self._searches:
             current = posed.instance if (posed := self._layout.posed.get(observation.id)) else None
+            category, exemplars = self._layout.categories[observation.category], self._exemplars(observation.category)
             self._searches[observation.id] = PoseSearch(
-                self._layout.evidence, observation, self._library, self._seed, self._device, current
+                self._layout.evidence, observation, category, exemplars, self._seed, self._device, current
             )
         return self._searches[observation.id]
 

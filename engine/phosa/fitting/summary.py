@@ -11,8 +11,8 @@ from phosa.losses.evidence import Evidence
 from phosa.losses.layout import Freedom, Layout, Link
 from phosa.losses.pins import pinned_points
 from phosa.losses.posed import Posed
-from phosa.losses.rig import WHOLE_SURFACE
 from phosa.model.appearance import subjects
+from phosa.model.category import WHOLE_SURFACE
 from phosa.model.scene import Collision, Contact, Ground, Scene
 
 _OVERLAP_CELLS: Final = 64
@@ -37,6 +37,8 @@ def summarise(layout: Layout, scene: Scene) -> Scene:
         scene,
         instances=tuple(posed.instance for posed in layout.posed.values()),
         pending=tuple(each for each in scene.pending if each.id not in layout.posed),
+        categories={posed.instance.category: layout.category(posed) for posed in layout.posed.values()}
+        | {**scene.categories},
         contacts=tuple(_contact(layout, link) for link in between_parts),
     )
 

@@ -31,7 +31,7 @@ def rows(layout: Layout) -> Iterator[Rows]:
         person, thing = layout.posed[person_id], layout.posed[object_id]
         if layout.category(thing).grounded:
             base = _lowest(thing, thing.proxy, layout.up, count=1)
-            for foot in FEET:
+            for foot in (each for each in FEET if each in person.rig.parts):
                 sole = _lowest(person, person.rig.part_points[foot], layout.up, count=4)
                 above = (sole.values - base.values)[0] @ layout.up > 0
                 yield Rows(height_residuals, (sole, base), (layout.up,), 1.0, _NEARLY_STANDING if above else LINEAR)

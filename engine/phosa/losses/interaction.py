@@ -10,8 +10,8 @@ from torch.nn.functional import normalize
 
 from phosa.kernels.probes import closest
 from phosa.losses.layout import Layout, Link
-from phosa.losses.rig import WHOLE_SURFACE
 from phosa.losses.rows import LINEAR, Anchors, Rows, axis_of
+from phosa.model.category import WHOLE_SURFACE
 
 _CENTRE_GAP_M: Final = 0.1
 _COARSE_WEIGHT: Final = 0.3

@@ -7,11 +7,11 @@ from typing import Final
 import numpy as np
 from jaxtyping import Float, Int
 
+from phosa.model.category import WHOLE_SURFACE
 from phosa.model.corrections import Point
 from phosa.model.shape import Mesh, Shape
 
-WHOLE_SURFACE: Final = "surface"  # the part that every shape has
-_PART_POINTS: Final = 48
+_LEAST_PART_POINTS, _MOST_PART_POINTS, _PART_SPACING_M = 48, 200, 0.08
 _SURFACE_SAMPLES: Final = 1000
 _BESIDE_M: Final = 0.025
 _NO_FACES: Final = np.empty((0, 3), int)
@@ -30,12 +30,14 @@ def blend(mesh: Mesh, corners: Int[np.ndarray, "n k"], shares: Float[np.ndarray,
     return Mesh(vertices_m, _NO_FACES, directions_m, weights)
 
 
-def _spread_out(points_m: Float[np.ndarray, "n 3"], count: int) -> list[int]:
+def _spread_out(points_m: Float[np.ndarray, "n 3"]) -> list[int]:
     """Farthest-point sampling, from the point nearest the middle."""
     chosen = [int(np.linalg.norm(points_m - points_m.mean(axis=0), axis=1).argmin())]
     distances_m = np.full(len(points_m), np.inf)
-    while len(chosen) < min(count, len(points_m)):
+    while len(chosen) < min(_MOST_PART_POINTS, len(points_m)):
         distances_m = np.minimum(distances_m, np.linalg.norm(points_m - points_m[chosen[-1]], axis=1))
+        if len(chosen) >= _LEAST_PART_POINTS and distances_m.max() < _PART_SPACING_M:
+            break
         chosen.append(int(distances_m.argmax()))
     return chosen
 
@@ -60,7 +62,7 @@ class Rig:
         """A few evenly spread points of each part."""
         display = self.shape.display
         return {
-            name: _pick(display, vertices[_spread_out(display.vertices_m[vertices], _PART_POINTS)])
+            name: _pick(display, vertices[_spread_out(display.vertices_m[vertices])])
             for name, vertices in self.parts.items()
         }
 

@@ -23,9 +23,10 @@ def scale_residuals(log_scale: Float[Tensor, "n 1"], usual: float, spread: float
 
 def rows(layout: Layout) -> Iterator[Rows]:
     for posed in layout.free():
-        instance = posed.instance
-        growth = Parameters(posed, np.array([GROWTH]), np.log([[instance.scale]]))
-        spread, short = layout.category(posed).spread, instance.is_person and instance.scale < 1
+        instance, category = posed.instance, layout.category(posed)
+        scale = instance.scale / category.scale
+        growth = Parameters(posed, np.array([GROWTH]), np.log([[scale]]))
+        spread, short = category.spread, instance.is_person and scale < 1
         yield Rows(scale_residuals, (growth,), (0.0, spread), 1.0, _SHORT_PEOPLE if short else SQUARED)
-        if short and instance.scale < _SMALL_CHILD:
+        if short and scale < _SMALL_CHILD:
             yield Rows(scale_residuals, (growth,), (np.log(_SMALL_CHILD), spread))

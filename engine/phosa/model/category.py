@@ -1,7 +1,9 @@
 """What is known of a kind of object. No category's name appears in the fitting logic."""
 
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, replace
+from typing import Final, Literal, Self
+
+WHOLE_SURFACE: Final = "surface"  # the part that every shape has
 
 
 @dataclass(frozen=True)
@@ -35,9 +37,20 @@ class Reach:
 @dataclass(frozen=True)
 class Category:
     name: str
-    length_m: float  # the usual longest side; each exemplar is stored at the true size of its own kind
+    length_m: float  # the usual longest side
     spread: float  # standard deviation of the logarithm of an instance's size
     upright: bool = False  # is used with its +Y up
     grounded: bool = False  # stands on the same ground as its users
     pairs: tuple[PartPair, ...] = ()
     reach: Reach = Reach()
+    # Each exemplar is stored at the true size of its own kind, a scooter smaller than a cruiser. The fit expects it at
+    # this many times that.
+    scale: float = 1.0
+
+    @classmethod
+    def usual(cls, name: str, length_m: float) -> Self:
+        """For a kind of thing of which only its length is known."""
+        return cls(name, length_m, spread=0.15, reach=Reach(coarse=0.3, fine=1.0))
+
+    def resized(self, length_m: float) -> Self:
+        return replace(self, length_m=length_m, scale=self.scale * length_m / self.length_m)

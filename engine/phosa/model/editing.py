@@ -1,6 +1,7 @@
 """The longer steps of `edits.apply`."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Final
 
@@ -8,15 +9,18 @@ import numpy as np
 from jaxtyping import Float
 
 from phosa.model.camera import NEAR_PLANE_M
+from phosa.model.category import Category
 from phosa.model.corrections import Holds
 from phosa.model.errors import PhosaError
 from phosa.model.mask import Mask
-from phosa.model.observation import LANDMARKS, Observation, left_and_right
-from phosa.model.scene import Instance, Redo, Scene
+from phosa.model.observation import LANDMARKS, PERSON, Observation, left_and_right
+from phosa.model.scene import Instance, Omission, Redo, Scene
+from phosa.model.shape import Shape
 
 SIZES_M: Final = (0.01, 100.0)
 FOCAL_LENGTHS: Final = (0.05, 200.0)  # in the photo's longer sides: from a fisheye to a telescope
 _SAME_PERSON_IOU: Final = 0.7
+_TOUCH_UP: Final = 0.1  # a smaller change to a mask calls for no new search
 
 
 def _require_within(what: str, value: float, least: float, most: float, unit: str) -> None:
@@ -34,27 +38,28 @@ def changed(scene: Scene, instance: Instance, redo: Redo) -> Scene:
     return scene.with_instance(instance).needing(redo, instance.id)
 
 
+def _no_longer_waiting(scene: Scene, name: str) -> Scene:
+    occluders = tuple(each for each in scene.occluders if each.observation.id != name)
+    return replace(scene, occluders=occluders, pending=tuple(each for each in scene.pending if each.id != name))
+
+
 def without(scene: Scene, name: str) -> Scene:
     _require_unlocked(scene, name)
     return replace(
-        scene.unfitted(name),
-        occluders=tuple(each for each in scene.occluders if each.observation.id != name),
-        pending=tuple(each for each in scene.pending if each.id != name),
+        _no_longer_waiting(scene.unfitted(name), name),
         pins=tuple(each for each in scene.pins if name not in (each.person, each.object)),
         refusals=frozenset(each for each in scene.refusals if name not in (each.person, each.object)),
         hidden=scene.hidden - {name},
     ).needing(Redo.SETTLE, *scene.in_contact_with(name))
 
 
-def observed_anew(scene: Scene, observation: Observation) -> Scene:
+def observed_anew(scene: Scene, observation: Observation, redo: Redo = Redo.SEARCH) -> Scene:
     """An instance is fitted again; an occluder gets another chance."""
     name = observation.id
     if any(each.id == name for each in scene.instances):
-        return changed(scene, replace(scene.instance(name), observation=observation), Redo.SEARCH)
-    occluders = tuple(each for each in scene.occluders if each.observation.id != name)
-    return replace(
-        scene, occluders=occluders, pending=(*(each for each in scene.pending if each.id != name), observation)
-    )
+        return changed(scene, replace(scene.instance(name), observation=observation), redo)
+    scene = _no_longer_waiting(scene, name)
+    return replace(scene, pending=(*scene.pending, observation))
 
 
 def masked_anew(scene: Scene, name: str, mask: Mask) -> Scene:
@@ -64,7 +69,10 @@ def masked_anew(scene: Scene, name: str, mask: Mask) -> Scene:
     if before.landmarks and not before.landmarks.placed and mask.box.iou(before.mask.box) < _SAME_PERSON_IOU:
         _require_unlocked(scene, name)
         return observed_anew(scene.unfitted(name), replace(observation, landmarks=None))
-    return observed_anew(scene, observation)
+    touched_up = (
+        abs(mask.area_px / before.mask.area_px - 1) < _TOUCH_UP and mask.box.iou(before.mask.box) > 1 - _TOUCH_UP
+    )
+    return observed_anew(scene, observation, Redo.REFINE if touched_up else Redo.SEARCH)
 
 
 def pushed(person: Instance, landmark: str, farther_m: float) -> Instance:
@@ -102,14 +110,54 @@ def resized(scene: Scene, name: str, size_m: float) -> Scene:
     return changed(scene, instance.grown(factor).holding(size=True), Redo.SETTLE)
 
 
-def exchanged(scene: Scene, chosen: Instance, heading: bool, redo: Redo) -> Scene:
+def exchanged(scene: Scene, chosen: Instance, heading: bool) -> Scene:
     before = scene.instance(chosen.id)
     chosen = chosen.grown(before.size_m / chosen.size_m) if before.holds.size else chosen
     holds = replace(before.holds, exemplar=True, heading=heading, place=False)
     # The old contacts may name parts that this exemplar lacks.
     contacts = tuple(each for each in scene.contacts if each.object != chosen.id)
     scene = replace(scene, contacts=contacts).needing(Redo.SETTLE, *scene.in_contact_with(chosen.id))
-    return changed(scene, replace(chosen, observation=before.observation, holds=holds), redo)
+    return changed(scene, replace(chosen, observation=before.observation, holds=holds), Redo.RELINK)
+
+
+def reshaped(scene: Scene, name: str, shape: Shape, hold_size: bool) -> Scene:
+    observation, camera = scene.observation(name), scene.camera
+    if observation.category == PERSON:
+        raise PhosaError(f"{name} is a person. Only an object can take another mesh.")
+    facing_camera = Instance.relaxed(observation, shape, np.diag([1.0, -1.0, -1.0]), np.zeros(3))
+    if any(each.id == name for each in scene.instances):
+        before = scene.instance(name)
+        chosen = replace(facing_camera, rotation=before.rotation, translation_m=before.translation_m)
+        scene = exchanged(scene.with_instance(before.holding(size=before.holds.size and not hold_size)), chosen, False)
+    else:
+        box = observation.mask.box
+        depth_m = facing_camera.size_m * max(camera.fx / box.longer_side, 1.0)
+        chosen = replace(facing_camera, translation_m=depth_m * camera.rays(box.centre)).holding(exemplar=True)
+        scene = replace(_no_longer_waiting(scene, name), instances=(*scene.instances, chosen))
+    instance = scene.instance(name)
+    return changed(scene, instance.holding(size=hold_size or instance.holds.size), Redo.SEARCH)
+
+
+def taught(scene: Scene, category: Category, shapes: Sequence[Shape]) -> Scene:
+    """A locked instance takes the new labels too, since that does not move it."""
+    by_name, own = (
+        {shape.name: shape for shape in shapes},
+        [each for each in scene.instances if each.category == category.name],
+    )
+    affected = (
+        own if scene.categories.get(category.name) != category else [each for each in own if each.shape.name in by_name]
+    )
+    for instance in affected:
+        scene = scene.with_instance(replace(instance, shape=by_name.get(instance.shape.name, instance.shape)))
+    names = {each.id for each in affected}
+    scene = scene.needing(Redo.RELINK, *names, *(each.object for each in scene.contacts if each.person in names))
+    scene = scene.needing(Redo.SETTLE, *(each.person for each in scene.contacts if each.object in names))
+    # The old contacts may name parts that are gone.
+    contacts = tuple(each for each in scene.contacts if not names & {each.person, each.object})
+    for occluder in scene.occluders:
+        if occluder.omission is Omission.NO_MESH and occluder.observation.category == category.name:
+            scene = observed_anew(scene, occluder.observation)
+    return replace(scene, categories={**scene.categories, category.name: category}, contacts=contacts)
 
 
 def refocused(scene: Scene, focal_px: float) -> Scene:
@@ -123,7 +171,8 @@ def refocused(scene: Scene, focal_px: float) -> Scene:
 
 
 def restarted(scene: Scene) -> Scene:
-    free = [each.observation for each in scene.instances if each.holds == Holds()]
+    """Objects stay until their search replaces them, since the library may not have their shapes."""
+    free = [each.observation for each in scene.instances if each.is_person and each.holds == Holds()]
     waiting = (*free, *(each.observation for each in scene.occluders), *scene.pending)
     for observation in free:
         scene = scene.unfitted(observation.id)

@@ -10,10 +10,12 @@ import numpy as np
 from jaxtyping import Float
 
 from phosa.model import editing
+from phosa.model.category import Category
 from phosa.model.corrections import Holds, Pin, Refusal
 from phosa.model.mask import Mask
 from phosa.model.observation import Landmarks, Observation, new_id
 from phosa.model.scene import Instance, Redo, Scene
+from phosa.model.shape import Shape
 
 
 @dataclass(frozen=True)
@@ -119,6 +121,23 @@ class ChoosePose:
 
 
 @dataclass(frozen=True)
+class UseShape:
+    """An object or an occluder takes a mesh that need not be in the library, such as a stand-in."""
+
+    id: str
+    shape: Shape
+    hold_size: bool = False  # the mesh's size is the object's true one
+
+
+@dataclass(frozen=True)
+class UseLibrary:
+    """The scene takes over a changed category, and changed shapes of it in place of those with their names."""
+
+    category: Category
+    shapes: tuple[Shape, ...] = ()
+
+
+@dataclass(frozen=True)
 class TurnAround:
     id: str
 
@@ -154,7 +173,8 @@ class Restart:
 
 Edit: TypeAlias = (
     Add | Delete | SetHidden | SetCategory | SetMask | SetLandmarks | PushLimb | TurnJoint | Place | SetSize | SetLocked
-    | Release | ChooseExemplar | ChoosePose | TurnAround | SetFocal | SetPin | SetRefusal | Refit | Restart
+    | Release | ChooseExemplar | ChoosePose | UseShape | UseLibrary | TurnAround | SetFocal | SetPin | SetRefusal
+    | Refit | Restart
 )  # fmt: skip
 
 
@@ -188,9 +208,13 @@ def apply(scene: Scene, edit: Edit) -> Scene:
         case Release(name):
             return editing.changed(scene, replace(scene.instance(name), holds=Holds()), Redo.REFINE)
         case ChooseExemplar(instance):
-            return editing.exchanged(scene, instance, heading=False, redo=Redo.RELINK)
+            return editing.exchanged(scene, instance, heading=False)
         case ChoosePose(instance):
-            return editing.exchanged(scene, instance, heading=True, redo=Redo.RELINK)
+            return editing.exchanged(scene, instance, heading=True)
+        case UseShape(name, shape, hold_size):
+            return editing.reshaped(scene, name, shape, hold_size)
+        case UseLibrary(category, shapes):
+            return editing.taught(scene, category, shapes)
         case TurnAround(name):
             turned = replace(scene.instance(name), rotation=scene.instance(name).rotation * (-1, 1, -1))
             return editing.changed(scene, turned.holding(heading=True, place=False), Redo.SEARCH)

@@ -10,6 +10,7 @@ import numpy as np
 from jaxtyping import Float
 
 from phosa.model.camera import Camera
+from phosa.model.category import Category
 from phosa.model.corrections import Holds, Pin, Point, Refusal
 from phosa.model.observation import PERSON, Observation
 from phosa.model.posing import Bones, pose_bones, pose_vertices
@@ -170,6 +171,8 @@ class Scene:
     todo: Mapping[str, Redo] = field(
         default_factory=dict
     )  # by instance id; with `pending`, all that a fit goes on from
+    # Those that it was fitted with. They win over the library's, so that a project fits the same anywhere.
+    categories: Mapping[str, Category] = field(default_factory=dict)
     # From the user. Holds are on the instances.
     pins: tuple[Pin, ...] = ()
     refusals: frozenset[Refusal] = frozenset()
