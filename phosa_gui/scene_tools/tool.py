@@ -70,6 +70,8 @@ class HandleTool(Tool):
         super().__init__(document)
         self._grip: _Grip | None = None
         self._change: Change | None = None
+        for overtaken in (document.version_changed, document.selection_changed):  # by a key, in mid-drag
+            overtaken.connect(self.cancel)
 
     def handles(self, sight: Sight) -> list[Handle]:
         subject = self._subject(sight.scene)
@@ -111,7 +113,7 @@ class HandleTool(Tool):
             self._document.preview(scene)
 
     def release(self) -> None:
-        if self._grip and (change := self._change) and self._document.previewing:
+        if change := self._change:
             self._grip = None
             self._document.edit(change.edit, label=change.label)
         self.cancel()
@@ -132,7 +134,7 @@ class HandleTool(Tool):
             if (is_hot := hot is not None and handle.name == hot.name) or not self._change:
                 handle.paint(ink, is_hot)
         if hot and pointer_px is not None:
-            ink.tag(pointer_px, self._change.readout if self._change else hot.tip, gap=18)
+            ink.tag(pointer_px, self._change.readout if self._change else hot.tip, gap=26)
 
     def _subject(self, scene: Scene) -> Instance | None:
         return next((each for each in scene.instances if each.id == self._document.selection), None)

@@ -75,7 +75,7 @@ class Framing:
         if self.preset == "photo":
             self.viewpoint = Viewpoint.of_the_photo(scene.camera, self.level, self.subjects_m.mean(axis=0), aspect)
         elif self.preset in PRESETS:
-            self._held = self._held and (dragging or self.viewpoint.sees(self.subjects_m, aspect))
+            self._held = dragging or (self._held and self.viewpoint.sees(self.subjects_m, aspect))
             if not self._held:
                 goal = Viewpoint.preset(self.preset).framing(self.subjects_m, aspect)
                 gliding = settled and not self.viewpoint.is_near(goal)

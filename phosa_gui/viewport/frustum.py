@@ -28,7 +28,7 @@ class Frustum:
         self._quad.active_texture_coordinates = _CORNERS * (1.0, -1.0) + (0, 1)
         self._picture = add_actor(renderer, self._quad)
         self._sight, self._body = (add_actor(renderer, pv.PolyData()) for _ in range(2))
-        _keep_behind(self._picture, 0.999995)
+        _keep_behind(self._picture, 0.99998)
         _keep_behind(self._sight, 0.99999)
         self._pixels: np.ndarray | None = None
 

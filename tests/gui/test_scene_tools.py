@@ -218,6 +218,17 @@ def test_a_drag_is_previewed_and_escape_drops_it_and_a_lock_forbids_it(space):
     assert_allclose(space.scene.instance(BENCH).translation_m, scene.instance(BENCH).translation_m)
 
 
+def test_deleting_the_selection_in_mid_drag_ends_the_drag(space):
+    space.document.select(BENCH)
+    space.press("G")
+    knob_px = space.handle("y").line_px[-1]
+    space.hold(knob_px, knob_px - np.array([0, 20]))
+    space.press("Delete")
+    space.mouse("Move", knob_px - np.array([0, 40]))
+    space.mouse("Release", knob_px, held=Qt.MouseButton.NoButton)
+    assert [each.id for each in space.scene.instances] == [PERSON] and space.document.history.count() == 1
+
+
 def test_the_view_still_moves_inside_every_tool(space):
     space.document.select(PERSON)
     for key in "GRSOPT":
