@@ -45,7 +45,7 @@ def _strides(posed: Posed, freedom: Freedom) -> Float[np.ndarray, "size"]:
     instance, holds, strides = posed.instance, posed.instance.holds, np.zeros(posed.size)
     if holds.locked:
         return strides
-    if not (holds.place or holds.size):
+    if not holds.fixes_size:
         strides[GROWTH] = 0.3 / max(instance.translation_m[2], 1.0)
     if freedom >= Freedom.PLACE and not holds.place:
         strides[TURN], strides[SHIFT] = 0.3, (0.1, 0.1, 0.3)

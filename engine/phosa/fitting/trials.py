@@ -78,7 +78,7 @@ def _sketch(layout: Layout, candidate: Candidate) -> Trial:
     # Either of the two may be the one of unusual size, so a large change is not as dear as the scale term has it.
     log_scales, holds = _LOG_GROWTHS + np.log(thing.instance.scale / layout.category(thing).scale), thing.instance.holds
     costs = 2 * np.log1p((log_scales / layout.category(thing).spread) ** 2 / 3) - gains.sum(axis=1)
-    best = len(costs) // 2 if holds.locked or holds.place or holds.size else costs.argmin()
+    best = len(costs) // 2 if holds.fixes_size else costs.argmin()
     links = supported([sighting.link for sighting, gain in zip(seen, gains[best], strict=True) if gain])
     slid = Posed(thing.instance.grown(float(np.exp(_LOG_GROWTHS[best]))), thing.camera)
     return Trial(slid, links, _COST_PER_MISMATCH * candidate.cost + costs[best])

@@ -20,6 +20,10 @@ class Holds:
     # By landmark: how much farther from the camera it is than the hips, for a body of the usual size.
     depths_m: Mapping[str, float] = field(default_factory=dict)
 
+    @property
+    def fixes_size(self) -> bool:
+        return self.locked or self.place or self.size
+
 
 @dataclass(frozen=True)
 class Pin:

@@ -105,7 +105,7 @@ def resized(scene: Scene, name: str, size_m: float) -> Scene:
     instance = scene.instance(name)
     factor = size_m / instance.size_m
     for other in map(scene.instance, scene.in_contact_with(name)):
-        if not (other.holds.locked or other.holds.place or other.holds.size):
+        if not other.holds.fixes_size:
             scene = scene.with_instance(other.grown(factor))
     return changed(scene, instance.grown(factor).holding(size=True), Redo.SETTLE)
 
@@ -147,7 +147,9 @@ def taught(scene: Scene, category: Category, shapes: Sequence[Shape]) -> Scene:
     affected = (
         own if scene.categories.get(category.name) != category else [each for each in own if each.shape.name in by_name]
     )
+    growth = category.scale / scene.categories.get(category.name, category).scale
     for instance in affected:
+        instance = instance if instance.holds.fixes_size else instance.grown(growth)
         scene = scene.with_instance(replace(instance, shape=by_name.get(instance.shape.name, instance.shape)))
     names = {each.id for each in affected}
     scene = scene.needing(Redo.RELINK, *names, *(each.object for each in scene.contacts if each.person in names))
