@@ -1,6 +1,7 @@
 """What is known of a kind of object. No category's name appears in the fitting logic."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from typing import Final, Literal, Self
 
 WHOLE_SURFACE: Final = "surface"  # the part that every shape has
@@ -46,6 +47,8 @@ class Category:
     # Each exemplar is stored at the true size of its own kind, a scooter smaller than a cruiser. The fit expects it at
     # this many times that.
     scale: float = 1.0
+    # In sRGB, for the parts whose colour the user has chosen. The fit ignores them.
+    part_colours: Mapping[str, tuple[int, int, int]] = field(default_factory=dict, hash=False)
 
     @classmethod
     def usual(cls, name: str, length_m: float) -> Self:
