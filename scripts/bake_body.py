@@ -7,7 +7,7 @@ import numpy as np
 from body_baking import labels, rig, surface
 from body_baking.population import Population, draw_population
 
-from phosa.library.library import Library
+from phosa.library.built_in import save_built_in
 from phosa.model.observation import PERSON
 from phosa.model.posing import Bones, pose_bones
 from phosa.model.shape import Mesh, Shape, Skeleton
@@ -79,4 +79,4 @@ def bake(population: Population) -> Shape:
 
 
 if __name__ == "__main__":
-    Library().save(bake(draw_population()))
+    save_built_in(bake(draw_population()))

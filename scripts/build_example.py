@@ -13,6 +13,7 @@ from PIL import Image
 from phosa.kernels.raster import rasterise
 from phosa.library.example import example_files
 from phosa.library.library import Library
+from phosa.library.resources import resources_folder
 from phosa.model.appearance import world_from_camera
 from phosa.model.mask import Box
 from phosa.model.observation import COCO_KEYPOINTS, PERSON
@@ -107,7 +108,7 @@ def coco_contents(scene: Scene, file_name: str) -> dict[str, object]:
 
 
 def main() -> None:
-    library = Library()
+    library = Library(resources_folder())
     bare = example_scene(library)
     dressed = (
         replace(each, shape=OUTFITS[each.id].dressed(each.shape)) if each.is_person else each for each in bare.instances

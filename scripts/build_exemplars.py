@@ -1,11 +1,10 @@
 """Write every built-in exemplar into `resources/`. Run it after changing a generator."""
 
-from phosa.library.library import Library
+from phosa.library.built_in import save_built_in
 from phosa.shapes.exemplars import DESIGNS
 
 if __name__ == "__main__":
-    library = Library()
     for name, design in DESIGNS:
         shape = design.shape(name)
-        library.save(shape)
+        save_built_in(shape)
         print(f"{shape.category}/{shape.name}: {len(shape.display.faces)} faces, proxy {len(shape.proxy.faces)}")

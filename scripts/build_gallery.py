@@ -9,6 +9,7 @@ from scipy.spatial.transform import Rotation
 from phosa.formats.normals import smooth_normals
 from phosa.formats.surface import Surface
 from phosa.library.library import Library
+from phosa.library.resources import resources_folder
 from phosa.model.shape import Shape
 from phosa.pictures.lettering import INK, PAPER, font
 from phosa.pictures.surfaces import lit_colours, paint
@@ -33,7 +34,7 @@ def thumbnail(shape: Shape) -> Image.Image:
 
 
 def main() -> None:
-    library, width, height = Library(), CELL_PX[0], CELL_PX[1] + CAPTION_PX
+    library, width, height = Library(resources_folder()), CELL_PX[0], CELL_PX[1] + CAPTION_PX
     gallery = Image.new("RGB", (COLUMNS * width, -(-len(DESIGNS) // COLUMNS) * height), PAPER)
     for place, (name, design) in enumerate(DESIGNS):
         left, top = place % COLUMNS * width, place // COLUMNS * height

@@ -1,9 +1,19 @@
 import os
+import tempfile
 from pathlib import Path
 
 import pytest
 
 from phosa.library.library import Library
+from phosa.library.resources import home_folder
+
+
+def pytest_configure(config):
+    """No test reads or writes the real user's library or settings. Only the downloaded models are shared."""
+    (models := home_folder() / "models").mkdir(parents=True, exist_ok=True)
+    config.add_cleanup((home := tempfile.TemporaryDirectory(prefix="phosa-home-")).cleanup)
+    (Path(home.name) / "models").symlink_to(models.resolve(), target_is_directory=True)
+    os.environ["PHOSA_HOME"] = home.name
 
 
 @pytest.fixture(scope="session")

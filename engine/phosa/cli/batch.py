@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING
 from phosa.cli import summary
 from phosa.cli.console import complain, note, say, stderr
 from phosa.cli.progress import Bars
-from phosa.formats.atomic import writing
 from phosa.formats.coco import CocoFile
 from phosa.formats.photo import read_photo
+from phosa.library.atomic import writing
 from phosa.model.errors import PhosaError
 from phosa.model.scene import Scene
 from phosa.model.settings import Settings

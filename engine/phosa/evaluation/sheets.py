@@ -10,8 +10,8 @@ from PIL import Image, ImageDraw, ImageOps
 
 from phosa.evaluation.coco import ScoredPhoto
 from phosa.evaluation.figures import Figure, means
-from phosa.formats.atomic import write_atomically, writing
 from phosa.formats.project_packing import png_bytes
+from phosa.library.atomic import write_atomically, writing
 from phosa.pictures.lettering import FAINT_INK, INK, PAPER, font
 from phosa.results.existing import OVERLAY, VIEWS
 

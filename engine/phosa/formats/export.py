@@ -4,7 +4,6 @@ from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 from typing import Final
 
-from phosa.formats.atomic import write_atomically
 from phosa.formats.body_parameters import encode_bodies
 from phosa.formats.excerpt import Excerpt
 from phosa.formats.gltf import encode_glb
@@ -12,6 +11,7 @@ from phosa.formats.meshes import encode_obj, encode_ply
 from phosa.formats.page import encode_page
 from phosa.formats.project_file import PROJECT_SUFFIX, encode_project
 from phosa.formats.scene_json import encode_scene_json
+from phosa.library.atomic import write_atomically
 from phosa.model.errors import PhosaError
 from phosa.model.project import Project
 

@@ -9,10 +9,10 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
 import msgspec
 
-from phosa.formats.atomic import replacing
 from phosa.formats.project_packing import MANIFEST_ENTRY, pack
 from phosa.formats.project_schema import FORMAT_VERSION, Header, Manifest
 from phosa.formats.project_unpacking import unpack
+from phosa.library.atomic import replacing
 from phosa.model.errors import PhosaError
 from phosa.model.project import Project
 

@@ -7,9 +7,9 @@ from typing import Final
 
 import msgspec
 
-from phosa.formats.atomic import writing
 from phosa.formats.project_file import PROJECT_SUFFIX, read_manifest
 from phosa.formats.project_schema import Name, Provenance
+from phosa.library.atomic import writing
 from phosa.model.errors import PhosaError
 from phosa.model.observation import Annotation
 from phosa.model.photo import Photo

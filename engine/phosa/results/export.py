@@ -7,11 +7,11 @@ from typing import Final
 
 from PIL import Image
 
-from phosa.formats.atomic import replacing
 from phosa.formats.excerpt import Excerpt
 from phosa.formats.export import ALL_FORMATS, EXPORT_FORMATS, export_scene, suffix_among
 from phosa.formats.project_packing import png_bytes
 from phosa.formats.video import encode_video
+from phosa.library.atomic import replacing
 from phosa.model.errors import PhosaError
 from phosa.model.project import Project
 

@@ -11,12 +11,12 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Final
 
-from phosa.formats.atomic import write_durably, writing
 from phosa.formats.gltf import encode_glb
 from phosa.formats.meshes import encode_ply
 from phosa.formats.project_file import encode_project
 from phosa.formats.project_packing import png_bytes
 from phosa.formats.scene_json import encode_scene_json
+from phosa.library.atomic import write_durably, writing
 from phosa.model.errors import PhosaError
 from phosa.model.project import Project
 from phosa.results import existing

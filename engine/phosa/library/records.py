@@ -1,0 +1,64 @@
+"""The JSON files of a library. Decoding checks them, and raises a `ValueError` that names the field."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Annotated, Any
+
+import msgspec
+
+from phosa.library.checks import check_category, checked_labels, require
+from phosa.library.names import folded
+from phosa.library.shape_files import mesh_hash
+from phosa.model.category import Category
+from phosa.model.shape import Shape
+
+
+class LabelFile(msgspec.Struct, omit_defaults=True):
+    """PHOSA's form, and what else the library needs to know."""
+
+    labels: dict[str, list[int]]
+    mesh_sha256: str | None = None
+    name: str | None = None  # where the file's own name cannot say it
+    version: Annotated[str, msgspec.Meta(pattern=r"\A[0-9a-f]{16}\Z")] | None = None  # in the name of its mesh's file
+
+    def applied_to(self, shape: Shape) -> Shape:
+        require(self.mesh_sha256 in (None, mesh_hash(shape.display)), "mesh_sha256 is that of another mesh")
+        return replace(shape, parts=checked_labels(self.labels, len(shape.display.vertices_m)))
+
+
+def encode_label_file(shape: Shape, name: str | None = None, version: str | None = None) -> bytes:
+    parts = checked_labels(shape.parts, len(shape.display.vertices_m))
+    labels = {part: vertices.tolist() for part, vertices in parts.items()}
+    return msgspec.json.encode(LabelFile(labels, mesh_hash(shape.display), name, version)) + b"\n"
+
+
+def decode_label_file(content: bytes) -> LabelFile:
+    return msgspec.json.decode(_text(content), type=LabelFile)
+
+
+def encode_category(category: Category) -> bytes:
+    check_category(category)
+    text = msgspec.json.encode(category, enc_hook=lambda from_numpy: from_numpy.tolist())
+    return msgspec.json.format(text, indent=2) + b"\n"
+
+
+def decode_category(content: bytes) -> Category:
+    category = msgspec.json.decode(text := _text(content), type=Category)
+    for field in _unknown_fields(msgspec.json.decode(text), msgspec.to_builtins(category)):
+        raise ValueError(f"there is no field {field!r}")
+    check_category(category := replace(category, name=folded(category.name)))
+    return category
+
+
+def _text(content: bytes) -> str:
+    return content.decode("utf-8-sig")  # some of Windows' editors start a file with a byte order mark
+
+
+def _unknown_fields(given: Any, understood: Any) -> Iterator[str]:
+    """A misspelt field would otherwise be ignored in silence."""
+    if isinstance(given, dict):
+        for key, value in given.items():
+            yield from _unknown_fields(value, understood[key]) if key in understood else [key]
+    elif isinstance(given, list):
+        for pair in zip(given, understood, strict=True):
+            yield from _unknown_fields(*pair)
