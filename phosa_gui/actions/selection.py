@@ -7,10 +7,15 @@ from phosa_gui.inspecting.selection import Selection
 
 if TYPE_CHECKING:
     from phosa_gui.main_window import MainWindow
+    from phosa_gui.panes.side_pane import SidePane
+
+
+def _pane(window: "MainWindow") -> "SidePane":
+    return window.workspace.side_pane
 
 
 def _the(window: "MainWindow") -> Selection:
-    return window.workspace.side_pane.selection
+    return _pane(window).selection
 
 
 def _is_turnable(window: "MainWindow") -> bool:
@@ -39,7 +44,7 @@ MENUS: Final[Menus] = {
         ),
         (
             Action(
-                *("category", "Change category…", lambda w: w.workspace.side_pane.inspector.category.offer(), "F2"),
+                *("category", "Change category…", lambda w: _pane(w).inspector.category.offer(), "F2"),
                 *("tag-outline", _is_changeable),
                 tip="Say what the selection is",
             ),
@@ -75,6 +80,13 @@ MENUS: Final[Menus] = {
             Action(
                 *("delete", "Delete", lambda w: _the(w).delete(), "Del; Backspace", "delete-outline", _is_changeable),
                 tip="Delete the selection",
+            ),
+        ),
+        (
+            Action(
+                *("next_flagged", "Next to check", lambda w: _pane(w).tree.select_next_flagged(), "F8"),
+                enabled=lambda w: bool(_pane(w).tree.flagged),
+                tip="Select the next person or object that fits badly",
             ),
         ),
     )

@@ -50,6 +50,7 @@ class ContactRow(QWidget):
         self.switch, self.unpin = QCheckBox(), QToolButton()
         self.unpin.setIcon(icon("pin-off-outline"))
         self.unpin.setStyleSheet("padding: 0")
+        self.heading.setFixedHeight(self.fontMetrics().height() + 6)
         line = QHBoxLayout()
         line.setSpacing(4)
         for button, tip in ((self.switch, "Let the fit assume this contact"), (self.unpin, "Remove this pin")):
@@ -63,7 +64,7 @@ class ContactRow(QWidget):
         line.addWidget(self.gap)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(3)
+        layout.setSpacing(0)
         layout.addWidget(self.heading)
         layout.addLayout(line)
 
@@ -96,7 +97,7 @@ class ContactList(QWidget):
         self.rows: list[ContactRow] = []
         self._none = label("No contacts", "muted")
         self._layout = QVBoxLayout(self)
-        self._layout.setContentsMargins(0, 4, 0, 0)
+        self._layout.setContentsMargins(0, 0, 0, 0)
         self._layout.setSpacing(2)
         self._layout.addWidget(self._none)
 

@@ -1,4 +1,4 @@
-"""Text fields that follow a running fit, except while the user is in them."""
+"""Text fields that follow a running fit, except while the user types in them."""
 
 from collections.abc import Callable, Iterable
 from functools import partial
@@ -26,8 +26,13 @@ class Field(QLineEdit):
 
     def show_text(self, text: str) -> None:
         self._latest = text
-        if not self._in_use() and text != self.text():
+        if self.text() != self._on_entry or text == self.text():
+            return
+        if not self.hasFocus():
             self._revert()
+        elif self.selectedText() == self.text():  # just entered, so the next key replaces it anyway
+            self._revert()
+            self.selectAll()
 
     def finish(self, commit: bool = True) -> None:
         typed, before = self.text(), self._on_entry
@@ -54,6 +59,7 @@ class Field(QLineEdit):
 
     def focusInEvent(self, event: QFocusEvent) -> None:
         super().focusInEvent(event)
+        self.show_text(self._latest)  # which leaving the field before may have changed
         if event.reason() == Qt.FocusReason.MouseFocusReason:
             QTimer.singleShot(0, self, self._select_if_untouched)  # after the click has placed the cursor
 
@@ -62,9 +68,6 @@ class Field(QLineEdit):
         # Someone who looks a number up in another window, or pastes it from the menu, has not finished.
         if event.reason() not in (Qt.FocusReason.ActiveWindowFocusReason, Qt.FocusReason.PopupFocusReason):
             self.finish()
-
-    def _in_use(self) -> bool:
-        return self.hasFocus() or self.text() != self._on_entry
 
     def _select_if_untouched(self) -> None:
         if self.hasFocus() and self.text() == self._on_entry:

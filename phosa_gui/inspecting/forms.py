@@ -158,7 +158,7 @@ class PlaceForm(_InstanceForm):
         self.setContentsMargins(0, 4, 0, 4)
         fields = list(self.fields.values())
         for title, three in (("Position", fields[:3]), ("Rotation", fields[3:6])):
-            self.add("", *(_caption(field.accessibleName()) for field in three))
+            self.add("", *(caption(field.accessibleName()) for field in three))
             self.add(title, *three)
         self.add("Scale", fields[6], spans=(1,))
 
@@ -175,10 +175,10 @@ class PlaceForm(_InstanceForm):
                 self._document.edit(before._replace(**{name: value}).edit(self._id, now[1]), label=f"Place {self._id}")
 
 
-def _caption(text: str) -> QLabel:
-    caption = ElidedLabel("muted")
-    caption.setText(f" {text}")
-    font = caption.font()
+def caption(text: str) -> QLabel:
+    made = ElidedLabel("muted")
+    made.setText(f" {text}")
+    font = made.font()
     font.setPointSizeF(0.85 * font.pointSizeF())
-    caption.setFont(font)
-    return caption
+    made.setFont(font)
+    return made

@@ -77,7 +77,7 @@ class Gallery(QWidget):
         self.tiles: list[Tile] = []
         self.pose = label()
         self.pose.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.pose.setMinimumWidth(self.fontMetrics().horizontalAdvance("Pose 8 of 8") + 8)
+        self.pose.setFixedWidth(self.fontMetrics().horizontalAdvance("8 other poses") + 8)
         self.previous, self.next = tool_button(actions["previous_pose"]), tool_button(actions["next_pose"])
         self.turn = tool_button(actions["turn_around"], Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self._grid = QGridLayout()

@@ -41,6 +41,7 @@ class Inspector(QWidget):
         self._photo: Photo | None = None  # on show, as are the next two
         self._seen: Observation | None = None
         self._omission: Omission | None = None
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)  # so that a click on any of its buttons ends the typing first
         background = Background(self)
         background.failed.connect(document.refused)
         self.destroyed.connect(lambda: background.close())
@@ -48,7 +49,9 @@ class Inspector(QWidget):
         self.title = ElidedLabel("name")
         self.buttons = {name: tool_button(actions[name]) for name in ("lock", "hide", "delete")}
         self.photo, self.sizes, self.place = PhotoForm(document), SizeForm(document), PlaceForm(document)
-        self.category = NameField("Category", "A name with no mesh makes it hide what is behind it", self._categories)
+        self.category: NameField = NameField(
+            "Category", "A name with no mesh makes it hide what is behind it", self._categories
+        )
         self.category.committed.connect(lambda typed: self._seen and selection.set_category(self._seen, typed))
         self._naming = Form()
         self._naming.add("Category", self.category)
@@ -137,7 +140,8 @@ class Inspector(QWidget):
         self.status.setVisible(bool(seen and not instance))
         self.remedy.setVisible(self._omission in REMEDIES)
         self.release.setVisible(self._selection.releasable)
-        self.flags.setText("\n".join(flags(instance, scene, self._document.library.categories)) if instance else "")
+        found = flags(instance, scene, self._document.library.categories) if instance else []
+        self.flags.setText("\n".join(each.reason for each in found))
         self.held.setText(_holds(instance) if instance else "")
         self.gallery.refresh()
         if seen:

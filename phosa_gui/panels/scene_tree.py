@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Final, NamedTuple
 
-from PySide6.QtCore import QSignalBlocker, QSize, Qt
+from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QAction, QColor, QContextMenuEvent, QIcon, QMouseEvent
 from PySide6.QtWidgets import QHeaderView, QMenu, QTreeWidget, QTreeWidgetItem
 
@@ -14,7 +14,7 @@ from phosa.model.category import Category
 from phosa.model.observation import PERSON
 from phosa.model.scene import Omission, Scene
 from phosa_gui.document import Document
-from phosa_gui.inspecting.flags import flags
+from phosa_gui.inspecting.flags import Flag, flags
 from phosa_gui.inspecting.notes import WARNING_INK
 from phosa_gui.inspecting.remedies import REMEDIES
 from phosa_gui.inspecting.selection import Selection, held
@@ -26,6 +26,13 @@ _GROUPS: Final = ("People", "Objects", "Not reconstructed")
 _PEOPLE, _OBJECTS, _OMITTED = _GROUPS
 NAME, NOTE, HELD, LOCK, EYE = range(5)  # the columns. What was not reconstructed has its remedy in place of a lock
 _BUTTON_WIDTH: Final = 22
+_BRIEFLY: Final = {
+    Omission.NO_MESH: "no mesh",
+    Omission.CROWD: "a crowd",
+    Omission.TOO_SMALL: "too small",
+    Omission.NO_LANDMARKS: "no body seen",
+    Omission.NO_FIT: "no pose fits",
+}
 
 
 class _Row(NamedTuple):
@@ -33,13 +40,15 @@ class _Row(NamedTuple):
     colour: Colour
     hidden: bool
     note: str = "not fitted yet"
-    flags: tuple[str, ...] = ()
+    flags: tuple[Flag, ...] = ()
     held: str = ""
     locked: bool | None = None  # None if it has no mesh to lock
     omission: Omission | None = None
 
 
 class SceneTree(QTreeWidget):
+    refreshed = Signal()
+
     def __init__(self, document: Document, selection: Selection, actions: Mapping[str, QAction], menu: QMenu) -> None:
         super().__init__(columnCount=5)
         self.setHeaderHidden(True)
@@ -61,6 +70,15 @@ class SceneTree(QTreeWidget):
         document.changed.connect(Pacer(self, self._refresh).request)
         document.version_changed.connect(self._refresh)
         document.selection_changed.connect(self._show_selection)
+
+    @property
+    def flagged(self) -> list[str]:
+        return [name for name, row in self._rows.items() if row.flags]
+
+    def select_next_flagged(self) -> None:
+        if names := self.flagged:
+            after = names.index(self._document.selection) + 1 if self._document.selection in names else 0
+            self._document.select(names[after % len(names)])
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if not self._press_button(event):
@@ -106,6 +124,7 @@ class SceneTree(QTreeWidget):
         for name, row in self._rows.items():
             if row != before.get(name):
                 _fill(self.items_by_id[name], row)
+        self.refreshed.emit()
 
     def _rebuild(self) -> None:
         scroll, self.items_by_id = self.verticalScrollBar().value(), {}
@@ -142,16 +161,18 @@ def _fill(item: QTreeWidgetItem, row: _Row) -> None:
         item.setToolTip(column, "".join(f"<div>{html.escape(line)}</div>" for line in lines))
 
     faint = partial(icon, colour=SOFT_INK)
-    tips = (f"{row.omission.reason.capitalize()}.", row.omission.remedy) if row.omission else row.flags
+    tips = [each.reason for each in row.flags]
+    if row.omission:
+        tips = [f"{row.omission.reason.capitalize()}.", row.omission.remedy]
     put(NAME, swatch(QColor(*row.colour, 70 if row.hidden else 255)), *tips)
     item.setData(NAME, Qt.ItemDataRole.ForegroundRole, SOFT_INK if row.hidden else None)
     put(NOTE, icon("alert", WARNING_INK) if row.flags else None, *tips)
     item.setSizeHint(EYE, QSize(_BUTTON_WIDTH, _BUTTON_WIDTH - 2))
-    item.setText(NOTE, row.flags[0] if row.flags else row.note)
+    item.setText(NOTE, row.flags[0].brief if row.flags else row.note)
     item.setForeground(NOTE, SOFT_INK)
     put(HELD, *((icon("pencil"), f"Set by you: {row.held}") if row.held else (None,)))
     if row.omission in REMEDIES:
-        put(LOCK, icon("wrench-outline"), REMEDIES[row.omission].title)
+        put(LOCK, faint("wrench-outline"), REMEDIES[row.omission].title)
     elif row.locked is None:
         put(LOCK, None)
     else:
@@ -173,5 +194,7 @@ def _rows(scene: Scene, categories: Mapping[str, Category]) -> dict[str, _Row]:
             locked=each.holds.locked,
         )
     for name, omission in ((each.observation.id, each.omission) for each in scene.occluders):
-        rows[name] = rows[name]._replace(group=_OMITTED, note=omission.reason, omission=omission)
+        rows[name] = rows[name]._replace(
+            group=_OMITTED, note=_BRIEFLY.get(omission, omission.reason), omission=omission
+        )
     return rows

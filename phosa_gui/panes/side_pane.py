@@ -4,16 +4,17 @@ from collections.abc import Mapping
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtWidgets import QMenu, QToolButton, QWidget
 
 from phosa_gui.actions.selection import MENUS
 from phosa_gui.document import Document
 from phosa_gui.engine_client import EngineClient
+from phosa_gui.inspecting.notes import WARNING_INK
 from phosa_gui.inspecting.selection import Selection
 from phosa_gui.panels.inspector import Inspector
 from phosa_gui.panels.scene_tree import SceneTree
 from phosa_gui.panels.widgets import fill, split, titled, tool_button
-from phosa_gui.theme import Theme
+from phosa_gui.theme import Theme, icon
 
 
 class SidePane(QWidget):
@@ -24,8 +25,22 @@ class SidePane(QWidget):
         for group in MENUS["&Selection"]:
             self.menu.addSeparator()
             self.menu.addActions([actions[each.name] for each in group])
-        self.tree = SceneTree(document, self.selection, actions, self.menu)
-        self.inspector = Inspector(document, self.selection, theme, actions)
-        tree = titled("Scene", self.tree, tool_button(actions["show_all"], Qt.ToolButtonStyle.ToolButtonTextOnly))
-        fill(self, split(Qt.Orientation.Vertical, (tree, self.inspector), (210, 470), (1, 1)))
+        self.tree: SceneTree = SceneTree(document, self.selection, actions, self.menu)
+        self.inspector: Inspector = Inspector(document, self.selection, theme, actions)
+        self._next_flagged = actions["next_flagged"]
+        self.flagged = QToolButton(toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.flagged.setIcon(icon("alert", WARNING_INK))
+        self.flagged.setToolTip(self._next_flagged.toolTip())
+        self.flagged.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.flagged.clicked.connect(self.tree.select_next_flagged)
+        self.tree.refreshed.connect(self._count_flagged)
+        show_all = tool_button(actions["show_all"], Qt.ToolButtonStyle.ToolButtonTextOnly)
+        tree = titled("Scene", self.tree, self.flagged, show_all)
+        fill(self, split(Qt.Orientation.Vertical, (tree, self.inspector), (230, 450), (1, 1)))
         self.setMinimumWidth(260)
+        self._count_flagged()
+
+    def _count_flagged(self) -> None:
+        self._next_flagged.setEnabled(bool(self.tree.flagged))
+        self.flagged.setText(f"{len(self.tree.flagged)} to check")
+        self.flagged.setVisible(bool(self.tree.flagged))

@@ -71,7 +71,7 @@ def test_placement_gives_back_the_same_place(angles_deg, slope):
 
 def test_each_sign_of_a_bad_fit_is_flagged_once_the_fit_is_done(library):
     def flagged(scene):
-        return [flags(each, scene, library.categories) for each in scene.instances]
+        return [[flag.reason for flag in flags(each, scene, library.categories)] for each in scene.instances]
 
     person, bench = SCENE.instances
     assert flagged(replace(SCENE, overlaps={"person-1": 0.7, "bench-1": 0.7})) == [[], []]

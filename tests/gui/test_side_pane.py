@@ -39,6 +39,7 @@ class Side:
     def ready(self):
         self.studio.window.activateWindow()
         self.studio.until(lambda: self.studio.window.isActiveWindow() and "bench-1" in self.tree.items_by_id)
+        self.studio.until(lambda: self.tree.items_by_id["bench-1"].text(NOTE) != "not fitted yet")
         return self
 
     def reopen(self, **changes):
@@ -130,6 +131,8 @@ def test_a_typed_size_is_one_step_and_can_be_released(side):
     assert not side.tree.items_by_id["person-1"].icon(HELD).isNull()
     side.type(field, "1,62", TAB)
     assert side.scene.instance("person-1").size_m == pytest.approx(1.62) and side.steps == 2
+    side.type(field, "1.62")
+    assert side.steps == 2
 
     side.studio.click(inspector.release)
     assert side.scene.instance("person-1").holds == Holds() and not inspector.release.isVisible()
@@ -139,7 +142,6 @@ def test_a_typed_size_is_one_step_and_can_be_released(side):
 def test_typing_survives_a_running_fit_and_goes_to_the_instance_it_was_meant_for(studio):
     studio.open(studio.photo_file("endless.png"))
     side = Side(studio).ready()
-    studio.until(lambda: side.scene.instances)
     side.click_row("person-1")
     field, item = side.inspector.sizes.known, side.tree.items_by_id["person-1"]
     side.type(field, "1.5", end=None)
@@ -165,6 +167,11 @@ def test_typed_position_rotation_and_scale(side):
     assert bench.translation_m == pytest.approx((-0.5, 0.2, 6.5)) and bench.holds.place and side.steps == 7
     assert Placement.of(bench, side.scene)[3:] == pytest.approx((40, -5, 9, 1.1))
 
+    side.type(side.inspector.place.fields["scale"], "1.2", end=None)
+    lock = side.inspector.buttons["lock"]
+    side.studio.click(side.studio.window.windowHandle(), lock.mapTo(side.studio.window, lock.rect().center()))
+    assert side.scene.instance("bench-1").scale == 1.2 and side.scene.instance("bench-1").holds.locked
+
 
 def test_the_focal_length_in_pixels_or_millimetres(side):
     photo = side.inspector.photo
@@ -173,7 +180,8 @@ def test_the_focal_length_in_pixels_or_millimetres(side):
     assert photo.source.text().startswith("Assumed")
     side.type(photo.focal_mm, "50")
     assert side.scene.camera.fx == pytest.approx(50 * 800 / math.hypot(36, 24))
-    side.type(photo.focal_px, "1280")
+    side.type(photo.focal_px, "1280", TAB)
+    assert photo.focal_mm.hasFocus() and photo.focal_mm.selectedText() == "69 mm"
     assert side.scene.camera.fx == 1280 and side.scene.instance("person-1").translation_m[2] == pytest.approx(8)
     assert photo.source.text().startswith("Given")
 
@@ -208,8 +216,11 @@ def test_flags_contacts_and_pins(side):
     pin = Pin("person-1", (0.0, 0.0, 0.0), "bench-1", (0.0, 0.0, 0.0))
     assumed, pinned = side.scene.contacts[0], Contact("person-1", "back", "bench-1", "seat", 0.0, pin)
     side.reopen(contacts=(assumed, pinned), pins=(pin,), overlaps={"person-1": 0.9, "bench-1": 0.31})
-    side.click_row("bench-1")
-    assert side.tree.items_by_id["bench-1"].text(NOTE) == side.inspector.flags.text() == "Matches only 31% of its mask"
+    side.studio.click(side.pane.flagged)
+    assert side.document.selection == "bench-1" and side.inspector.flags.text() == "Matches only 31% of its mask"
+    side.studio.press("Esc")
+    side.studio.press("F8")
+    assert side.document.selection == "bench-1" and side.tree.items_by_id["bench-1"].text(NOTE) == "misfit"
     assert side.tree.items_by_id["person-1"].icon(NOTE).isNull()
     assert "31%" in side.inspector.sizes.overlap.text()
 

@@ -117,7 +117,7 @@ def test_one_selection_and_one_colour_across_the_views_the_tree_and_the_inspecto
 
     studio.click(tree.viewport(), tree.visualItemRect(tree.items_by_id["dog-1"]).center())
     assert studio.document.selection == "dog-1"
-    assert tree.items_by_id["dog-1"].text(1) == scene.occluders[0].omission.reason
+    assert tree.items_by_id["dog-1"].text(1) == "no mesh"
     assert scene.occluders[0].omission.remedy in inspector(studio).status.text()
 
     def hue(colour):
