@@ -147,7 +147,7 @@ class Gallery(QWidget):
         look = colours(scene)[instance.id], self.devicePixelRatioF()
         if (key := (shape.category, shape.name, *look)) not in self._pictures:
             self._pictures[key] = None
-            self._background.run(partial(_draw, shape, *look), partial(self._keep, self._pictures, key))
+            self._background.run(partial(draw_thumbnail, shape, *look), partial(self._keep, self._pictures, key))
         return self._pictures[key]
 
     def _keep(self, store: dict[Any, Any], key: object, value: object) -> None:
@@ -155,6 +155,6 @@ class Gallery(QWidget):
         self.refresh()
 
 
-def _draw(shape: Shape, colour: Colour, pixel_ratio: float) -> QImage:
+def draw_thumbnail(shape: Shape, colour: Colour, pixel_ratio: float) -> QImage:
     width, height = (_PICTURE * pixel_ratio).toTuple()
     return QImage(thumbnail(shape, colour, width, height).data, width, height, QImage.Format.Format_RGBA8888).copy()
