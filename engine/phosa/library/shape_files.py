@@ -10,6 +10,7 @@ import numpy as np
 
 from phosa.model.errors import PhosaError
 from phosa.model.shape import Mesh, Shape, Skeleton
+from phosa.model.texture import Texture
 
 # The arrays are named "<group>.<name>". Users hold files with these names, so none may ever change.
 _MESH: Final = ("vertices_m", "faces", "directions_m", "weights")
@@ -35,12 +36,30 @@ def _recast(array: np.ndarray, floats: type, integers: type) -> np.ndarray:
     return array.astype({"f": floats, "i": integers}.get(array.dtype.kind, array.dtype))
 
 
+def _texture_arrays(texture: Texture) -> dict[str, np.ndarray]:
+    images = {f"texture.image_{index}": np.frombuffer(image, np.uint8) for index, image in enumerate(texture.images)}
+    return {"texture.face_images": texture.face_images, "texture.uvs": texture.uvs, **images}
+
+
+def _stored_texture(stored: dict[str, Any]) -> Texture | None:
+    if "texture.uvs" not in stored:
+        return None
+    count = sum(name.startswith("texture.image_") for name in stored)
+    images = tuple(stored[f"texture.image_{index}"].tobytes() for index in range(count))
+    face_images, uvs, faces = stored["texture.face_images"], stored["texture.uvs"], len(stored["display.faces"])
+    if (face_images.shape, uvs.shape) != ((faces,), (faces, 3, 2)) or not np.isin(face_images, range(count)).all():
+        raise ValueError("a texture does not suit its mesh")
+    return Texture(images, face_images, uvs)
+
+
 def encode_arrays(shape: Shape) -> bytes:
     arrays: dict[str, Any] = {
         f"{group}.{name}": getattr(getattr(shape, group), name)
         for group, (_, names) in _GROUPS.items()
         for name in names
     } | {name: getattr(shape, name) for name in _OPTIONAL if getattr(shape, name) is not None}
+    if shape.texture:
+        arrays |= _texture_arrays(shape.texture)
     stored: dict[str, Any] = {name: _recast(np.asarray(array), np.float32, np.int32) for name, array in arrays.items()}
     np.savez_compressed(buffer := io.BytesIO(), **stored)
     return buffer.getvalue()
@@ -63,4 +82,5 @@ def decode_shape(category: str, name: str, arrays: bytes, labels: bytes) -> Shap
     if label_file.mesh_sha256 not in (None, mesh_hash(groups["display"])):
         raise PhosaError(f"The part labels of {category} {name!r} were made for another mesh.")
     parts = {part: np.array(vertices, int) for part, vertices in label_file.labels.items()}
-    return Shape(category, name, parts=parts, **groups, **{key: stored[key] for key in _OPTIONAL if key in stored})
+    optional = {key: stored[key] for key in _OPTIONAL if key in stored}
+    return Shape(category, name, parts=parts, texture=_stored_texture(stored), **groups, **optional)

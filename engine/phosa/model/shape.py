@@ -12,6 +12,7 @@ from typing import Self
 import numpy as np
 from jaxtyping import Float, Int, UInt8
 
+from phosa.model.texture import Texture
 from phosa.model.value import Value
 
 
@@ -68,3 +69,4 @@ class Shape(Value):
     colours: UInt8[np.ndarray, "vertices 3"] | None = None  # of the display vertices' materials, in sRGB
     # The body's `LANDMARKS` as weighted sums of display vertices.
     landmark_regressor: Float[np.ndarray, "landmarks vertices"] | None = None
+    texture: Texture | None = None  # of the display mesh, for exports; our own views show `colours`

@@ -1,0 +1,73 @@
+"""The automatic proxy (the paper's section 6.2): closed, about 1,000 even faces, with holes filled as masks' are."""
+
+from collections.abc import Callable
+from typing import Final
+
+import numpy as np
+from fast_simplification import simplify
+from jaxtyping import Bool, Float, Int
+from manifold3d import Manifold, Mesh64
+from scipy import ndimage
+from scipy.spatial import KDTree
+from skimage.measure import marching_cubes
+
+from phosa.model.shape import Mesh
+from phosa.shapes.carving import carve, surface_samples
+
+_VOXELS: Final = 1_200_000
+_MOST_VOXELS_LONG: Final = 240
+_MARGIN: Final = 3  # voxels
+_REACH: Final = 2.0  # voxels from which a vertex is drawn back to the surface
+_SKIN: Final = 0.3  # voxels that it stays off, so that a sheet keeps two sides
+FACES: Final = 1000
+
+
+def make_proxy(
+    vertices_m: Float[np.ndarray, "n 3"],
+    faces: Int[np.ndarray, "faces 3"],
+    keep_holes: bool = False,
+    progress: Callable[[float], None] = lambda share: None,
+) -> Mesh:
+    """Of any triangles at all. `progress` is told a share from 0 to 1, and may raise to cancel."""
+    low_m, high_m = vertices_m.min(axis=0), vertices_m.max(axis=0)
+    middle_m, extents_m = (low_m + high_m) / 2, high_m - low_m
+    voxel_m = max(np.cbrt(extents_m.prod() / _VOXELS), extents_m.max() / _MOST_VOXELS_LONG)
+    grid = tuple((np.ceil(extents_m / voxel_m).astype(int) + 2 * _MARGIN).tolist())
+    samples = surface_samples((vertices_m - middle_m) / voxel_m, faces)
+    progress(0.15)
+    solid = carve(samples, grid, keep_holes, lambda share: progress(0.15 + 0.4 * share))
+    progress(0.55)
+    points, triangles = _skin(solid)
+    progress(0.65)
+    points = _tightened(points, samples)
+    progress(0.8)
+    mesh = _coarse(points, triangles).to_mesh64()
+    progress(1.0)
+    return Mesh.rigid(np.array(mesh.vert_properties) * voxel_m + middle_m, np.array(mesh.tri_verts))
+
+
+def _skin(solid: Bool[np.ndarray, "x y z"]) -> tuple[Float[np.ndarray, "n 3"], Int[np.ndarray, "faces 3"]]:
+    """Blurred to smooth the steps, but cut low enough that a part one voxel thick survives."""
+    density = np.maximum(ndimage.gaussian_filter(np.pad(solid, 1).astype(np.float32), 0.7), np.pad(solid, 1) * 0.6)
+    points, triangles, _, _ = marching_cubes(density, 0.25, gradient_direction="ascent")
+    return points - (np.array(density.shape) - 1) / 2, triangles
+
+
+def _tightened(points: Float[np.ndarray, "n 3"], samples: Float[np.ndarray, "m 3"]) -> Float[np.ndarray, "n 3"]:
+    """Voxels fatten everything. Only the skins across holes have no surface to go back to."""
+    tree = KDTree(samples, balanced_tree=False, compact_nodes=False)
+    distances, nearest = tree.query(points, k=3, distance_upper_bound=2 * _REACH, workers=-1)
+    near = np.isfinite(distances[:, -1])
+    offsets = samples[nearest[near]].mean(axis=1) - points[near]
+    gaps = np.linalg.norm(offsets, axis=1, keepdims=True).clip(1e-9)
+    tight = points.copy()
+    tight[near] += offsets / gaps * np.interp(gaps, (_SKIN, _REACH, 2 * _REACH), (0, _REACH - _SKIN, 0))
+    return tight
+
+
+def _manifold(points: Float[np.ndarray, "n 3"], triangles: Int[np.ndarray, "faces 3"]) -> Manifold:
+    return Manifold(Mesh64(np.array(points, float, order="C"), np.array(triangles, np.uint64, order="C")))
+
+
+def _coarse(points: Float[np.ndarray, "n 3"], triangles: Int[np.ndarray, "faces 3"]) -> Manifold:
+    return _manifold(*simplify(points, triangles, target_count=FACES, agg=5))
