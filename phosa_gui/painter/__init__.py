@@ -1,0 +1,1 @@
+"""Painting parts on a shape. `boxes`, `surface`, `lasso`, `tints` and `transfer` are plain NumPy and SciPy."""

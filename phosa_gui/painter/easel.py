@@ -1,0 +1,162 @@
+"""The shape being painted: its parts as regions, the stroke in hand, and the undo steps that strokes become."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING, Final
+
+import numpy as np
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QUndoCommand, QUndoStack
+
+from phosa.model.appearance import Colour
+from phosa.model.shape import Shape
+from phosa.model.subdividing import for_painting
+from phosa_gui.background import Background
+from phosa_gui.painter.strokes import STROKES, Kit, Stroke
+
+if TYPE_CHECKING:
+    from phosa_gui.painter.renderer import Subject
+    from phosa_gui.painter.surface import Region
+    from phosa_gui.painter.tints import Layer
+
+_USUAL_COLOUR: Final = (235, 60, 70)
+_OTHER_SIDE: Final = {"left": "right", "right": "left"}
+
+
+class _Painted(QUndoCommand):
+    def __init__(self, label: str, before: Shape, after: Shape, restore: Callable[[Shape], None]) -> None:
+        super().__init__(label)
+        self._before, self._after, self._restore = before, after, restore
+
+    def undo(self) -> None:
+        self._restore(self._before)
+
+    def redo(self) -> None:
+        self._restore(self._after)
+
+
+class Easel(QObject):
+    changed = Signal()  # anything that is drawn
+    replaced = Signal()  # by another thing, which needs framing
+    painted = Signal(object)  # the shape, after a stroke, an undo or a redo
+
+    def __init__(self, parent: QObject, undo_stack: QUndoStack) -> None:
+        super().__init__(parent)
+        self._undo_stack = undo_stack
+        self.background = Background(self)
+        self.background.failed.connect(self.changed)
+        self.kit = Kit()
+        self.shape: Shape | None = None
+        self.subject: Subject | None = None  # the last shape's, until this one is ready
+        self.part: str | None = None
+        self.colours: Mapping[str, Colour] = {}
+        self.hidden: frozenset[str] = frozenset()
+        self.stroke: Stroke | None = None
+        self.erasing = False
+        self._fine: Shape | None = None  # takes the shape's place once something is painted
+        self._regions: dict[str, Region] = {}
+        self.ready = False
+
+    @property
+    def obstacle(self) -> str:
+        """Why nothing can be painted now, if so."""
+        if not self.ready:
+            return "Preparing the mesh…" if self.shape and self.background.jobs else "There is no mesh to paint."
+        if self.part is None:
+            return "Choose or add a part to paint."
+        return "This part is hidden. Show it to paint it." if self.part in self.hidden else ""
+
+    def colour(self, part: str | None) -> Colour:
+        return self.colours.get(part or "", _USUAL_COLOUR)
+
+    def layers(self) -> "list[Layer]":
+        regions = self._regions | self._stroked()
+        shown = sorted((part for part in regions if part not in self.hidden), key=lambda part: part == self.part)
+        return [(regions[part], self.colour(part)) for part in shown]
+
+    def show(self, shape: Shape) -> None:
+        if shape is self.shape:
+            return
+        self.shape, self.stroke, self.ready = shape, None, False
+        if self.subject and shape.display is self.subject.mesh:
+            self._take(shape, (shape, self.subject))
+        else:
+            self.background.run(partial(self._prepare, shape), partial(self._take, shape))
+            self.changed.emit()
+
+    def prepare_mirror(self) -> None:
+        """Ahead of the first dab, which would otherwise wait for it."""
+        if self.kit.mirror and (subject := self.subject):
+            self.background.run(lambda: subject.surface.images, lambda _: None)
+
+    def begin(self, inverted: bool) -> Stroke:
+        assert self.subject
+        self.stroke, self.erasing = STROKES[self.kit.tool](self.subject.surface, self.kit), self.kit.erase != inverted
+        return self.stroke
+
+    def drop(self) -> bool:
+        if self.stroke is None:
+            return False
+        self.stroke = None
+        self.changed.emit()
+        return True
+
+    def commit(self) -> None:
+        assert self.stroke and self.subject and self.shape and self._fine
+        label = f"{'Erase' if self.erasing else self.stroke.verb} {self.part}"
+        changes = {
+            part: self.subject.surface.vertices(region)
+            for part, region in self._stroked().items()
+            if (region != self._regions.get(part, False)).any()
+        }
+        self.drop()
+        if changes:
+            after = replace(self._fine, parts={**self._fine.parts, **changes})
+            self._undo_stack.push(_Painted(label, self.shape, after, self._restore))
+
+    def _stroked(self) -> "dict[str, Region]":
+        """The parts that the stroke in hand touches, as it would leave them."""
+        if not (self.stroke and self.subject and self.part is not None):
+            return {}
+        covered = {self.part: self.stroke.covered}
+        if self.kit.mirror:
+            twin = self._twin(self.part)
+            covered[twin] = covered.get(twin, False) | self.subject.surface.mirrored(self.stroke.covered)
+        nothing = np.zeros_like(self.stroke.covered)
+        return {
+            part: np.where(region, not self.erasing, self._regions.get(part, nothing))
+            for part, region in covered.items()
+        }
+
+    def _twin(self, part: str) -> str:
+        """The mirror image of `left_palm` belongs to `right_palm`, if there is one."""
+        twin = re.sub(r"^(left|right)(?=[_ ])", lambda side: _OTHER_SIDE[side[0]], part)
+        return twin if twin in self._regions or twin in self.colours else part
+
+    def _restore(self, shape: Shape) -> None:
+        self.show(shape)
+        self.painted.emit(shape)
+
+    def _prepare(self, shape: Shape) -> "tuple[Shape, Subject] | None":
+        """In the background, slow imports and all."""
+        from phosa_gui.painter.renderer import Subject
+
+        if shape is not self.shape:  # the user has gone on to another
+            return None
+        return (fine := for_painting(shape)), Subject(fine)
+
+    def _take(self, shape: Shape, prepared: "tuple[Shape, Subject] | None") -> None:
+        if shape is not self.shape or not prepared:
+            return
+        earlier, subject = self._fine, self.subject
+        self._fine, self.subject = prepared
+        self._regions = {part: self.subject.surface.region(vertices) for part, vertices in self._fine.parts.items()}
+        self.ready = True
+        if subject is not self.subject:
+            self.prepare_mirror()
+        same_size = subject is not None and np.isclose(subject.surface.size_m, self.subject.surface.size_m)
+        if not (same_size and earlier and (earlier.category, earlier.name) == (shape.category, shape.name)):
+            self.replaced.emit()
+        self.changed.emit()

@@ -1,0 +1,61 @@
+"""Turns the pointer's presses and drags into strokes, and leaves the rest to move the view."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PySide6.QtCore import QPointF, Qt
+
+from phosa_gui.painter.easel import Easel
+from phosa_gui.painter.overlay import CIRCLE
+from phosa_gui.painter.strokes import touch_at
+from phosa_gui.viewport.lens import Pixel
+
+if TYPE_CHECKING:
+    from phosa_gui.painter.view import PaintView
+
+_Key = Qt.KeyboardModifier
+
+
+def pixel(position: QPointF) -> Pixel:
+    return np.array([position.x(), position.y()])
+
+
+class Hand:
+    def __init__(self, view: "PaintView", easel: Easel) -> None:
+        self._view, self._easel = view, easel
+        self.pans = False  # what a drag that it did not take should do; otherwise it orbits
+
+    def press(self, position: QPointF, modifiers: Qt.KeyboardModifier, button: Qt.MouseButton) -> bool:
+        self.pans = button == Qt.MouseButton.MiddleButton or _Key.ShiftModifier in modifiers
+        navigates = self.pans or button != Qt.MouseButton.LeftButton or _Key.AltModifier in modifiers
+        if navigates or self._easel.obstacle or not self._can_start(pixel(position)):
+            return False
+        self._view.setFocus()  # for Escape
+        self._easel.begin(inverted=_Key.ControlModifier in modifiers)
+        self.move(position, modifiers)
+        return True
+
+    def move(self, position: QPointF, modifiers: Qt.KeyboardModifier) -> None:
+        self.hover(position, modifiers)
+        if stroke := self._easel.stroke:
+            stroke.reach(self._view.lens, pixel(position))
+            self._view.show_stroke()
+
+    def release(self, position: QPointF, modifiers: Qt.KeyboardModifier) -> None:
+        self.move(position, modifiers)
+        if stroke := self._easel.stroke:
+            stroke.finish(self._view.lens)
+            self._easel.commit()
+
+    def hover(self, position: QPointF, modifiers: Qt.KeyboardModifier) -> None:
+        self._view.overlay.point_at(pixel(position), inverted=_Key.ControlModifier in modifiers)
+
+    def cancel(self) -> bool:
+        return self._easel.drop()
+
+    def _can_start(self, at_px: Pixel) -> bool:
+        """A drag that starts well off the mesh turns the view instead, unless it is a lasso's."""
+        subject, kit, lens = self._easel.subject, self._easel.kit, self._view.lens
+        assert subject
+        tries_px = (at_px, *(at_px + kit.radius_px * CIRCLE[::2] if kit.tool == "brush" else ()))
+        return kit.tool == "lasso" or any(touch_at(subject.surface, lens, each) for each in tries_px)
