@@ -32,10 +32,9 @@ class MeshLayer:
     def close(self) -> None:
         self._canvas.close()
 
-    def draw(self, scene: Scene, selection: str | None, window: Box, size: QSize) -> QImage:
+    def draw(self, scene: Scene, selection: str | None, window: Box, size: QSize, fine: bool) -> QImage:
         """The part `window` of the photo's plane, stretched over `size` pixels."""
-        shown = {name: each for name, each in self._surfaces.of(scene).items() if name not in scene.hidden}
-        self._actors.show(shown, np.eye(4), selection)
+        self._actors.show(self._surfaces.of(scene), np.eye(4), selection, not fine)
         depths_m = [instance.translation_m[2] for instance in scene.instances]
         near_m = max(min(depths_m) - _DEPTH_MARGIN_M, NEAR_PLANE_M)
         projection = _projection(scene.camera, window, near_m, max(*depths_m, near_m) + _DEPTH_MARGIN_M)

@@ -7,6 +7,7 @@ from typing import Final, NamedTuple
 import numpy as np
 
 from phosa.fitting.solver import State
+from phosa.losses.interaction import meeting_points
 from phosa.losses.layout import Freedom, Layout, Link
 from phosa.losses.posed import Posed
 from phosa.losses.rig import Rig
@@ -23,6 +24,7 @@ DEPTH_RATIO: Final = 1.8
 # What a meeting is worth in the solver's units, since people mostly use what they overlap; less if it is hidden.
 _WORTH, _WORTH_HIDDEN = 10.0, 4.0
 
+_WIDEST_GAP_M: Final = 0.1
 _ANY_TOUCH: Final = tuple(
     PartPair(WHOLE_SURFACE, body_part) for body_part in ("left_palm", "right_palm", "left_foot", "right_foot", "seat")
 )
@@ -119,13 +121,17 @@ def link_cost(layout: Layout, link: Link) -> float:
     return State(replace(layout, recipe=recipe, links=(link,), freedom={link.person: Freedom.SIZE})).cost
 
 
+def _closed(layout: Layout, link: Link) -> bool:
+    on_body, on_object = meeting_points(layout, link)
+    near = np.linalg.norm(on_body.values - on_object.values) < _WIDEST_GAP_M
+    return bool(near and link_cost(layout, link) < worth(layout, link))
+
+
 def reviewed(layout: Layout, names: Collection[str]) -> Layout:
     """Once the named instances have moved: the paper asks its rule again, and we drop the links that did not close."""
     if layout.recipe.contact == "surfaces":
-        closed = (
-            link for link in layout.links if link.object not in names or link_cost(layout, link) < worth(layout, link)
-        )
-        return replace(layout, links=supported(tuple(closed)))
+        kept = [link for link in layout.links if link.pin or link.object not in names or _closed(layout, link)]
+        return replace(layout, links=supported(kept))
     for thing in layout.things():
         if thing.id in names and "interaction" in layout.recipe.weights:
             layout = replace(layout, links=(*layout.unlinked(thing.id).links, *overlapping_boxes(layout, thing)))

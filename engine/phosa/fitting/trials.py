@@ -30,6 +30,7 @@ _COST_PER_MISMATCH: Final = 60.0  # from the search's units to the solver's
 _LOG_GROWTHS: Final = np.arange(-20, 21) / 20 * np.log(DEPTH_RATIO)
 _DEPTH_ERROR_M: Final = 0.3  # of a limb, before anything holds it
 _PELVIS_ERROR_RAD: Final = 0.25  # likewise
+_SHARED_FROM_M: Final = 1.1  # anything shorter has one user at a time
 _TRIAL_STEPS: Final = 10
 
 
@@ -75,6 +76,9 @@ def _sketch(layout: Layout, candidate: Candidate) -> Trial:
         miss = ((_LOG_GROWTHS - log_ratio) / _log_depth_error(layout, person)) ** 2 + 3 * gap**2
         miss += (turn / _turn_error_rad(link.pair)) ** 2
         gains[:, column] = worth(layout, link) * np.exp(-miss / 6) * (miss < 12)
+    if seen and layout.category(thing).length_m < _SHARED_FROM_M:
+        people = np.array([sighting.link.person for sighting in seen])
+        gains *= people == max(people, key=lambda name: gains[:, people == name].sum(axis=1).max())
     # Either of the two may be the one of unusual size, so a large change is not as dear as the scale term has it.
     log_scales, holds = _LOG_GROWTHS + np.log(thing.instance.scale / layout.category(thing).scale), thing.instance.holds
     costs = 2 * np.log1p((log_scales / layout.category(thing).spread) ** 2 / 3) - gains.sum(axis=1)
@@ -108,7 +112,7 @@ def _best_trial(layout: Layout, thing: Posed, search: PoseSearch | None) -> Tria
         sketches = sorted(
             (_sketch(layout, each) for each in (*search.candidates, *steered)), key=lambda each: each.promise
         )
-        trials += [trial for trial in sketches if trial.links][: layout.recipe.trials]
+        trials += [trial for trial in sketches if trial.links][: min(layout.recipe.trials, 2 * len(search.exemplars))]
     unused, linked = Trial(thing, (), 0.0), [trial for trial in trials if trial.links]
     return min([unused, *linked], key=lambda trial: _judged(layout, trial)) if linked else unused
 

@@ -117,7 +117,9 @@ def exchanged(scene: Scene, chosen: Instance, heading: bool) -> Scene:
     # The old contacts may name parts that this exemplar lacks.
     contacts = tuple(each for each in scene.contacts if each.object != chosen.id)
     scene = replace(scene, contacts=contacts).needing(Redo.SETTLE, *scene.in_contact_with(chosen.id))
-    return changed(scene, replace(chosen, observation=before.observation, holds=holds), Redo.RELINK)
+    return changed(
+        scene, replace(chosen, observation=before.observation, holds=holds), Redo.RELINK if heading else Redo.SEARCH
+    )
 
 
 def reshaped(scene: Scene, name: str, shape: Shape, hold_size: bool) -> Scene:
