@@ -16,10 +16,16 @@ from phosa.pictures.surfaces import lit_colours, paint
 from phosa.shapes.exemplars import DESIGNS
 
 COLUMNS = 6
-CELL_PX = (190, 140)
+CELL_PX = (200, 140)
 CAPTION_PX = 26
 # Yaw and pitch in degrees, for the objects that the usual three-quarter view does not suit.
-VIEWS_DEG = {"bench": (30, 18), "laptop": (150, 25), "surfboard": (50, 40), "tennis racket": (125, 50)}
+VIEWS_DEG = {
+    **dict.fromkeys(("bench", "chair", "couch", "dining table", "snowboard"), (30, 18)),
+    **dict.fromkeys(("backpack", "cup"), (115, 18)),
+    **dict.fromkeys(("cell phone", "laptop"), (150, 25)),
+    **dict.fromkeys(("frisbee", "skis", "surfboard"), (50, 40)),
+    "tennis racket": (125, 50),
+}
 
 
 def thumbnail(shape: Shape) -> Image.Image:

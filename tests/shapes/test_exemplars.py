@@ -16,15 +16,34 @@ from phosa.shapes.laptop import Laptop
 from silhouettes import mean_proxy_iou
 
 PLAUSIBLE_M = {
+    "backpack": (0.35, 0.7),
     "baseball bat": (0.55, 1.1),
     "bench": (1.0, 3.0),
     "bicycle": (1.3, 2.1),
+    "bottle": (0.15, 0.36),
+    "cell phone": (0.09, 0.18),
+    "chair": (0.7, 1.3),
+    "couch": (1.3, 2.6),
+    "cup": (0.07, 0.18),
+    "dining table": (0.7, 2.4),
+    "frisbee": (0.2, 0.3),
     "laptop": (0.25, 0.5),
     "motorcycle": (1.6, 2.7),
     "skateboard": (0.55, 1.15),
+    "skis": (1.3, 2.0),
+    "snowboard": (1.3, 1.75),
+    "sports ball": (0.06, 0.25),
+    "suitcase": (0.45, 1.15),
     "surfboard": (1.4, 3.1),
     "tennis racket": (0.53, 0.8),
+    "umbrella": (0.7, 1.4),
 }
+LONG_AXES = {
+    0: ("bench", "couch", "snowboard"),
+    1: ("backpack", "bottle", "cell phone", "chair"),
+    2: ("baseball bat", "bicycle", "motorcycle", "skateboard", "skis", "surfboard", "tennis racket"),
+}
+LABEL_GAPS_M = {"bench": 0.028, "surfboard": 0.028, "dining table": 0.028, "couch": 0.038, "chair": 0.038}
 each_design = pytest.mark.parametrize(
     ("name", "design"), DESIGNS, ids=[f"{design.category}/{name}" for name, design in DESIGNS]
 )
@@ -50,19 +69,20 @@ def above_ground_m(shape, part):
 def assert_sound(shape):
     display, proxy = as_trimesh(shape.display), as_trimesh(shape.proxy)
     assert proxy.is_volume  # closed, consistently wound, and facing out
-    assert proxy.body_count == 1
+    assert proxy.body_count == (2 if shape.category == "skis" else 1)
     assert len(np.unique(proxy.vertices, axis=0)) == len(proxy.vertices)  # so it stays closed in a tool that welds
     assert 600 <= len(proxy.faces) <= 1500
-    assert 1500 <= len(display.faces) <= 10000
+    assert 1000 <= len(display.faces) <= 10000
     assert display.area_faces.min() > 0
     np.testing.assert_allclose(display.bounds.sum(axis=0), 0, atol=1e-6)
-    np.testing.assert_allclose(proxy.bounds, display.bounds, atol=0.02 * display.extents.max())
+    straps_m = 0.04 if shape.category == "backpack" else 0.0
+    np.testing.assert_allclose(proxy.bounds, display.bounds, atol=max(0.02 * display.extents.max(), straps_m))
 
 
 def test_every_category_has_enough_exemplars(library):
     counts = {category: len(library.exemplars(category)) for category in library.categories if category != PERSON}
     assert counts.keys() == PLAUSIBLE_M.keys()
-    assert min(counts.values()) >= 2
+    assert min(counts.values()) >= 1
     assert min(counts["bench"], counts["laptop"], counts["motorcycle"]) >= 4
     assert sum(counts.values()) == len(DESIGNS)
 
@@ -87,8 +107,8 @@ def test_meshes_are_sound_and_plausibly_long(shape):
     shortest_m, longest_m = PLAUSIBLE_M[shape.category]
     extents_m = np.ptp(shape.display.vertices_m, axis=0)
     assert 1.08 * shortest_m < extents_m.max() < 0.92 * longest_m
-    if shape.category != "laptop":
-        assert extents_m.argmax() == (0 if shape.category == "bench" else 2)
+    for axis, categories in LONG_AXES.items():
+        assert shape.category not in categories or extents_m.argmax() == axis
 
 
 @each_design
@@ -119,13 +139,18 @@ def test_paired_parts_are_labelled_evenly(library, shape):
         painted = np.isin(display.faces, shape.parts[part]).all(axis=1)
         points_m, _ = trimesh.sample.sample_surface(display, 2000, face_weight=display.area_faces * painted, seed=0)
         gaps_m, _ = KDTree(part_m(shape, part)).query(points_m)
-        assert np.percentile(gaps_m, 90) < (0.028 if shape.category in ("bench", "surfboard") else 0.02)
-        assert abs(part_m(shape, part)[:, 0].mean()) < 0.002
+        assert np.percentile(gaps_m, 90) < LABEL_GAPS_M.get(shape.category, 0.02)
+        side = {"left": 1, "right": -1}.get(part.split("_")[0])
+        middle_m = part_m(shape, part)[:, 0].mean()
+        assert side * middle_m > 0.1 if side else abs(middle_m) < 0.002
 
 
 @pytest.mark.parametrize(
     ("category", "behind", "ahead"),
-    [("bicycle", "seat", "handlebar"), ("motorcycle", "seat", "handlebar"), ("bench", "backrest", "seat")],
+    [
+        *((vehicle, "seat", "handlebar") for vehicle in ("bicycle", "motorcycle")),
+        *((furniture, "backrest", "seat") for furniture in ("bench", "chair", "couch")),
+    ],
 )
 def test_users_face_forward(library, category, behind, ahead):
     for shape in library.exemplars(category):
@@ -139,6 +164,17 @@ def test_users_face_forward(library, category, behind, ahead):
 def test_hands_are_at_the_near_end(library, category, part):
     for shape in library.exemplars(category):
         assert part_m(shape, part)[:, 2].min() < shape.display.vertices_m[:, 2].min() + 0.04
+
+
+def test_a_backpack_meets_its_wearer_at_the_front(library):
+    (backpack,) = library.exemplars("backpack")
+    assert part_m(backpack, "panel")[:, 2].mean() > backpack.proxy.vertices_m[:, 2].max() - 0.015
+
+
+@pytest.mark.parametrize("category", ["bench", "chair", "couch"])
+def test_seats_are_at_sitting_height(library, category):
+    for shape in library.exemplars(category):
+        assert 0.4 < above_ground_m(shape, "seat").max() < 0.5
 
 
 def test_settings_are_the_real_dimensions():

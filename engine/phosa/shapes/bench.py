@@ -8,7 +8,7 @@ import numpy as np
 
 from phosa.model.appearance import Colour
 from phosa.shapes.design import Design
-from phosa.shapes.kit import Kit, spaced, sweep
+from phosa.shapes.kit import Kit, shaded, spaced, sweep
 from phosa.shapes.solid import FORWARD, LEFT, UP, Solid, both_sides, plate
 
 _STEP_M: Final = 0.042
@@ -64,8 +64,8 @@ class Bench(Design):
         section_m = np.array([*top, (half_m, bevel_m), (half_m, thick_m), (-half_m, thick_m), (-half_m, bevel_m)])
         path_m = np.outer(spaced(-self.length_m / 2, self.length_m / 2, _STEP_M), LEFT)
         for index in range(count):
-            red, green, blue = (round(channel * (1.0, 0.92, 0.97)[index % 3]) for channel in self.colour)
-            yield sweep((red, green, blue), path_m, section_m).moved(FORWARD * (start_m + index * pitch_m + half_m))
+            colour = shaded(self.colour, (1.0, 0.92, 0.97)[index % 3])
+            yield sweep(colour, path_m, section_m).moved(FORWARD * (start_m + index * pitch_m + half_m))
 
     def _end(self, kit: Kit) -> Iterator[Solid]:
         """The legs, back post and arm of one end, at x = 0."""

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from scipy.interpolate import PchipInterpolator
 
 from phosa.model.appearance import Colour
-from phosa.shapes.solid import FORWARD, LEFT, UP, Points, Solid, circle, hull, loft, unit
+from phosa.shapes.solid import FORWARD, LEFT, UP, Points, Solid, circle, hull, lathe, loft, unit
 
 RUBBER: Final = (38, 38, 42)
 BLACK: Final = (28, 29, 33)
@@ -101,3 +101,36 @@ class Kit:
         centres_m = np.outer(z_m, FORWARD) + np.outer((top_m + bottom_m) / 2, UP)
         sections_m = halves_m[:, None] * _oval(self.pick(sides, 8), squareness)
         return loft(colour, centres_m[:, None] + sections_m @ np.array([LEFT, UP]))
+
+    def pad(self, colour: Colour, size_m: ArrayLike, round_m: float, step_m: float = 1.0) -> Solid:
+        """A rounded box hanging from y = 0, such as a cushion. A fine one has a grid of vertices on top, to label."""
+        half_x_m, half_y_m, half_z_m = np.asarray(size_m) / 2
+        edge_m = min(round_m, 0.9 * half_y_m)
+        turn_rad = np.linspace(0.0, np.pi / 2, self.pick(4, 2))[1:]
+        out, down = np.sin(turn_rad), 1 - np.cos(turn_rad)
+        step_m, flat_x_m, flat_z_m = self.pick(step_m, 10.0), half_x_m - round_m, half_z_m - round_m
+        top_m = np.column_stack(np.broadcast_arrays(_across(flat_x_m, step_m), half_y_m))
+        corner_m = np.column_stack([flat_x_m + round_m * out, half_y_m - edge_m * down])
+        side_m = np.vstack([corner_m, np.vstack([corner_m[::-2], top_m[-1]]) * (1, -1)])
+        section_m = np.vstack([top_m, side_m, side_m[::-1] * (-1, 1)])
+        middle_m, end_m = _across(flat_z_m, step_m), flat_z_m + round_m * out
+        z_m = np.concatenate([-end_m[::-1], middle_m, end_m])
+        insets = np.concatenate([down[::-1], 0 * middle_m, down])
+        shares = 1 - np.outer(insets, (round_m / half_x_m, edge_m / half_y_m))
+        rings_m = (shares[:, None] * section_m) @ np.array([LEFT, UP]) + np.outer(z_m, FORWARD)[:, None]
+        return loft(colour, rings_m).moved(-UP * half_y_m)
+
+
+def _across(half_m: float, step_m: float) -> Float[np.ndarray, "n"]:
+    """From side to side. An even number of steps keeps a loft's triangles symmetric, and a single one is enough."""
+    return np.linspace(-half_m, half_m, 1 + (2 * int(np.ceil(half_m / step_m)) if step_m < 2 * half_m else 1))
+
+
+def spun(colour: Colour, profile_m: ArrayLike, sides: int) -> Solid:
+    """Turned about the Y axis from rows of (height, radius)."""
+    return lathe(colour, profile_m, sides, FORWARD).turned(LEFT, -90)
+
+
+def shaded(colour: Colour, share: float) -> Colour:
+    red, green, blue = (round(channel * share) for channel in colour)
+    return red, green, blue

@@ -9,7 +9,7 @@ import numpy as np
 
 from phosa.model.appearance import Colour
 from phosa.shapes.design import Design
-from phosa.shapes.kit import BLACK, IRON, TOUCH_STEP_M, Kit, spaced
+from phosa.shapes.kit import BLACK, IRON, TOUCH_STEP_M, Kit, shaded, spaced
 from phosa.shapes.solid import LEFT, UP, Solid, loft
 
 _CORNER_M: Final = 0.012
@@ -70,9 +70,8 @@ class Laptop(Design):
             for start_m, stop_m in pairwise(edges_m):
                 centre_m = ((start_m + stop_m) / 2, 0.0, row * pitch_m - 0.52 * self.depth_m)
                 yield kit.box(BLACK, centre_m, (stop_m - start_m - gap_m, 0.003, pitch_m - gap_m)).topped("keyboard")
-        red, green, blue = (round(0.8 * channel) for channel in self.colour)
         pad_m = (0.33 * self.width_m, 0.001, 0.29 * self.depth_m)
-        yield kit.box((red, green, blue), (0.0, 0.0, -0.78 * self.depth_m), pad_m).topped("keyboard")
+        yield kit.box(shaded(self.colour, 0.8), (0.0, 0.0, -0.78 * self.depth_m), pad_m).topped("keyboard")
 
 
 EXEMPLARS = {
