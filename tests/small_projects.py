@@ -1,11 +1,13 @@
 """A small project, and a corrected one that uses every field, built without the library so they never change."""
 
+from base64 import b64decode
 from dataclasses import fields, is_dataclass, replace
 
 import numpy as np
 import trimesh
 from scipy.spatial.transform import Rotation
 
+from phosa.model.category import Category, PartPair, Reach
 from phosa.model.corrections import Holds, Pin, Refusal
 from phosa.model.mask import Box, Mask
 from phosa.model.observation import LANDMARKS, Landmarks, Observation
@@ -14,6 +16,7 @@ from phosa.model.project import Project
 from phosa.model.scene import Collision, Contact, Ground, Instance, Occluder, Omission, Redo, Scene
 from phosa.model.settings import Settings
 from phosa.model.shape import Mesh, Shape, Skeleton
+from phosa.model.texture import Texture
 
 _CUBE = trimesh.creation.box()
 
@@ -42,6 +45,18 @@ PLANK = Shape(
     {"seat": np.array([2, 3, 6, 7])},
     colours=np.full((8, 3), 90, np.uint8),
 )
+BENCH = Category(
+    "bench",
+    length_m=2.5,
+    spread=0.125,
+    upright=True,
+    grounded=True,
+    pairs=(PartPair("seat", "seat", 2.0, "left", 15.0, astride=True), PartPair("seat", "back", only_with="seat")),
+    reach=Reach(0.25, 0.5, 4.0),
+    scale=1.25,
+    part_colours={"seat": (200, 40, 90)},
+)
+_BROWN_PNG = b64decode("iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAIAAACQd1PeAAAADElEQVR4nGOYlmIEAALAAS35X7yQAAAAAElFTkSuQmCC")
 
 
 def _pattern(*shape):
@@ -102,6 +117,8 @@ def corrected_project():
     person, bench, far_bench = project.scene.instances
     landmarks = replace(person.observation.landmarks, placed=frozenset({"left_wrist", "nose"}))
     holds = Holds(size=True, joints=frozenset({"spine"}), depths_m={"left_wrist": -0.25})
+    wood = Texture((_BROWN_PNG,), np.zeros(12, int), _pattern(12, 3, 2) / 256)
+    far_bench = replace(far_bench, shape=replace(PLANK, name="oak", texture=wood))
     pin = Pin("person-1", (0.25, 0.5, 0.125), "bench-1", (-1.0, 0.25, 0.0))
     scene = replace(
         project.scene,
@@ -112,6 +129,7 @@ def corrected_project():
         ),
         contacts=(*project.scene.contacts, Contact("person-1", "pin", "bench-1", "pin", 0.002, pin)),
         todo={"person-1": Redo.REFINE, "bench-1": Redo.SETTLE},
+        categories={"bench": BENCH},
         pins=(pin, Pin("person-2", (0.0, 0.5, 0.0), "surfboard-1", (0.0, 0.0, 0.5))),
         refusals=frozenset({Refusal("person-1", "back", "bench-1"), Refusal("person-1", "seat", "bench-2")}),
         hidden=frozenset({"bench-2", "dog-1"}),

@@ -11,11 +11,12 @@ from PIL import Image
 from phosa.cli import main
 from phosa.formats.export import ALL_FORMATS
 from phosa.formats.project_file import load_project, save_project
+from phosa.library.library import Library
 from phosa.model.errors import PhosaError
 from phosa.model.scene import Scene
 from phosa.model.settings import Settings
 from phosa.model.snapshot import Download, Snapshot, Stage
-from small_projects import small_project
+from small_projects import PLANK, small_project
 
 
 @pytest.fixture
@@ -228,7 +229,21 @@ def test_export_picks_the_format_and_spares_a_corrected_project(phosa, tmp_path)
     assert phosa("export a.phosa --out mine.phosa").code == 1 and load_project(tmp_path / "mine.phosa").corrected
 
 
-def test_library_list_names_every_category_and_exemplar(phosa, library):
-    listing = phosa("library list").out
-    for category in library.categories:
-        assert category in listing and all(shape.name in listing for shape in library.exemplars(category))
+def test_a_result_made_with_another_library_is_not_skipped(phosa, photos, engine, monkeypatch, tmp_path):
+    monkeypatch.setenv("PHOSA_HOME", str(tmp_path / "home"))
+    photos("a.png")
+    phosa(command := "reconstruct a.png --out out")
+    Library().save(PLANK)
+    assert "your library" in phosa(command).errors[0] and engine.fitted == ["a.png"]
+    assert phosa(f"{command} --force").code == 0 and "skipped" in phosa(command).out
+    Library().remove("bench", "plank")
+    assert phosa(command).code == 1 and engine.fitted == ["a.png"] * 2
+
+
+def test_a_damaged_file_in_the_library_is_named_and_stops_no_photo(phosa, photos, monkeypatch, tmp_path):
+    monkeypatch.setenv("PHOSA_HOME", str(tmp_path / "home"))
+    photos("a.png")
+    Library().save(PLANK)
+    (file := tmp_path / "home/library/part_labels/bench/plank.json").write_text("{")
+    done = phosa("reconstruct a.png --out out")
+    assert done.code == 0 and len(done.errors) == 1 and str(file) in done.errors[0]

@@ -6,8 +6,8 @@ from typing import Annotated, Final
 
 from typer import Argument, Exit, Option, Typer
 
-from phosa.cli import evaluate, options
-from phosa.cli.console import complain, say, stdout
+from phosa.cli import evaluate, library, options
+from phosa.cli.console import complain, say
 from phosa.model.settings import Settings
 
 app: Final = Typer(
@@ -17,8 +17,7 @@ app: Final = Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-library_app: Final = Typer(no_args_is_help=True, help="The categories that can be reconstructed.")
-app.add_typer(library_app, name="library")
+app.add_typer(library.app, name="library")
 app.add_typer(evaluate.app, name="evaluate")
 
 
@@ -136,20 +135,3 @@ def export(
     with fraction_bar(f"Writing {out.name}") as show:
         write_export(loaded, out, only or None, show)
     say(f"Wrote {out}.")
-
-
-@library_app.command("list")
-def list_library() -> None:
-    """List each category with its usual size, its exemplars, and the parts that meet the body."""
-    from rich import box
-    from rich.table import Table
-
-    from phosa.library.library import Library
-
-    library = Library()
-    table = Table("Category", "Length", "Exemplars", "Parts in contact", box=box.SIMPLE_HEAD, show_edge=False)
-    for name, category in library.categories.items():
-        exemplars = ", ".join(shape.name for shape in library.exemplars(name))
-        parts = ", ".join(dict.fromkeys(pair.part for pair in category.pairs))
-        table.add_row(name, f"{category.length_m:.2f} m", exemplars, parts)
-    stdout.print(table, soft_wrap=False)

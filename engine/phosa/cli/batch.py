@@ -14,6 +14,7 @@ from phosa.cli.progress import Bars
 from phosa.formats.coco import CocoFile
 from phosa.formats.photo import read_photo
 from phosa.library.atomic import writing
+from phosa.library.library import Library
 from phosa.model.errors import PhosaError
 from phosa.model.scene import Scene
 from phosa.model.settings import Settings
@@ -55,6 +56,8 @@ def reconstruct_photos(
     with writing(out):
         prepare_out(out)
         folders = assign_folders(photos, out)
+    for problem in Library().problems():
+        note(problem)
     batch = _Batch(len(folders), settings, coco, models_folder, force)
     try:
         return [
@@ -109,10 +112,12 @@ class _Batch:
         if is_up_to_date(folder, photo, self._settings, annotations, force=self._force):
             return None
         engine = self._started_engine()
-        start = time.perf_counter()
+        start, fingerprint = time.perf_counter(), Library().fingerprint()
         for snapshot in engine.reconstruct(photo, self._settings, annotations):
             self._bars.show(snapshot)
-        project = finished_project(photo, snapshot, self._settings, annotations, engine.perceiver.models_used)
+        project = finished_project(
+            photo, snapshot, self._settings, annotations, engine.perceiver.models_used, fingerprint
+        )
         write_result(project, folder)
         return snapshot.scene, time.perf_counter() - start
 

@@ -1,12 +1,8 @@
 """Whether the parts of a scene fit together. A project is checked as it is saved, and again as it is opened."""
 
+from phosa.library.checks import require
 from phosa.model.observation import LANDMARKS, Observation
 from phosa.model.scene import Instance, Scene
-
-
-def require(holds: bool, what: str) -> None:
-    if not holds:
-        raise ValueError(what)
 
 
 def check_scene(scene: Scene) -> None:

@@ -10,6 +10,7 @@ import numpy as np
 from PIL import Image
 
 from phosa.formats import project_schema as schema
+from phosa.formats.category_record import category_record
 from phosa.formats.project_checks import check_scene
 from phosa.library.shape_files import encode_arrays, encode_labels
 from phosa.model.corrections import Holds, Pin
@@ -154,6 +155,7 @@ def pack(project: Project) -> dict[str, bytes]:
         collisions=[schema.CollisionRecord(c.first, c.second, c.point_m, c.depth_m) for c in scene.collisions],
         losses=dict(project.losses),
         seconds=dict(project.seconds),
+        categories=[category_record(each) for each in scene.categories.values()],
     )
     text = msgspec.json.encode(manifest, enc_hook=lambda from_numpy: from_numpy.tolist())
     # A NaN is written as null. Failing now is better than leaving a file that will not open.

@@ -12,6 +12,7 @@ FORMAT_VERSION: Final = 1
 
 Vector: TypeAlias = tuple[float, float, float]
 Positive: TypeAlias = Annotated[float, Meta(gt=0)]
+Byte: TypeAlias = Annotated[int, Meta(ge=0, le=255)]
 Name: TypeAlias = Annotated[str, Meta(pattern=r"\A[^/\\\x00-\x1f]+\Z")]  # never a path
 
 
@@ -74,6 +75,36 @@ class ShapeRecord(Struct):
     name: str
     arrays: str  # the entries that hold a library's two files
     labels: str
+
+
+class PairRecord(Struct):
+    part: str
+    body_part: str
+    worth: float
+    aligns: Literal["left", "up"] | None
+    spread_deg: Positive
+    astride: bool
+    only_with: str | None
+
+
+class ReachRecord(Struct):
+    coarse: float
+    fine: float
+    depth_m: float
+
+
+class CategoryRecord(Struct):
+    """A category file carries the same record."""
+
+    name: str
+    length_m: Positive
+    spread: Positive
+    upright: bool
+    grounded: bool
+    pairs: list[PairRecord]
+    reach: ReachRecord
+    scale: Positive
+    part_colours: dict[str, tuple[Byte, Byte, Byte]]
 
 
 class HoldsRecord(Struct):
@@ -155,3 +186,4 @@ class Manifest(Header):
     collisions: list[CollisionRecord]
     losses: dict[str, float]
     seconds: dict[str, float]
+    categories: list[CategoryRecord] = []

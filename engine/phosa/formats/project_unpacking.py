@@ -7,8 +7,10 @@ import numpy as np
 from PIL import Image
 
 from phosa.formats import project_schema as schema
-from phosa.formats.project_checks import check_scene, require
+from phosa.formats.category_record import recorded_category
+from phosa.formats.project_checks import check_scene
 from phosa.formats.project_packing import photo_files
+from phosa.library.checks import require
 from phosa.library.shape_files import decode_shape
 from phosa.model.camera import Camera
 from phosa.model.corrections import Holds, Pin, Refusal
@@ -83,6 +85,7 @@ def unpack(manifest: schema.Manifest, read_entry: Callable[[str], bytes]) -> Pro
         contacts=tuple(map(_contact, manifest.contacts)),
         ground=Ground(manifest.ground.up, manifest.ground.camera_height_m) if manifest.ground else None,
         todo={name: Redo[redo.upper()] for name, redo in manifest.todo.items()},
+        categories={record.name: recorded_category(record) for record in manifest.categories},
         pins=tuple(map(_pin, manifest.pins)),
         refusals=frozenset(Refusal(r.person, r.body_part, r.object) for r in manifest.refusals),
         hidden=frozenset(manifest.hidden),

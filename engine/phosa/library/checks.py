@@ -64,6 +64,10 @@ def check_arrays(shape: Shape) -> None:
     _check_mesh("display", shape.display, joints, directions)
     _check_mesh("proxy", shape.proxy, joints, directions)
     require(shape.colours is None or shape.colours.shape == vertices.shape, "colours is not one for each vertex")
+    if texture := shape.texture:
+        _check_numbers("texture", texture, [("uvs", (len(shape.display.faces), 3, 2))])
+        pictures = all(image.startswith((b"\x89PNG", b"\xff\xd8")) for image in texture.images)
+        require(pictures and texture.face_images.dtype.kind == "i", "texture holds neither PNG nor JPEG")
     if shape.category == PERSON:
         regressor = shape.landmark_regressor
         require(regressor is not None and regressor.shape == (len(LANDMARKS), len(vertices)), "it is no body")

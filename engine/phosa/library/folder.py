@@ -14,14 +14,12 @@ from typing import Any, Final, TypeVar
 
 from phosa.library.checks import check_arrays, require
 from phosa.library.names import category_stem, file_stem
-from phosa.library.records import decode_category, decode_label_file
-from phosa.library.shape_files import decode_shape
+from phosa.library.records import decode_category, decode_label_file, decode_unlabelled
 from phosa.model.category import Category
 from phosa.model.errors import PhosaError
 from phosa.model.shape import Shape
 
 _CATEGORY_FILE: Final = "category.json"
-_NO_LABELS: Final = b'{"labels": {}}'
 
 T = TypeVar("T")
 
@@ -115,7 +113,7 @@ class Folder:
     def _unlabelled(self, category: str, name: str, version: str | None) -> Shape:
         def decode() -> Shape:
             with _reading(file):
-                check_arrays(shape := decode_shape(category, name, file.read_bytes(), _NO_LABELS))
+                check_arrays(shape := decode_unlabelled(category, name, file.read_bytes()))
                 return shape
 
         file = self.mesh_file(category, name, version)

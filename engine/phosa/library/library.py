@@ -71,7 +71,11 @@ class Library:
 
     def has(self, category: str, exemplar: str | None = None) -> bool:
         """Even if its file is damaged."""
-        return self.is_built_in(category, exemplar) or _file(self._own, category, exemplar).exists()
+        return self.is_built_in(category, exemplar) or self.has_own_file(category, exemplar)
+
+    def has_own_file(self, category: str, exemplar: str | None = None) -> bool:
+        """Whether the user's folder holds the category's settings, or else the exemplar."""
+        return _file(self._own, category, exemplar).exists()
 
     def is_built_in(self, category: str, exemplar: str | None = None) -> bool:
         return _file(self._built_in, category, exemplar).exists()
@@ -80,7 +84,7 @@ class Library:
         """Whether it is a built-in that `reset` would change."""
         built_in_exemplars = () if exemplar else self._built_in.label_files(category)
         return self.is_built_in(category, exemplar) and (
-            _file(self._own, category, exemplar).exists()
+            self.has_own_file(category, exemplar)
             or any(self.is_changed(category, file.stem) for file in built_in_exemplars)
         )
 
@@ -92,8 +96,8 @@ class Library:
             _by_name(partial(self._own.read_shape, category), self._own.label_files(category), found)
         return found
 
-    def fingerprint(self) -> str | None:
-        """Of everything of the user's that can change a fit. None if there is nothing."""
+    def fingerprint(self) -> str:
+        """Of everything of the user's that can change a fit. Empty if there is nothing."""
         found = []
         for name, category in self.categories.items():
             if (plain := replace(category, part_colours={})) != self._built_in_categories.get(name):
@@ -101,7 +105,7 @@ class Library:
             for file in self._own.label_files(name):
                 with suppress(OSError):
                     found += [f"{name}/{file.name}".encode(errors="replace"), file.read_bytes()]
-        return hashlib.sha256(b"\0".join(found)).hexdigest()[:16] if found else None
+        return hashlib.sha256(b"\0".join(found)).hexdigest()[:16] if found else ""
 
     def save(self, shape: Shape) -> None:
         """Adds an exemplar, or replaces the one of its name. A new category starts with the usual settings."""
@@ -182,7 +186,7 @@ class Library:
     def _prepared(self, shape: Shape) -> tuple[bytes | None, Path | None]:
         """What its label file holds, and where its mesh goes. Either is None where the built-in one will do."""
         original = self._originals(shape.category).get(shape.name)
-        if shape.category == PERSON and not original:
+        if shape.category == PERSON and not (original and original.skeleton.names == shape.skeleton.names):
             raise ValueError("people are fitted with the built-in body, and take no other mesh")
         check_arrays(shape)
         version = mesh_version(shape)

@@ -8,7 +8,7 @@ import msgspec
 
 from phosa.library.checks import check_category, checked_labels, require
 from phosa.library.names import folded
-from phosa.library.shape_files import mesh_hash
+from phosa.library.shape_files import decode_shape, mesh_hash
 from phosa.model.category import Category
 from phosa.model.shape import Shape
 
@@ -34,6 +34,10 @@ def encode_label_file(shape: Shape, name: str | None = None, version: str | None
 
 def decode_label_file(content: bytes) -> LabelFile:
     return msgspec.json.decode(_text(content), type=LabelFile)
+
+
+def decode_unlabelled(category: str, name: str, arrays: bytes) -> Shape:
+    return decode_shape(category, name, arrays, b'{"labels": {}}')
 
 
 def encode_category(category: Category) -> bytes:

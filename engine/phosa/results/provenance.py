@@ -11,6 +11,7 @@ from msgspec.structs import asdict
 
 from phosa.formats.project_packing import settings_record
 from phosa.formats.project_schema import Provenance
+from phosa.library.library import Library
 from phosa.model.observation import Annotation
 from phosa.model.photo import Photo
 from phosa.model.project import Project
@@ -18,6 +19,7 @@ from phosa.model.settings import Settings
 from phosa.model.snapshot import Snapshot
 
 OUR_PACKAGE: Final = "phosa-studio"
+_USER_LIBRARY: Final = "user_library"  # among the versions, where the user has changed or added anything
 _RECORDED_PACKAGES: Final = (OUR_PACKAGE, "numpy", "numba", "torch", "transformers", "ai-edge-litert")
 
 
@@ -48,8 +50,13 @@ def finished_project(
     settings: Settings,
     annotations: Sequence[Annotation] | None,
     models_used: Mapping[str, str] | None = None,
+    library_fingerprint: str | None = None,
 ) -> Project:
-    """`models_used` is the perceiver's. It is recorded but never compared, since a run that is skipped loads none."""
+    """`models_used` is the perceiver's. It is recorded but never compared, since a run that is skipped loads none.
+
+    `library_fingerprint` is the one from before the fit, since another process may change the library during it.
+    """
+    fingerprint = Library().fingerprint() if library_fingerprint is None else library_fingerprint
     networks = {f"{stage}_network": name for stage, name in (models_used or {}).items()}
     return Project(
         photo=photo,
@@ -57,7 +64,7 @@ def finished_project(
         settings=settings,
         losses=snapshot.losses,
         seconds=snapshot.seconds,
-        versions={**versions(), **networks},
+        versions={**versions(), **networks, **({_USER_LIBRARY: fingerprint} if fingerprint else {})},
         annotations_sha256=annotations_sha256(annotations),
     )
 
@@ -74,6 +81,8 @@ def differences(
         found.append("other annotations" if made.annotations_sha256 else "no annotations")
     if (earlier := made.versions.get(OUR_PACKAGE)) != versions()[OUR_PACKAGE]:
         found.append(f"PHOSA Studio {earlier}, not {versions()[OUR_PACKAGE]}")
+    if made.versions.get(_USER_LIBRARY, "") != Library().fingerprint():
+        found.append("other categories, meshes or labels than your library has now")
     return found
 
 
