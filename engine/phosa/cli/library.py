@@ -15,7 +15,7 @@ app: Final = Typer(no_args_is_help=True, help="The categories that can be recons
 
 Axis: TypeAlias = Literal["+x", "-x", "+y", "-y", "+z", "-z"]  # as in `mesh_file`, which would slow `--help` down
 CategoryName: TypeAlias = Annotated[str, Argument(metavar="CATEGORY")]
-ExemplarName: TypeAlias = Annotated[str | None, Argument(metavar="[EXEMPLAR]", help="Just this one of its meshes.")]
+ExemplarName: TypeAlias = Annotated[str | None, Argument(metavar="EXEMPLAR", help="Just this one of its meshes.")]
 
 
 def _library() -> "Library":
@@ -40,7 +40,7 @@ def _origin(library: "Library", category: str, exemplar: str | None = None) -> s
 
 @app.command("list")
 def list_categories() -> None:
-    """List each category with its usual size, its exemplars, and the parts that meet the body."""
+    """List the categories and exemplars: built in, changed or yours."""
     from rich import box
     from rich.table import Table
 
@@ -103,7 +103,7 @@ def reset(category: CategoryName, exemplar: ExemplarName = None) -> None:
 @app.command()
 def export(
     category: CategoryName,
-    exemplar: Annotated[str | None, Argument(metavar="[EXEMPLAR]", help="Whose labels to write.")] = None,
+    exemplar: Annotated[str | None, Argument(metavar="EXEMPLAR", help="Whose labels to write.")] = None,
     *,
     out: Annotated[Path, Option("--out", metavar="FILE", help="Its extension picks the format.")],
 ) -> None:
