@@ -4,6 +4,7 @@ It measures the built-in example, a 48-megapixel copy of it, and one with 20 ins
 """
 
 import argparse
+import gc
 import os
 import subprocess
 import sys
@@ -45,6 +46,7 @@ TARGETS = {
     "Steps of the fit, a second": "",
     "Overlay updates, a second": ">= 10",
     "3D updates, a second": ">= 10",
+    "Step to the overlay, median, ms": "<= 100",  # what the window adds: it cannot update between steps
     "Term switch to a changed pose, ms": "<= 200",
     "Moved object to a changed pose, ms": "<= 200",
     "Pin to a changed pose, ms": "<= 200",
@@ -104,6 +106,7 @@ class Session:
         self.document = window.document
         for part in (window.fit, window.files):
             part.failed.connect(lambda reason: (print(reason, file=sys.stderr), os._exit(1)))
+        window.loaded.connect(gc.freeze)  # as `app.main` does
         window.show()
         wait_until(lambda: window.engine.ready and window.scene_view.renderer)
         self.overlay, self.view = Paints(window.photo_view), Paints(window.scene_view.renderer.canvas)
@@ -133,6 +136,8 @@ class Session:
         if len(steps_s) < 2:
             sys.exit(f"Nothing in {photo} was reconstructed, so there is nothing to measure.")
 
+        lags_s = [min(each for each in self.overlay.times_s if each > step_s) - step_s for step_s in steps_s]
+
         def rate(times_s: list[float]) -> float:
             return sum(steps_s[0] <= each <= steps_s[-1] for each in times_s) / (steps_s[-1] - steps_s[0])
 
@@ -142,6 +147,7 @@ class Session:
             "Steps of the fit, a second": rate(steps_s),
             "Overlay updates, a second": rate(self.overlay.times_s),
             "3D updates, a second": rate(self.view.times_s),
+            "Step to the overlay, median, ms": 1000 * np.median(lags_s),
             "The window's share of a core, %": 100 * share,
         }
 

@@ -1,6 +1,7 @@
 """`phosa-studio [PHOTO | PROJECT.phosa]`."""
 
 import argparse
+import gc
 import signal
 import sys
 from collections.abc import Sequence
@@ -28,6 +29,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         window = MainWindow()
     except OSError as error:
         sys.exit(f"The studio cannot keep its settings ({error}). Set PHOSA_HOME to a folder that you can write to.")
+    window.loaded.connect(gc.freeze)  # or each full collection would stall the window to walk every module again
     window.show()
     if options.file:
         window.files.open(options.file, options.annotations)

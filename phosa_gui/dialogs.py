@@ -73,10 +73,11 @@ def show_page(parent: QWidget, title: str, html: str) -> None:
     """Beside the window, which stays usable."""
     page = QDialog(parent)
     page.setWindowTitle(title)
-    text = QTextBrowser(page, html=html)
+    text = QTextBrowser(page)
+    text.setHtml(html)
     text.setFrameShape(QTextBrowser.Shape.NoFrame)
     fill(page, text)
-    page.resize(parent.size().shrunkBy(QMargins(50, 30, 50, 30)).boundedTo(QSize(1260, 760)))
+    page.resize(parent.size().shrunkBy(QMargins(50, 30, 50, 30)).boundedTo(QSize(1260, 640)))
     page.finished.connect(page.deleteLater)
     page.show()
 

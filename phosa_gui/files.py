@@ -128,8 +128,8 @@ class Files(QObject):
             if then:
                 then()
 
+        assert self._document.version is not None
         version = self._document.version
-        assert version is not None
         project = version.project
         self.reported.emit(f"Saving {path.name}…")
         self._writer.run(lambda: save_project(project, path), saved)

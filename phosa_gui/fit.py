@@ -8,7 +8,7 @@ from typing import Final
 from PySide6.QtCore import QObject, Signal
 
 from phosa.model.edits import Refit, Restart
-from phosa.model.messages import Advance, Compose, Failed, Finished, Reply, Run, Stepped, Stop
+from phosa.model.messages import Advance, Answered, Compose, Failed, Finished, Reply, Run, Stepped, Stop
 from phosa.model.scene import Scene
 from phosa.model.snapshot import Download, Notice
 from phosa_gui.document import Document, Kept
@@ -179,6 +179,8 @@ class Fit(QObject):
         self._engine.ask(Compose(document.project.photo, scene, document.settings), show, fail)
 
     def _on_reply(self, reply: Reply) -> None:
+        if isinstance(reply, Failed) or (isinstance(reply, Answered) and reply.failure):
+            self.download = None
         match reply:
             case Download(_, done_bytes, total_bytes):
                 self.download = reply if done_bytes < total_bytes else None
@@ -201,7 +203,7 @@ class Fit(QObject):
                 if not (snapshot.scene.instances or project.corrected):
                     self.noticed.emit("Nothing in this photo could be reconstructed. Press N to add what was missed.")
             case Failed(self._revision, reason):
-                self.state, self.download = State.IDLE, None
+                self.state = State.IDLE
                 self.failed.emit(reason)
             case Notice(text):
                 self.noticed.emit(text)

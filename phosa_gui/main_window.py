@@ -6,14 +6,14 @@ from importlib import import_module
 from pathlib import Path
 from typing import Final
 
-from PySide6.QtCore import QByteArray, QMimeData, QSize, Qt, QTimer, QUrl
+from PySide6.QtCore import QByteArray, QMimeData, QSize, Qt, QTimer, QUrl, Signal
 from PySide6.QtGui import QCloseEvent, QColor, QDesktopServices, QDragEnterEvent, QDragLeaveEvent, QDropEvent, QImage
 from PySide6.QtOpenGLWidgets import QOpenGLWidget
 from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QStackedWidget, QToolBar
 from threadpoolctl import threadpool_limits
 
 from phosa_gui import dialogs
-from phosa_gui.actions import MENUS, Actions
+from phosa_gui.actions import Actions
 from phosa_gui.actions.keys_page import keys_page
 from phosa_gui.background import Background
 from phosa_gui.document import SELECT, Document
@@ -35,11 +35,16 @@ from phosa_gui.viewport.scene_view import SceneView
 from phosa_gui.workspace import Workspace
 
 _FIRST_SIZE: Final = QSize(1366, 768)
-# The slow part of what a plotter imports. None of it touches Qt, so it loads in a thread once the window is up.
-_VTK_MODULES: Final = ("pyvista.plotting", "vtkmodules.vtkInteractionWidgets", "vtkmodules.vtkViewsContext2D")
+# The slow imports of plotting and posing. None touches Qt, so they load in a thread once the window is up.
+_SLOW_MODULES: Final = (
+    *("pyvista.plotting", "vtkmodules.vtkInteractionWidgets", "vtkmodules.vtkViewsContext2D"),
+    "array_api_compat.numpy",
+)
 
 
 class MainWindow(QMainWindow):
+    loaded = Signal()  # the slow imports and both renderers
+
     def __init__(self, engine_command: Sequence[str] = ENGINE_COMMAND) -> None:
         super().__init__()
         self.setAcceptDrops(True)
@@ -54,14 +59,14 @@ class MainWindow(QMainWindow):
         self.commands = Actions(self)
 
         self.welcome = Welcome(self.commands["open"], self.commands["example"], self._preferences.recent_files)
-        self.workspace = Workspace(self.document, self.engine, self.fit, self.theme, self.commands)
+        self.workspace: Workspace = Workspace(self.document, self.engine, self.fit, self.theme, self.commands)
         self.photo_view: PhotoView = self.workspace.photo_pane.view
         self.scene_view: SceneView = self.workspace.scene_pane.view
         self._pages = QStackedWidget()
         self._pages.addWidget(self.welcome)
         self._pages.addWidget(self.workspace)
         self.setCentralWidget(self._pages)
-        self.banner = Banner(self._pages)
+        self.banner = Banner(self._pages, self.workspace.photo_pane)
         self.glimpse = Glimpse(self.photo_view, self.theme)
         self.status = StatusBar()
         self.setStatusBar(self.status)
@@ -199,10 +204,6 @@ class MainWindow(QMainWindow):
         toolbar.addSeparator()
         for name in ("undo", "redo"):
             toolbar.addWidget(tool_button(self.commands[name]))
-        for group in MENUS["&Tools"]:
-            if tools := [self.commands[action.name] for action in group if action.checked and action.icon]:
-                toolbar.addSeparator()
-                toolbar.addActions(tools)
         self.addToolBar(toolbar)
 
     def _add_recent_menu(self) -> None:
@@ -221,7 +222,7 @@ class MainWindow(QMainWindow):
         threadpool_limits(1)  # idle BLAS threads spin, on cores that the engine needs
         self.engine.start()
         self.files.offer_recovery()
-        self._loader.run(lambda: [import_module(name) for name in _VTK_MODULES], self._attach_renderers)
+        self._loader.run(lambda: [import_module(name) for name in _SLOW_MODULES], self._attach_renderers)
 
     def _attach_renderers(self, _: object) -> None:
         from phosa_gui.viewport.surfaces import Surfaces
@@ -229,6 +230,7 @@ class MainWindow(QMainWindow):
         surfaces = Surfaces()
         self.workspace.scene_pane.attach(surfaces)
         self.workspace.photo_pane.attach(surfaces)
+        self.loaded.emit()
 
     def _open_recent(self, file: RecentFile) -> None:
         self.files.open(Path(file.path), Path(file.annotations) if file.annotations else None)

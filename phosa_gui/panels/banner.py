@@ -10,18 +10,20 @@ from phosa_gui.theme import icon
 
 _MOST_MESSAGES: Final = 3
 _WIDTH: Final = 640
-_TOP: Final = 40  # below the views' own buttons
+_MARGIN: Final = 40  # clear of the views' captions
 
 
 class Banner(QWidget):
-    def __init__(self, over: QWidget) -> None:
+    def __init__(self, over: QWidget, view: QWidget) -> None:
+        """Centred `over` one widget, near the foot of a `view` in it, where there are no buttons to cover."""
         super().__init__(over)
-        self._over = over
+        self._over, self._view = over, view
         self._messages: dict[str, QFrame] = {}
         self._refusal = ""
         self._layout = QVBoxLayout(self)
         self._layout.setContentsMargins(0, 0, 0, 0)
-        over.installEventFilter(self)
+        for widget in (over, view):
+            widget.installEventFilter(self)
         self.hide()
 
     @property
@@ -49,7 +51,7 @@ class Banner(QWidget):
             self._dismiss(text)
 
     def eventFilter(self, _: QObject, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.Resize:
+        if event.type() in (QEvent.Type.Resize, QEvent.Type.Show):
             self._place()
         return False
 
@@ -83,6 +85,7 @@ class Banner(QWidget):
 
     def _place(self) -> None:
         width = min(_WIDTH, self._over.width())
-        self.setGeometry((self._over.width() - width) // 2, _TOP, width, self.heightForWidth(width))
+        height, foot = self.heightForWidth(width), (self._view if self._view.isVisible() else self._over).height()
+        self.setGeometry((self._over.width() - width) // 2, max(foot - _MARGIN - height, 0), width, height)
         self.setVisible(bool(self._messages))
         self.raise_()

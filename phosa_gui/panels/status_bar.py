@@ -2,12 +2,15 @@
 
 from typing import Final
 
-from PySide6.QtWidgets import QStatusBar, QToolButton
+from PySide6.QtWidgets import QSizePolicy, QStatusBar, QToolButton
 
 from phosa_gui.panels.widgets import ElidedLabel, ProgressLine, row
 from phosa_gui.theme import icon
 
-_USUAL_HINT: Final = "Click a person or an object to select it, or pick a tool above to correct it. F1 lists the keys."
+_USUAL_HINT: Final = (
+    "Click to select. N adds what was missed, B brushes a mask, J drags keypoints, G moves, P pins a contact. "
+    "F1 lists every key."
+)
 _WIDEST_ACTIVITY: Final = 480
 
 
@@ -15,9 +18,11 @@ class StatusBar(QStatusBar):
     def __init__(self) -> None:
         super().__init__(sizeGripEnabled=False)
         self.hint, self.activity = ElidedLabel("muted"), ElidedLabel()
+        self.activity.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Preferred)
         self.progress = ProgressLine()
         self.progress.setFixedWidth(120)
-        self.cancel = QToolButton(toolTip="Cancel the export", accessibleName="Cancel the export")
+        self.cancel = QToolButton()
+        self.cancel.setToolTip("Cancel the export")
         self.cancel.setIcon(icon("close"))
         self.cancel.setFixedSize(20, 20)
         self.addWidget(row(self.hint, margins=(6, 0)), 1)

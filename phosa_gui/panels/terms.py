@@ -37,7 +37,7 @@ class TermList(QWidget):
         self.explanation = ElidedLabel("muted")
         self.explanation.setText(_INVITATION)
         grid, depth = QGridLayout(self), math.ceil(len(TERMS) / 2)
-        grid.setContentsMargins(8, 0, 8, 2)
+        grid.setContentsMargins(8, 0, 8, 4)
         grid.setHorizontalSpacing(18)
         grid.setVerticalSpacing(0)
         widest = max(row.switch.sizeHint().width() for row in self.rows.values())
@@ -46,6 +46,7 @@ class TermList(QWidget):
             row.switch.setFixedWidth(widest)
             row.pointed.connect(self._explain)
             grid.addWidget(row, place % depth, place // depth)
+        grid.setRowMinimumHeight(depth, self.fontMetrics().height() + 4)
         grid.addWidget(self.explanation, depth, 0, 1, 2)
         document.changed.connect(pacer.request)
         document.version_changed.connect(self._refresh)
@@ -81,8 +82,9 @@ class TermRow(QWidget):
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(4)
         for part in (self.switch, self.weight, self.factor, self.value):
-            part.setFocusPolicy(Qt.FocusPolicy.TabFocus if part in (self.switch, self.weight) else part.focusPolicy())
             layout.addWidget(part)
+        for control in (self.switch, self.weight):  # a click leaves Space and the other keys to the window
+            control.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.refresh()
 
     def enterEvent(self, _: QEnterEvent) -> None:

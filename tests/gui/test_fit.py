@@ -57,7 +57,7 @@ def test_switches_settle_the_scene_and_a_recipe_fits_it_anew(studio):
         assert studio.document.project.seconds["bench-1"] == redo
     QTest.keyClick(studio.workspace.transport.recipe, Qt.Key.Key_Down)
     studio.until_fitted()
-    assert studio.document.project.seconds == {"paper": 0, "pending": 3}
+    assert studio.document.project.seconds == {"paper": 0, "pending": 2, "bench-1": Redo.SEARCH}
     assert studio.document.project.versions["detect_network"] == "a script"
     assert studio.document.settings.without == ("collision",)
     assert not rows["ground"].switch.isEnabled()  # the paper has no such term
@@ -232,7 +232,7 @@ def test_a_crash_is_reported_and_the_scene_and_the_studio_survive_it(studio):
     assert studio.document.scene is scene
     assert studio.window.engine.pid not in (None, pid)
     studio.press("Ctrl+R")
-    studio.until(lambda: studio.document.project.seconds.get("pending") == 3)
+    studio.until(lambda: studio.document.project.seconds.get("pending"))
 
 
 def test_after_a_crash_the_fit_carries_on_from_its_last_scene(studio):

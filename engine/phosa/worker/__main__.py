@@ -1,5 +1,6 @@
 """`python -m phosa.worker`: the engine, speaking `phosa.model.messages` on its standard input and output."""
 
+import gc
 from importlib import import_module
 from typing import Final
 
@@ -25,6 +26,7 @@ def main() -> None:
     for module in _NETWORK_MODULES:
         if requests.empty():  # the user is still choosing a photo
             import_module(f"phosa.perception.{module}")
+    gc.freeze()  # or each full collection would hold up a step to walk all of torch
     reply(Ready())
     Server(engine, reply).serve(requests)
 

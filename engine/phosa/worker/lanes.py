@@ -1,4 +1,4 @@
-"""Threads that each do one kind of work, in order, and work that can be called off while it runs."""
+"""Threads that each do one kind of work, and work that can be called off while it runs."""
 
 import threading
 from collections.abc import Callable
@@ -19,9 +19,10 @@ def stop_if_cancelled(*_: object) -> None:
 
 
 class Lane:
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, threads: int = 1) -> None:
         self._jobs: SimpleQueue[tuple[Callable[[], object], threading.Event]] = SimpleQueue()
-        threading.Thread(target=self._work, name=name, daemon=True).start()
+        for _ in range(threads):
+            threading.Thread(target=self._work, name=name, daemon=True).start()
 
     def do(self, job: Callable[[], object], cancelled: threading.Event) -> None:
         """The job must report its own failures."""

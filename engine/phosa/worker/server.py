@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NoReturn, assert_never
 
 from phosa.model import messages as m
 from phosa.model.errors import PhosaError
-from phosa.model.observation import PERSON, Observation
+from phosa.model.observation import PERSON, Annotation, Observation
 from phosa.model.scene import Scene
 from phosa.model.snapshot import Stage
 from phosa.results.export import export
@@ -25,7 +25,9 @@ if TYPE_CHECKING:
 class Server:
     def __init__(self, engine: "Engine", reply: Callable[[m.Reply], None]) -> None:
         self._engine, self._reply = engine, reply
-        self._solver, self._networks, self._writer = Lane("solver"), Lane("networks"), Lane("writer")
+        # A fit takes one step at a time. The second thread lets the next fit start while a dropped one ends its step.
+        self._solver = Lane("solver", threads=2)
+        self._networks, self._writer = Lane("networks"), Lane("writer")
         self._searches, self._composer = Lane("searches"), Lane("composer")
         self._fit: _Fit | None = None
         self._questions_forgotten, self._writing_stopped = threading.Event(), threading.Event()
@@ -108,7 +110,8 @@ class _Fit:
         self, engine: "Engine", run: m.Run, reply: Callable[[m.Reply], None], solver: Lane, networks: Lane
     ) -> None:
         self._replies, self._reply, self._solver = _replies(engine, run), reply, solver
-        self._lane = solver if run.scene and all(map(_needs_no_network, run.scene.pending)) else networks
+        given = run.scene.pending if run.scene else run.annotations
+        self._lane = solver if given is not None and all(map(_needs_no_network, given)) else networks
         self._lock = threading.RLock()
         self._steps_left: int | None = 0  # None for no limit
         self._stepping = False
@@ -131,8 +134,8 @@ class _Fit:
                 self.advance(self._steps_left)
 
 
-def _needs_no_network(observation: Observation) -> bool:
-    return observation.category != PERSON or observation.landmarks is not None
+def _needs_no_network(seen: Observation | Annotation) -> bool:
+    return seen.mask is not None and (seen.category != PERSON or seen.landmarks is not None)
 
 
 def _replies(engine: "Engine", run: m.Run) -> Iterator[m.Reply]:
