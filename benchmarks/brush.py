@@ -69,6 +69,8 @@ def main() -> None:
     }.items():
         times_ms = [milliseconds(partial(use, surface, kit, lens, at_px)) for at_px in spots_px]
         print(f"dab, {name}: median {np.median(times_ms):.1f} ms, worst {max(times_ms):.1f} ms (target {_TARGET_MS})")
+    flick_px = np.array([(200, 330), (700, 330)])
+    print(f"a flick of 500 px between two events: {milliseconds(partial(use, surface, Kit(), lens, *flick_px)):.0f} ms")
     for tool in ("fill", "piece"):
         print(f"{tool}: {milliseconds(partial(use, surface, Kit(tool), lens, spots_px[0])):.0f} ms")
     loop_px = np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) * (_VIEW.width(), _VIEW.height())

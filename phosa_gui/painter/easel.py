@@ -107,7 +107,7 @@ class Easel(QObject):
         assert self.stroke and self.subject and self.shape and self._fine
         label = f"{'Erase' if self.erasing else self.stroke.verb} {self.part}"
         changes = {
-            part: self.subject.surface.vertices(region)
+            part: self.subject.surface.relabelled(self._fine.parts.get(part, np.zeros(0, int)), region)
             for part, region in self._stroked().items()
             if (region != self._regions.get(part, False)).any()
         }

@@ -6,8 +6,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, Qt
 
 from phosa_gui.painter.easel import Easel
-from phosa_gui.painter.overlay import CIRCLE
-from phosa_gui.painter.strokes import touch_at
+from phosa_gui.painter.strokes import graze, touch_at
 from phosa_gui.viewport.lens import Pixel
 
 if TYPE_CHECKING:
@@ -57,5 +56,6 @@ class Hand:
         """A drag that starts well off the mesh turns the view instead, unless it is a lasso's."""
         subject, kit, lens = self._easel.subject, self._easel.kit, self._view.lens
         assert subject
-        tries_px = (at_px, *(at_px + kit.radius_px * CIRCLE[::2] if kit.tool == "brush" else ()))
-        return kit.tool == "lasso" or any(touch_at(subject.surface, lens, each) for each in tries_px)
+        if kit.tool == "brush":
+            return graze(subject.surface, lens, at_px, kit.radius_px) is not None
+        return kit.tool == "lasso" or touch_at(subject.surface, lens, at_px) is not None

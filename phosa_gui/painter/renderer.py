@@ -22,8 +22,8 @@ from phosa_gui.viewport.viewpoint import Viewpoint
 
 _BARE: Final = (190, 193, 200)
 _CREASE_DEG: Final = 40.0
-_DRAFT_FACES: Final = 25_000  # about as many as software draws at the pace of a hand
-_HEAVY_FACES: Final = 60_000  # beyond this a mesh gets a draft, and no smoothed edges
+_DRAFT_FACES: Final = 45_000  # about as many as software draws at the pace of a hand
+_HEAVY_FACES: Final = 120_000  # beyond this a mesh gets a draft, and no smoothed edges
 _SAMPLES: Final = 4
 _FLOOR_CELLS: Final = 10
 
@@ -151,9 +151,10 @@ def _coloured(data: pv.PolyData, colours: Packed) -> pv.PolyData:
 
 
 def _coarsened(surface: Surface) -> Int[np.ndarray, "faces 3"]:
-    """The nodes in each cell of a grid collapse onto one of them, which keeps its paint."""
+    """A piece's nodes in each cell of a grid collapse onto one of them, which keeps its paint."""
     cell_m = 1.2 * math.sqrt(2 * surface.area_m2 / _DRAFT_FACES)
     cells = np.floor((surface.points_m - surface.points_m.min(axis=0)) / cell_m).astype(np.int64)
-    _, first, cell_of = np.unique(cells @ (1, 1 << 20, 1 << 40), return_index=True, return_inverse=True)
+    keys = np.ravel_multi_index((*cells.T, surface.pieces), (*cells.max(axis=0) + 1, len(cells)))
+    _, first, cell_of = np.unique(keys, return_index=True, return_inverse=True)
     faces = first[cell_of][surface.faces]
     return faces[(faces != np.roll(faces, 1, axis=1)).all(axis=1)]

@@ -13,8 +13,10 @@ if TYPE_CHECKING:
     from phosa_gui.painter.boxes import Touch
     from phosa_gui.painter.surface import Region, Surface
 
-_DAB_SPACING: Final = 0.4  # in radii
-_LEAST_SPACING_PX: Final = 2.0
+_STEP_PX: Final = 3.0
+_SPACING: Final = 0.3  # of dabs, in radii
+# Where the brush feels for the mesh, in radii: its middle, and then a spiral outwards.
+_FEELERS: Final = tuple(0.85 * math.sqrt(n / 24) * np.array([math.cos(2.4 * n), math.sin(2.4 * n)]) for n in range(25))
 
 
 @dataclass
@@ -31,6 +33,14 @@ class Kit:
 
 def touch_at(surface: "Surface", lens: Lens, at_px: Pixel) -> "Touch | None":
     return surface.boxes.cast(lens.eye_m, lens.ray(at_px), lens.viewpoint.near_m)
+
+
+def graze(surface: "Surface", lens: Lens, at_px: Pixel, radius_px: float) -> "tuple[Touch, float] | None":
+    """A touch, and how much of the brush's radius is left there. Its middle may just miss a thin tube."""
+    for feeler in _FEELERS:
+        if touch := touch_at(surface, lens, at_px + radius_px * feeler):
+            return touch, radius_px * (1 - math.hypot(*feeler))
+    return None
 
 
 class Stroke:
@@ -52,15 +62,22 @@ class Stroke:
 
 class Brush(Stroke):
     def reach(self, lens: Lens, at_px: Pixel) -> None:
-        """Dabs all the way, since a quick hand is far ahead by the next event."""
-        kit, last_px = self._kit, self.path_px[-1] if self.path_px else at_px
-        spacing_px = max(_DAB_SPACING * kit.radius_px, _LEAST_SPACING_PX)
-        dabs = max(1, math.ceil(math.dist(last_px, at_px) / spacing_px))
-        for dab_px in np.linspace(last_px, at_px, dabs + 1)[1:]:
-            if touch := touch_at(self._surface, lens, dab_px):
-                radius_m = kit.radius_px * lens.metres_per_px(touch.point_m)
-                self.covered |= self._surface.dab(touch, radius_m, None if kit.hidden_side else lens.eye_m)
+        """Feels its way from the last event, so that a quick hand skips neither a thin tube nor a steep slope."""
+        last_px, radius_px = self.path_px[-1] if self.path_px else at_px, self._kit.radius_px
+        dabbed_m = np.full(3, np.inf)
+        for step_px in np.linspace(last_px, at_px, math.ceil(math.dist(last_px, at_px) / _STEP_PX) + 1)[1:-1]:
+            if touch := touch_at(self._surface, lens, step_px):
+                is_due = math.dist(dabbed_m, touch.point_m) > _SPACING * radius_px * lens.metres_per_px(touch.point_m)
+                if is_due or not self.covered[self._surface.faces[touch.face]].any():
+                    self._dab(lens, touch, radius_px)
+                    dabbed_m = touch.point_m
+        if grazed := graze(self._surface, lens, at_px, radius_px):
+            self._dab(lens, *grazed)
         super().reach(lens, at_px)
+
+    def _dab(self, lens: Lens, touch: "Touch", radius_px: float) -> None:
+        radius_m = radius_px * lens.metres_per_px(touch.point_m)
+        self.covered |= self._surface.dab(touch, radius_m, None if self._kit.hidden_side else lens.eye_m)
 
 
 class Fill(Stroke):

@@ -50,6 +50,10 @@ class Surface:
     def vertices(self, region: Region) -> Int[np.ndarray, "_"]:
         return np.flatnonzero(region[self.node_of] & self._in_use)
 
+    def relabelled(self, vertices: Int[np.ndarray, "_"], region: Region) -> Int[np.ndarray, "_"]:
+        """Where the region has not changed, a label stays on just the side of a seam that it was on."""
+        return np.union1d(vertices[region[self.node_of[vertices]]], self.vertices(region & ~self.region(vertices)))
+
     def dab(self, touch: Touch, radius_m: float, eye_m: Vector | None) -> Region:
         """What can be reached from the touch without leaving the ball, or the side that faces an eye if given."""
         near = self._facing(self.boxes.near(touch.point_m, radius_m), touch, eye_m)
@@ -79,8 +83,7 @@ class Surface:
         return self._flags(self.faces[patches == patches[face]])
 
     def piece(self, face: int) -> Region:
-        pieces = _pieces(len(self.points_m), self.faces)
-        return pieces == pieces[self.faces[face, 0]]
+        return self.pieces == self.pieces[self.faces[face, 0]]
 
     def mirrored(self, region: Region) -> Region:
         """Left for right. Each node asks its image, so a finer mesh on the far side is left with no gaps."""
@@ -92,6 +95,10 @@ class Surface:
 
     def reflect(self, points_m: Float[np.ndarray, "*n 3"]) -> Float[np.ndarray, "*n 3"]:
         return points_m * (-1, 1, 1) + (2 * self._middle_m, 0, 0)
+
+    @cached_property
+    def pieces(self) -> Int[np.ndarray, "nodes"]:
+        return _pieces(len(self.points_m), self.faces)
 
     @cached_property
     def images(self) -> Int[np.ndarray, "nodes"]:
