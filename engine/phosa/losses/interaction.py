@@ -10,13 +10,16 @@ from torch.nn.functional import normalize
 
 from phosa.kernels.probes import closest
 from phosa.losses.layout import Layout, Link
+from phosa.losses.posed import Posed
 from phosa.losses.rows import LINEAR, Anchors, Rows, axis_of
 from phosa.model.category import WHOLE_SURFACE
+from phosa.model.observation import left_and_right
 
 _CENTRE_GAP_M: Final = 0.1
 _COARSE_WEIGHT: Final = 0.3
 _SURFACE_GAP_M: Final = 0.02
-_OFF_MIDDLE_M: Final = 0.05
+_OFF_MIDDLE_M: Final = 0.04
+_LEG_CLEARANCE_M: Final = 0.08
 _TOUCHING_SHARE: Final = 0.3  # of a body part's points
 # Sliding along a surface costs nothing, but a step should not count on the surface going on for ever.
 _SLIDING_STIFFNESS: Final = 0.3
@@ -34,8 +37,23 @@ def alignment_residuals(
     return (normalize(along_body_m - pelvis_m) - normalize(along_object_m - origin_m)) / spread_rad
 
 
-def astride_residuals(hips_m: Tensor, origin_m: Tensor, left_m: Tensor) -> Float[Tensor, "n 1"]:
-    return ((hips_m - origin_m) * normalize(left_m - origin_m)).sum(dim=1, keepdim=True) / _OFF_MIDDLE_M
+def astride_residuals(
+    points_m: Float[Tensor, "n 3"], origin_m: Tensor, left_m: Tensor, least_m: Tensor, most_m: Tensor
+) -> Float[Tensor, "n 1"]:
+    """How far each point is outside its range of distances to the left of the object's middle plane."""
+    leftward_m = ((points_m - origin_m) * normalize(left_m - origin_m)).sum(dim=1, keepdim=True)
+    return (leftward_m - leftward_m.clamp(least_m, most_m)) / _OFF_MIDDLE_M
+
+
+def _astride(person: Posed, thing: Posed) -> Rows:
+    """The hips are in the middle, and each leg is on its own side. Collision alone would trap both on one."""
+    joints = np.array(
+        [left_and_right("hip"), *([each, each] for each in left_and_right("knee") + left_and_right("ankle"))]
+    )
+    points = Anchors(person, person.rig.landmarks, joints, np.full(joints.shape, 0.5))
+    ranges_m = np.array([(0.0, 0.0), *[(_LEG_CLEARANCE_M, np.inf), (-np.inf, -_LEG_CLEARANCE_M)] * 2])
+    plane = (each[np.zeros(len(joints), int)] for each in axis_of(thing, 0))
+    return Rows(astride_residuals, (points, *plane), (ranges_m[:, :1], ranges_m[:, 1:]), 1.0, LINEAR)
 
 
 def _between_centres(layout: Layout, link: Link) -> Iterator[Rows]:
@@ -70,7 +88,7 @@ def _between_surfaces(layout: Layout, link: Link) -> Iterator[Rows]:
         axes = (*axis_of(person, pair.aligned_axis), *axis_of(thing, pair.aligned_axis))
         yield Rows(alignment_residuals, axes, (np.radians(pair.spread_deg),), 1.0, LINEAR)
     if pair.astride:
-        yield Rows(astride_residuals, (axis_of(person, 0)[0], *axis_of(thing, 0)), (), 1.0, LINEAR)
+        yield _astride(person, thing)
 
 
 def rows(layout: Layout) -> Iterator[Rows]:

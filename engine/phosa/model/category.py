@@ -18,7 +18,7 @@ class PartPair:
     # faces its sitter's way, and up for a deck.
     aligns: Literal["left", "up"] | None = None
     spread_deg: float = 30.0
-    astride: bool = False  # whoever meets this part has their hips in the object's middle plane
+    astride: bool = False  # whoever meets this part has their hips in the object's middle plane, and a leg on each side
     only_with: str | None = None  # another body part, which must meet the object too
 
     @property
