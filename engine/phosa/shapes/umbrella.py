@@ -1,4 +1,4 @@
-"""An umbrella, with its handle at the bottom and the hook towards +Z."""
+"""An umbrella, the way up that it is carried: the handle is at the bottom when open, and on top when furled."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -26,6 +26,9 @@ class Umbrella(Design):
     colour: Colour = (196, 52, 62)
 
     def pieces(self, kit: Kit) -> Iterator[Solid]:
+        return (piece.turned(LEFT, 180 * self.furled) for piece in self._raised(kit))
+
+    def _raised(self, kit: Kit) -> Iterator[Solid]:
         canopy = self._furled(kit) if self.furled else self._open(kit)
         x_m, _, z_m = canopy.centres_m.T
         odd = np.floor(np.arctan2(x_m, z_m) / (2 * np.pi) * _PANELS) % 2 == 1
