@@ -80,6 +80,7 @@ def test_a_weight_acts_during_its_drag_and_the_drag_is_one_undo_step(studio):
     studio.click(slider, QPoint(1, middle.y()))
     assert (document.history.count(), document.settings.weights) == (2, (("collision", 0.01),))
     QTest.mouseDClick(slider, Qt.MouseButton.LeftButton)
+    QTest.mouseRelease(slider, Qt.MouseButton.LeftButton)  # or QTest takes the button to be down ever after
     studio.until(lambda: not document.settings.weights)
     document.history.setIndex(1)
     assert slider.value() == slider.maximum()
