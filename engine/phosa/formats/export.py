@@ -7,7 +7,7 @@ from typing import Final
 from phosa.formats.body_parameters import encode_bodies
 from phosa.formats.excerpt import Excerpt
 from phosa.formats.gltf import encode_glb
-from phosa.formats.meshes import encode_obj, encode_ply
+from phosa.formats.meshes import encode_obj, encode_ply, obj_materials
 from phosa.formats.page import encode_page
 from phosa.formats.project_file import PROJECT_SUFFIX, encode_project
 from phosa.formats.scene_json import encode_scene_json
@@ -48,5 +48,8 @@ def suffix_among(formats: Collection[str], path: Path) -> str:
 
 def export_scene(project: Project, path: Path, only: Collection[str] | None = None) -> None:
     """In one of `EXPORT_FORMATS`. With `only`, just the instances that have those ids."""
-    encode = _ENCODERS[suffix_among(EXPORT_FORMATS, path)]
-    write_atomically(path, encode(Excerpt.of(project, only)))
+    suffix, excerpt = suffix_among(EXPORT_FORMATS, path), Excerpt.of(project, only)
+    if suffix == ".obj":
+        for name, content in obj_materials(excerpt.drawn).items():
+            write_atomically(path.with_name(name), content)
+    write_atomically(path, _ENCODERS[suffix](excerpt))

@@ -21,6 +21,7 @@ class GlbFile:
     def __init__(self) -> None:
         self._lists: defaultdict[str, list[dict[str, Any]]] = defaultdict(list)
         self._binary = bytearray()
+        self._images: dict[bytes, int] = {}
 
     def add(self, kind: str, **fields: Any) -> int:
         self._lists[kind].append(fields)
@@ -41,6 +42,12 @@ class GlbFile:
     def add_matrices(self, matrices: Float[np.ndarray, "n 4 4"]) -> int:
         return self._add_accessor(matrices.mT.astype("<f4"), {}, type="MAT4")
 
+    def add_image(self, content: bytes, media_type: str) -> int:
+        """Once, however many instances show it."""
+        if content not in self._images:
+            self._images[content] = self.add("images", bufferView=self._add_view(content), mimeType=media_type)
+        return self._images[content]
+
     def encode(self) -> bytes:
         if self._binary:
             self.add("buffers", byteLength=len(self._binary))
@@ -49,8 +56,11 @@ class GlbFile:
         body = b"".join(struct.pack("<I4s", len(content), kind) + content for kind, content in chunks if content)
         return struct.pack("<4sII", b"glTF", 2, 12 + len(body)) + body
 
+    def _add_view(self, content: bytes, **use: int) -> int:
+        view = self.add("bufferViews", buffer=0, byteOffset=len(self._binary), byteLength=len(content), **use)
+        self._binary += content + bytes(-len(content) % 4)
+        return view
+
     def _add_accessor(self, array: np.ndarray, use: dict[str, int], **fields: Any) -> int:
-        view = self.add("bufferViews", buffer=0, byteOffset=len(self._binary), byteLength=array.nbytes, **use)
-        self._binary += array.tobytes()
-        component = _COMPONENT_TYPES[array.dtype.str]
+        view, component = self._add_view(array.tobytes(), **use), _COMPONENT_TYPES[array.dtype.str]
         return self.add("accessors", bufferView=view, count=len(array), componentType=component, **fields)

@@ -1,7 +1,7 @@
 """`scene.glb`: glTF 2.0 in the level frame, with one named node for each instance, and the photo's camera."""
 
 import math
-from typing import Final
+from typing import Any, Final
 
 import numpy as np
 from jaxtyping import Float
@@ -9,10 +9,12 @@ from jaxtyping import Float
 from phosa.formats.glb_file import GlbFile
 from phosa.formats.normals import smooth_normals, split_at_creases
 from phosa.formats.scene_json import camera_fields
+from phosa.formats.welding import welded
 from phosa.model.appearance import Colour, colours, world_from_camera
 from phosa.model.camera import NEAR_PLANE_M, Camera
 from phosa.model.posing import pose_vertices
 from phosa.model.scene import Instance, Scene
+from phosa.model.texture import Texture, image_kind
 
 # A glTF camera looks along its -Z with +Y up; ours looks along +Z with +Y down.
 CAMERA_FROM_GLTF_CAMERA: Final = np.diag((1.0, -1.0, -1.0, 1.0))
@@ -33,11 +35,33 @@ def _rigid(rotations: Float[np.ndarray, "*n 3 3"], shifts_m: Float[np.ndarray, "
     return transforms
 
 
-def _add_mesh(file: GlbFile, name: str, attributes: dict[str, int], faces: np.ndarray, colour: Colour) -> int:
-    surface = {"baseColorFactor": [*_linear(colour), 1.0], "metallicFactor": 0.0, "roughnessFactor": 0.6}
+def _add_primitive(
+    file: GlbFile, name: str, attributes: dict[str, int], faces: np.ndarray, **paint: Any
+) -> dict[str, Any]:
+    surface = {**paint, "metallicFactor": 0.0, "roughnessFactor": 0.6}
     material = file.add("materials", name=name, pbrMetallicRoughness=surface, doubleSided=True)
-    primitive = {"attributes": attributes, "indices": file.add_indices(faces), "material": material}
+    return {"attributes": attributes, "indices": file.add_indices(faces), "material": material}
+
+
+def _add_mesh(file: GlbFile, name: str, attributes: dict[str, int], faces: np.ndarray, colour: Colour) -> int:
+    primitive = _add_primitive(file, name, attributes, faces, baseColorFactor=[*_linear(colour), 1.0])
     return file.add("meshes", name=name, primitives=[primitive])
+
+
+def _add_textured_mesh(
+    file: GlbFile, name: str, vertices_m: np.ndarray, normals: np.ndarray, faces: np.ndarray, texture: Texture
+) -> int:
+    """A primitive for each image. glTF's coordinates belong to vertices, which are therefore repeated along seams."""
+    primitives = []
+    for index in np.unique(texture.face_images):
+        chosen, image = texture.face_images == index, texture.images[index]
+        corners, uvs = faces[chosen].ravel(), texture.uvs[chosen].reshape(-1, 2)
+        kept, numbers = welded(np.column_stack([corners, uvs]))
+        values = {"POSITION": vertices_m[corners[kept]], "NORMAL": normals[corners[kept]], "TEXCOORD_0": uvs[kept]}
+        attributes = {kind: file.add_attribute(each) for kind, each in values.items()}
+        picture = file.add("textures", source=file.add_image(image, f"image/{image_kind(image)}"))
+        primitives.append(_add_primitive(file, name, attributes, numbers, baseColorTexture={"index": picture}))
+    return file.add("meshes", name=name, primitives=primitives)
 
 
 def _add_object(
@@ -46,11 +70,14 @@ def _add_object(
     """In its own frame at its true size, so that it turns about its own origin in an editor."""
     vertices_m = thing.scale * pose_vertices(thing.shape.display, thing.coefficients, thing.bones)
     kept, faces, normals = split_at_creases(vertices_m, thing.shape.display.faces)
-    attributes = {"POSITION": file.add_attribute(vertices_m[kept]), "NORMAL": file.add_attribute(normals)}
-    if thing.shape.colours is not None:
-        # Readers multiply these by the material's colour, or show them in its place. On white, both look alike.
-        attributes["COLOR_0"], colour = file.add_attribute(_linear(thing.shape.colours[kept])), _WHITE
-    mesh = _add_mesh(file, thing.id, attributes, faces, colour)
+    if thing.shape.texture:
+        mesh = _add_textured_mesh(file, thing.id, vertices_m[kept], normals, faces, thing.shape.texture)
+    else:
+        attributes = {"POSITION": file.add_attribute(vertices_m[kept]), "NORMAL": file.add_attribute(normals)}
+        if thing.shape.colours is not None:
+            # Readers multiply these by the material's colour, or show them in its place. On white, both look alike.
+            attributes["COLOR_0"], colour = file.add_attribute(_linear(thing.shape.colours[kept])), _WHITE
+        mesh = _add_mesh(file, thing.id, attributes, faces, colour)
     return [file.add_node(thing.id, world_from_thing, mesh=mesh, extras={"category": thing.category})]
 
 

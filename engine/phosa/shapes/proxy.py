@@ -19,7 +19,8 @@ _MOST_VOXELS_LONG: Final = 240
 _MARGIN: Final = 3  # voxels
 _REACH: Final = 2.0  # voxels from which a vertex is drawn back to the surface
 _SKIN: Final = 0.3  # voxels that it stays off, so that a sheet keeps two sides
-FACES: Final = 1000
+_ROUGHNESS: Final = 0.06  # voxels
+_FACES: Final = 1000
 
 
 def make_proxy(
@@ -65,9 +66,10 @@ def _tightened(points: Float[np.ndarray, "n 3"], samples: Float[np.ndarray, "m 3
     return tight
 
 
-def _manifold(points: Float[np.ndarray, "n 3"], triangles: Int[np.ndarray, "faces 3"]) -> Manifold:
-    return Manifold(Mesh64(np.array(points, float, order="C"), np.array(triangles, np.uint64, order="C")))
-
-
 def _coarse(points: Float[np.ndarray, "n 3"], triangles: Int[np.ndarray, "faces 3"]) -> Manifold:
-    return _manifold(*simplify(points, triangles, target_count=FACES, agg=5))
+    # On a flat side every collapse is free, which leaves fans of slivers. With a slight roughness the cost of a
+    # collapse grows with its length, so faces come out even, and the roughness itself averages away.
+    rough = points + np.random.default_rng(0).normal(0, _ROUGHNESS, points.shape)
+    points, triangles = simplify(rough, triangles, target_count=_FACES)
+    # Collapses can pinch a thin part until four faces share an edge. Manifold takes those apart.
+    return Manifold(Mesh64(np.array(points, float, order="C"), np.array(triangles, np.uint64, order="C")))
