@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import trimesh
 
-from phosa.formats.mesh_file import RawMesh, read_mesh
+from phosa.formats.mesh_file import read_mesh
 from phosa.library.library import Library
 from phosa.shapes.importing import make_shape
 
@@ -48,7 +48,7 @@ def measure_speed() -> None:
         with tempfile.TemporaryDirectory() as folder:
             ring.export(path := Path(folder, "ring.obj"))
             start_s = time.perf_counter()
-            raw: RawMesh = read_mesh(path)
+            raw = read_mesh(path)
         read_s = time.perf_counter()
         make_shape(raw, "ring", "ring")
         made_s = time.perf_counter()

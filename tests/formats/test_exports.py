@@ -116,7 +116,8 @@ def test_a_selection_names_nothing_else(exported):
 
 @pytest.mark.parametrize("suffix", [".ply", ".obj"])
 def test_a_selected_mesh_is_exported_though_hidden(exported, suffix):
-    mesh = trimesh.load(exported(suffix, corrected_project(), only=["bench-2"]), process=False, force="mesh")
+    path = exported(suffix, corrected_project(), only=["bench-2"])
+    mesh = trimesh.load(path, process=False, maintain_order=True, force="mesh")
     assert_allclose(mesh.vertices, SCENE.instance("bench-2").vertices_m(), atol=1e-5)
 
 

@@ -29,9 +29,9 @@ _MALFORMED: Final = (
 
 def read_mesh(path: Path) -> RawMesh:
     """With its vertices in the file's own order and unit. Only files in or under the mesh's folder are read."""
-    from phosa.formats.mesh_readers import gltf, scans, text  # trimesh is slow to load
+    from phosa.formats.mesh_readers import gltf, ply, stl, text  # trimesh is slow to load
 
-    readers = {".obj": text.read_obj, ".off": text.read_off, ".ply": scans.read_ply, ".stl": scans.read_stl}
+    readers = {".obj": text.read_obj, ".off": text.read_off, ".ply": ply.read_ply, ".stl": stl.read_stl}
     suffix, folder = path.suffix.lower(), Folder(path)
     try:
         if suffix not in MESH_SUFFIXES:

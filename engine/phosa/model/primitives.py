@@ -29,7 +29,8 @@ def stand_in(kind: Kind, category: str, extents_m: Sequence[float] | np.ndarray)
 def _rounded_grid(sizes_m: np.ndarray, round_axes: list[int], squares: int) -> Mesh:
     """A box covered in about that many squares, with the given axes drawn in to a circle."""
     side_m = np.sqrt(2 * sizes_m @ np.roll(sizes_m, 1) / squares)
-    cells = np.clip(2 * np.rint(sizes_m / side_m / 2), 2, squares // 16).astype(int)
+    # Even, so that a round one has vertices at its full width.
+    cells = 2 * np.rint(sizes_m / side_m / 2).clip(1, squares // 32).astype(int)
     cells[round_axes] = cells[round_axes].clip(_LEAST_CELLS_IF_ROUND)
     quads = []
     for normal, across, along in ((0, 1, 2), (1, 2, 0), (2, 0, 1)):
