@@ -30,9 +30,10 @@ class Background(QObject):
         self.jobs += 1
         self._pool.submit(work).add_done_callback(lambda future: self._done.emit(future, then))
 
-    def close(self) -> None:
+    def close(self, finish: bool = False) -> None:
+        """`finish` does the jobs that are waiting, too."""
         self._closed = True
-        self._pool.shutdown(cancel_futures=True)
+        self._pool.shutdown(cancel_futures=not finish)
 
     def _deliver(self, future: Future[Any], then: Callable[[Any], object]) -> None:
         self.jobs -= 1

@@ -1,5 +1,6 @@
 """What is open: a project with its history, the selection and the tool. Every view draws this."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import reduce
 from pathlib import Path
@@ -9,6 +10,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoStack
 
 from phosa.library.library import Library
+from phosa.model.category import Category
 from phosa.model.edits import Edit, Refit, Restart, SetFocal, SetHidden, apply
 from phosa.model.errors import PhosaError
 from phosa.model.observation import PERSON, Annotation
@@ -42,6 +44,7 @@ class Document(QObject):
     tool_changed = Signal()
     hinted = Signal(str)
     compared_changed = Signal()  # or `kept` has
+    library_changed = Signal()  # by the user, and saved
     refused = Signal(str)  # why an edit was not made
 
     # For the fit.
@@ -90,6 +93,11 @@ class Document(QObject):
         if self._preview:
             return self._preview[1]
         return self.frame.snapshot.scene if self.frame else self.project.scene if self.project else None
+
+    @property
+    def categories(self) -> Mapping[str, Category]:
+        """The scene's own win over the library's, as they do in the fit."""
+        return {**self.library.categories, **(self.scene.categories if self.scene else {})}
 
     @property
     def settings(self) -> Settings:

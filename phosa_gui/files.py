@@ -8,6 +8,8 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
+from phosa.formats.category_file import CATEGORY_SUFFIX
+from phosa.formats.mesh_file import MESH_SUFFIXES
 from phosa.formats.photo import PHOTO_SUFFIXES
 from phosa.formats.project_file import PROJECT_SUFFIX, save_project
 from phosa.library.example import example_files
@@ -18,12 +20,14 @@ from phosa_gui.document import Document
 from phosa_gui.preferences import Preferences
 from phosa_gui.reading import Opened, read_file, read_glimpse
 
-_OPENABLE_SUFFIXES = PHOTO_SUFFIXES | {PROJECT_SUFFIX}
+_LIBRARY_SUFFIXES = MESH_SUFFIXES | {CATEGORY_SUFFIX}
+_OPENABLE_SUFFIXES = PHOTO_SUFFIXES | {PROJECT_SUFFIX} | _LIBRARY_SUFFIXES
 
 
 class Files(QObject):
     reported = Signal(str)  # what is being written, or has been
     failed = Signal(str)
+    for_library = Signal(object)  # the path of a mesh or a category that was opened
     glimpsed = Signal(object)  # a small QImage of a photo that is slow to read; None once it is read, or refused
 
     def __init__(self, window: QWidget, document: Document, preferences: Preferences) -> None:
@@ -54,6 +58,9 @@ class Files(QObject):
             self.leave(lambda: show(opened))
             self.glimpsed.emit(None)
 
+        if path.suffix.lower() in _LIBRARY_SUFFIXES:
+            self.for_library.emit(path)
+            return
         self.reported.emit(f"Opening {path.name}…")
         if not self._document.modified:
             self._reader.run(lambda: read_glimpse(path), self.glimpsed.emit)
@@ -75,7 +82,7 @@ class Files(QObject):
         self.open(*example_files())
 
     def choose_file(self) -> None:
-        self._ask_for("Open a photo or a project", "Photos and projects", _OPENABLE_SUFFIXES, self.open)
+        self._ask_for("Open a photo, a project or a mesh", "Photos, projects and meshes", _OPENABLE_SUFFIXES, self.open)
 
     def choose_annotated_photo(self) -> None:
         def choose_annotations(photo: Path) -> None:

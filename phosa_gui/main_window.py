@@ -6,12 +6,23 @@ from importlib import import_module
 from pathlib import Path
 from typing import Final
 
-from PySide6.QtCore import QByteArray, QMimeData, QSize, Qt, QTimer, QUrl, Signal
-from PySide6.QtGui import QCloseEvent, QColor, QDesktopServices, QDragEnterEvent, QDragLeaveEvent, QDropEvent, QImage
+from PySide6.QtCore import QByteArray, QMimeData, QPointF, QSize, Qt, QTimer, QUrl, Signal
+from PySide6.QtGui import (
+    QCloseEvent,
+    QColor,
+    QDesktopServices,
+    QDragEnterEvent,
+    QDragLeaveEvent,
+    QDropEvent,
+    QImage,
+    QUndoStack,
+)
 from PySide6.QtOpenGLWidgets import QOpenGLWidget
 from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QStackedWidget, QToolBar
 from threadpoolctl import threadpool_limits
 
+from phosa.formats.mesh_file import MESH_SUFFIXES
+from phosa.model.observation import Observation
 from phosa_gui import dialogs
 from phosa_gui.actions import Actions
 from phosa_gui.actions.keys_page import keys_page
@@ -21,6 +32,10 @@ from phosa_gui.engine_client import ENGINE_COMMAND, EngineClient, log_path
 from phosa_gui.exports import Exports
 from phosa_gui.files import Files
 from phosa_gui.fit import Fit
+from phosa_gui.library.page import LibraryPage
+from phosa_gui.library.sharing import Sharing
+from phosa_gui.library.shelf import Shelf
+from phosa_gui.library.teaching import Teaching
 from phosa_gui.pacer import Pacer
 from phosa_gui.panels.banner import Banner
 from phosa_gui.panels.glimpse import Glimpse
@@ -34,6 +49,9 @@ from phosa_gui.viewport.pointer import Pointer
 from phosa_gui.viewport.scene_view import SceneView
 from phosa_gui.workspace import Workspace
 
+_LIBRARY_HINT: Final = (
+    "Changes are saved in your library as you make them, and Undo takes them back. F1 lists the keys."
+)
 _FIRST_SIZE: Final = QSize(1366, 768)
 # The slow imports of plotting and posing. None touches Qt, so they load in a thread once the window is up.
 _SLOW_MODULES: Final = (
@@ -56,15 +74,20 @@ class MainWindow(QMainWindow):
         self.fit: Fit = Fit(self.document, self.engine)
         self.files: Files = Files(self, self.document, self._preferences)
         self.exports: Exports = Exports(self, self.document, self.engine, self._preferences)
+        self.shelf: Shelf = Shelf(self.document)
+        self.sharing: Sharing = Sharing(self, self.shelf, self._preferences)
+        self.teaching: Teaching = Teaching(self, self._preferences)
         self.commands = Actions(self)
 
         self.welcome = Welcome(self.commands["open"], self.commands["example"], self._preferences.recent_files)
         self.workspace: Workspace = Workspace(self.document, self.engine, self.fit, self.theme, self.commands)
         self.photo_view: PhotoView = self.workspace.photo_pane.view
         self.scene_view: SceneView = self.workspace.scene_pane.view
+        self.library_page: LibraryPage = LibraryPage(self.shelf, self.document, self.theme, self.commands)
         self._pages = QStackedWidget()
         self._pages.addWidget(self.welcome)
         self._pages.addWidget(self.workspace)
+        self._pages.addWidget(self.library_page)
         self.setCentralWidget(self._pages)
         self.banner = Banner(self._pages, self.workspace.photo_pane)
         self.glimpse = Glimpse(self.photo_view, self.theme)
@@ -95,17 +118,43 @@ class MainWindow(QMainWindow):
     def writing(self) -> bool:
         return self.files.writing or self.exports.writing
 
+    @property
+    def in_library(self) -> bool:
+        return self._pages.currentWidget() is self.library_page
+
+    @property
+    def history(self) -> QUndoStack:
+        """Each workspace has its own."""
+        return self.shelf.history if self.in_library else self.document.history
+
+    def show_library(self, shown: bool) -> None:
+        if shown == self.in_library:
+            return
+        self._cancel_gesture()
+        self.document.choose_tool(SELECT)
+        self.banner.clear()
+        if shown:
+            self.library_page.live_fit.borrow(self.workspace.scene_pane)
+            self._pages.setCurrentWidget(self.library_page)
+            self.shelf.reopen()
+        else:
+            self.workspace.scene_pane.take_view_back()
+            self._pages.setCurrentWidget(self.workspace if self.document.project else self.welcome)
+        self._pages.setFocus()  # or a field would take it, and with it the keys
+        self.status.show_hint(_LIBRARY_HINT * shown)
+        self._refresh()
+
     def show_terms(self, shown: bool) -> None:
         self._preferences.setValue("terms", "shown" if shown else "folded")
         self.workspace.show_terms(shown)
 
     def undo(self) -> None:
         if not self._cancel_gesture():
-            self.document.history.undo()
+            self.history.undo()
 
     def redo(self) -> None:
         self._cancel_gesture()
-        self.document.history.redo()
+        self.history.redo()
 
     def escape(self) -> None:
         if self._cancel_gesture():
@@ -139,12 +188,16 @@ class MainWindow(QMainWindow):
         event.setDropAction(Qt.DropAction.CopyAction)  # a file manager deletes what it thinks was moved
         event.accept()
         match sorted(_local_files(event.mimeData()), key=_is_annotations):
+            case [file] if file.suffix.lower() in MESH_SUFFIXES and (seen := self._seen_at(event.position())):
+                self.teaching.use_mesh(seen, file)
+            case [file] if self.in_library and _is_annotations(file):
+                self.sharing.import_labels(file)
             case [file] if not _is_annotations(file):
                 self.files.open(file)
             case [photo, annotations] if _is_annotations(annotations) and not _is_annotations(photo):
                 self.files.open(photo, annotations)
             case _:
-                self.banner.error("Drop one photo, one project, or a photo together with its annotation file.")
+                self.banner.error("Drop one photo, project or mesh, or a photo together with its annotation file.")
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if not self._may_close and (self.writing or self.document.modified):
@@ -155,10 +208,25 @@ class MainWindow(QMainWindow):
         self._preferences.sync()
         self.document.history.blockSignals(True)  # it reports being emptied as it is destroyed
         self.engine.forget_questions()
-        for part in (self.engine, self.files, self.exports, self._loader):
+        for part in (self.engine, self.files, self.exports, self.shelf, self._loader):
             part.close()
+        self.library_page.detach()
         self.workspace.photo_pane.detach()
         self.workspace.scene_pane.detach()
+
+    def _seen_at(self, position: QPointF) -> Observation | None:
+        for view in (self.photo_view, self.scene_view):
+            inside = view.mapFrom(self, position)
+            if view.isVisible() and view.rect().contains(inside.toPoint()) and (scene := self.document.scene):
+                name = view.id_at(inside)
+                return next((each for each in scene.observations if each.id == name), None)
+        return None
+
+    def _take_into_library(self, path: Path) -> None:
+        if path.suffix.lower() in MESH_SUFFIXES:
+            self.teaching.import_mesh(path)
+        else:
+            self.sharing.import_category(path)
 
     def _cancel_gesture(self) -> bool:
         previewing = self.document.previewing
@@ -181,7 +249,13 @@ class MainWindow(QMainWindow):
         self.document.version_changed.connect(self.banner.drop_refusal)
         for worker in (self.engine, self.fit, self.files, self.exports, self._loader):
             worker.failed.connect(self.banner.error)
-        for writer in (self.files, self.exports):
+        self.shelf.failed.connect(self.banner.refusal)
+        self.shelf.history.indexChanged.connect(self.banner.drop_refusal)
+        self.files.for_library.connect(self._take_into_library)
+        self.sharing.imported.connect(lambda: self.show_library(True))
+        for changed in (self.shelf.listed, self.library_page.parts.changed, self.shelf.history.indexChanged):
+            changed.connect(self._refresh)
+        for writer in (self.files, self.exports, self.shelf):
             writer.reported.connect(self.status.report)
             writer.failed.connect(lambda: self.status.report(""))
         self.files.glimpsed.connect(self._on_glimpsed)
@@ -204,6 +278,8 @@ class MainWindow(QMainWindow):
         toolbar.addSeparator()
         for name in ("undo", "redo"):
             toolbar.addWidget(tool_button(self.commands[name]))
+        toolbar.addSeparator()
+        toolbar.addActions([self.commands["scene"], self.commands["library"]])
         self.addToolBar(toolbar)
 
     def _add_recent_menu(self) -> None:
@@ -230,16 +306,19 @@ class MainWindow(QMainWindow):
         surfaces = Surfaces()
         self.workspace.scene_pane.attach(surfaces)
         self.workspace.photo_pane.attach(surfaces)
+        self.library_page.attach()
         self.loaded.emit()
 
     def _open_recent(self, file: RecentFile) -> None:
         self.files.open(Path(file.path), Path(file.annotations) if file.annotations else None)
 
     def _on_glimpsed(self, image: QImage | None) -> None:
-        self._pages.setCurrentWidget(self.workspace if image or self.document.project else self.welcome)
+        if not self.in_library:
+            self._pages.setCurrentWidget(self.workspace if image or self.document.project else self.welcome)
         self.glimpse.show_image(image)
 
     def _on_opened(self) -> None:
+        self.show_library(False)
         self.banner.clear()
         self.status.show_hint()
         self._pages.setCurrentWidget(self.workspace)

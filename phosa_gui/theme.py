@@ -70,12 +70,20 @@ QLabel#heading {{ color: {muted}; font-weight: 600; }}
 QLabel#name {{ font-weight: 600; }}
 QLabel#title {{ font-size: 24px; font-weight: 600; }}
 QLabel#large {{ font-size: 16px; }}
+QPushButton#primary:disabled {{ background: {raised}; color: {grid}; }}
+QWidget#guide {{ background: {selected}; }}
 QFrame#drop {{ border: 2px dashed {line}; border-radius: 12px; background: {base}; }}
 QFrame#drop[hovered="true"] {{ border-color: {accent}; background: {selected}; }}
 QFrame#message {{ background: {base}; border: 1px solid {accent}; border-left-width: 4px; border-radius: 4px; }}
 QFrame#message[error="true"] {{ border-color: {error}; }}
 """
 
+FIELD_STYLE: Final = """
+QLineEdit {{ background: {0.base}; border: 1px solid {0.line}; border-radius: 4px; padding: 1px 2px; }}
+QLineEdit:focus {{ border-color: {0.accent}; }}
+QLineEdit:disabled {{ background: {0.window}; color: {0.muted}; }}
+QPushButton {{ padding: 4px 12px; }}
+"""
 SOFT_INK: Final = QColor(124, 132, 145)  # for the lesser text of lists, in either theme
 # qtawesome reads an icon's colour each time it paints, so changing these two recolours every icon.
 _INK: Final = QColor(LIGHT.text)

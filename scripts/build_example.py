@@ -32,7 +32,8 @@ GAMMA = 2.2
 HAZE_M = 420.0
 
 
-def render(scene: Scene, body: Shape) -> Image.Image:
+def render(scene: Scene, body: Shape, bicycle: Instance) -> Image.Image:
+    """The park's path runs under the bicycle, which need not be in the scene."""
     camera, to_world = scene.camera, world_from_camera(scene)
     turn, eye_m = to_world[:3, :3], to_world[:3, 3]
     width, height = SAMPLES * camera.width, SAMPLES * camera.height
@@ -41,7 +42,6 @@ def render(scene: Scene, body: Shape) -> Image.Image:
     depths_m = np.where(rays[:, 1] < 0, -eye_m[1] / rays[:, 1], np.inf)
     on_ground = np.isfinite(depths_m)
     albedo, normals = np.zeros_like(rays), np.tile((0.0, 1.0, 0.0), (len(rays), 1))
-    bicycle = scene.instance("bicycle-1")
     from_bicycle_m = depths_m[on_ground, None] * rays[on_ground] - turn @ bicycle.translation_m
     albedo[on_ground] = park.ground((from_bicycle_m @ turn @ bicycle.rotation)[:, ::2])
 
@@ -93,6 +93,7 @@ def annotation(instance: Instance, frame: Box) -> dict[str, object]:
 def coco_contents(scene: Scene, file_name: str) -> dict[str, object]:
     width, height = scene.camera.width, scene.camera.height
     ids = {PERSON: 1, "bicycle": 2, "bench": 15}  # COCO's own
+    ids |= {each.category: 100 + rank for rank, each in enumerate(scene.instances) if each.category not in ids}
     return {
         "images": [{"id": 1, "file_name": file_name, "width": width, "height": height}],
         "categories": [
@@ -116,7 +117,7 @@ def main() -> None:
     scene = observed(replace(bare, instances=tuple(dressed)))
     photo_file, annotation_file = example_files()
     photo_file.parent.mkdir(exist_ok=True)
-    render(scene, library.body).save(photo_file, quality=90)
+    render(scene, library.body, scene.instance("bicycle-1")).save(photo_file, quality=90)
     annotation_file.write_text(json.dumps(coco_contents(scene, photo_file.name)) + "\n")
 
 

@@ -35,11 +35,11 @@ class Driver:
         Image.new("RGB", (640, 480), (128, 128, 128)).save(self.folder / name)
         return self.folder / name
 
-    def drop(self, *paths, onto=None):
+    def drop(self, *paths, onto=None, at=None):
         data = QMimeData()
         data.setUrls([QUrl.fromLocalFile(path) for path in paths])
         # The window's handle finds the widget to take it, as it does for a file manager's drag.
-        point = onto.mapTo(self.window, onto.rect().center()) if onto else self.window.rect().center()
+        point = onto.mapTo(self.window, at or onto.rect().center()) if onto else self.window.rect().center()
         for kind in (QDragEnterEvent, QDropEvent):
             QApplication.sendEvent(
                 self.window.windowHandle(), kind(QPointF(point), Qt.DropAction.CopyAction, data, LEFT, PLAIN)

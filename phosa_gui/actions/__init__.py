@@ -6,21 +6,26 @@ from typing import TYPE_CHECKING, Final
 
 from PySide6.QtGui import QAction, QKeySequence
 
-from phosa_gui.actions import general, photo, scene, selection
+from phosa_gui.actions import general, library, photo, scene, selection
 from phosa_gui.actions.action import Action
+from phosa_gui.painter import commands as painting
 from phosa_gui.theme import icon
 
 if TYPE_CHECKING:
     from phosa_gui.main_window import MainWindow
 
-_TITLES: Final = ("&File", "&Edit", "&Selection", "&Tools", "F&it", "&View", "&Help")
-_TABLES: Final = (general.MENUS, photo.MENUS, scene.MENUS, selection.MENUS, general.LAST_MENUS)
+_TITLES: Final = ("&File", "&Edit", "&Selection", "&Tools", "F&it", "&Library", "&View", "&Help")
+_TABLES: Final = (general.MENUS, photo.MENUS, scene.MENUS, selection.MENUS, library.MENUS, general.LAST_MENUS)
 MENUS: Final = {title: [group for table in _TABLES for group in table.get(title, ())] for title in _TITLES}
 ACTIONS: Final = tuple(action for table in _TABLES for groups in table.values() for group in groups for action in group)
 MOUSE: Final[Mapping[str, Sequence[tuple[str, str]]]] = {
     "In the photo": photo.MOUSE,
     "In 3D": scene.MOUSE,
     "In the side panels": selection.MOUSE,
+    "In the painter": (
+        *painting.MOUSE,
+        *((each.shortcut, each.title) for each in (*painting.TOOLS, *painting.OPTIONS)),
+    ),
 }
 
 
@@ -47,7 +52,7 @@ class Actions(dict[str, QAction]):
     def refresh(self) -> None:
         for action in ACTIONS:
             made = self[action.name]
-            made.setEnabled(action.enabled(self._window))
+            made.setEnabled(action.works(self._window))
             if action.checked:
                 made.setChecked(action.checked(self._window))
             if action.live_title:
@@ -73,6 +78,6 @@ class Actions(dict[str, QAction]):
         self[action.name].setToolTip(f"{tip}  ({key_names(action)})" if action.shortcut else tip)
 
     def _run(self, action: Action, _checked: bool = False) -> None:
-        if action.enabled(self._window):  # refreshes are paced, so Qt's own flag may be behind
+        if action.works(self._window):  # refreshes are paced, so Qt's own flag may be behind
             action.run(self._window)
         self.refresh()

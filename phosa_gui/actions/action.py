@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Literal, TypeAlias
 
 if TYPE_CHECKING:
     from phosa_gui.main_window import MainWindow
@@ -36,6 +36,10 @@ class Action:
     tip: str = ""
     live_title: Callable[["MainWindow"], str] | None = None  # for a title that follows the state of things
     live_icon: Callable[["MainWindow"], str] | None = None
+    where: Literal["scene", "library", "anywhere"] = "scene"  # the workspace in which it works
+
+    def works(self, window: "MainWindow") -> bool:
+        return self.where in ("anywhere", "library" if window.in_library else "scene") and self.enabled(window)
 
 
 # By menu, the groups that lines separate. Several modules may add to one menu.

@@ -1,5 +1,6 @@
 """The commands of the window as a whole: files, undo, the fit and help."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, Final
 
 from phosa_gui.actions.action import Action, Menus, always, has_meshes, has_photo, is_editable, tool
@@ -19,13 +20,18 @@ def _theme(name: str) -> Action:
         *(name, f"{name.capitalize()} theme", lambda w: w.theme.choose(name)),
         enabled=always,
         checked=lambda w: w.theme.choice == name,
+        where="anywhere",
     )
+
+
+def _anywhere(*actions: Action) -> tuple[Action, ...]:
+    return tuple(replace(each, where="anywhere") for each in actions)
 
 
 # These come first in their menus, and `LAST_MENUS` last.
 MENUS: Final[Menus] = {
     "&File": (
-        (
+        _anywhere(
             Action("open", "Open…", lambda w: w.files.choose_file(), "Ctrl+O", "folder-open-outline", always),
             Action(
                 *("open_annotated", "Open with annotations…", lambda w: w.files.choose_annotated_photo()),
@@ -34,7 +40,7 @@ MENUS: Final[Menus] = {
             ),
             Action("example", "Open the example", lambda w: w.files.open_example(), enabled=always),
         ),
-        (
+        _anywhere(
             Action("save", "Save", lambda w: w.files.save(), "Ctrl+S", "content-save-outline"),
             Action("save_as", "Save as…", lambda w: w.files.save_as(), "Ctrl+Shift+S"),
         ),
@@ -52,19 +58,19 @@ MENUS: Final[Menus] = {
                 tip="Write every file that `phosa reconstruct` does, in a new folder",
             ),
         ),
-        (Action("quit", "Quit", lambda w: w.close(), "Ctrl+Q", enabled=always),),
+        _anywhere(Action("quit", "Quit", lambda w: w.close(), "Ctrl+Q", enabled=always)),
     ),
     "&Edit": (
-        (
+        _anywhere(
             Action(
                 *("undo", "Undo", lambda w: w.undo(), "Ctrl+Z", "undo"),
-                enabled=lambda w: w.document.history.canUndo(),
-                live_title=lambda w: f"Undo {w.document.history.undoText()}".strip(),
+                enabled=lambda w: w.history.canUndo(),
+                live_title=lambda w: f"Undo {w.history.undoText()}".strip(),
             ),
             Action(
                 *("redo", "Redo", lambda w: w.redo(), "Ctrl+Shift+Z; Ctrl+Y", "redo"),
-                enabled=lambda w: w.document.history.canRedo(),
-                live_title=lambda w: f"Redo {w.document.history.redoText()}".strip(),
+                enabled=lambda w: w.history.canRedo(),
+                live_title=lambda w: f"Redo {w.history.redoText()}".strip(),
             ),
         ),
         (
@@ -108,7 +114,7 @@ LAST_MENUS: Final[Menus] = {
         (_theme("system"), _theme("light"), _theme("dark")),
     ),
     "&Help": (
-        (
+        _anywhere(
             Action("keys", "Mouse and keys", lambda w: w.show_help(), "F1", "keyboard-outline", always),
             Action("log", "Engine log", lambda w: w.show_log(), enabled=always),
         ),

@@ -5,12 +5,12 @@ from functools import partial
 from typing import Any, Final
 
 from PySide6.QtCore import QRect, QRectF, QSize, Qt, QTimer
-from PySide6.QtGui import QAction, QImage, QPainter, QPaintEvent, QPen
+from PySide6.QtGui import QAction, QImage, QPainter, QPaintEvent, QPen, QShowEvent
 from PySide6.QtWidgets import QAbstractButton, QGridLayout, QSizePolicy, QVBoxLayout, QWidget
 
 from phosa.model.appearance import Colour, colours
 from phosa.model.scene import Instance, Redo, Scene
-from phosa.model.shape import Shape
+from phosa.model.shape import Mesh, Shape
 from phosa_gui.background import Background
 from phosa_gui.document import Document
 from phosa_gui.inspecting.selection import Selection
@@ -73,7 +73,7 @@ class Gallery(QWidget):
         super().__init__()
         self._document, self._selection, self._background = document, selection, background
         self._shapes: dict[str, tuple[Shape, ...]] = {}
-        self._pictures: dict[tuple[str, str, Colour, float], QImage | None] = {}
+        self._pictures: dict[tuple[Mesh, Colour, float], QImage | None] = {}
         self.tiles: list[Tile] = []
         self.pose = label()
         self.pose.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -93,6 +93,7 @@ class Gallery(QWidget):
         self._asking.timeout.connect(self._ask)
         selection.candidates.changed.connect(self.refresh)
         selection.stepped.connect(self.refresh)
+        document.library_changed.connect(self._shapes.clear)
 
     def refresh(self) -> None:
         instance, scene = self._selection.instance, self._document.scene
@@ -118,6 +119,9 @@ class Gallery(QWidget):
                 self.pose.setText(f"{len(poses)} other pose" + "s" * (len(poses) != 1))
             case int(index), poses:
                 self.pose.setText(f"Pose {index + 1} of {len(poses)}")
+
+    def showEvent(self, _: QShowEvent) -> None:
+        QTimer.singleShot(0, self, self.refresh)  # the library may have changed meanwhile
 
     def _ask(self) -> None:
         """Not while the fit is itself looking for the object's pose, which this would slow."""
@@ -145,7 +149,7 @@ class Gallery(QWidget):
 
     def _picture(self, shape: Shape, instance: Instance, scene: Scene) -> QImage | None:
         look = colours(scene)[instance.id], self.devicePixelRatioF()
-        if (key := (shape.category, shape.name, *look)) not in self._pictures:
+        if (key := (shape.proxy, *look)) not in self._pictures:
             self._pictures[key] = None
             self._background.run(partial(draw_thumbnail, shape, *look), partial(self._keep, self._pictures, key))
         return self._pictures[key]

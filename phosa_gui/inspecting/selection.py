@@ -7,7 +7,7 @@ from PySide6.QtCore import QObject, Signal
 
 from phosa.model import edits
 from phosa.model.corrections import Holds
-from phosa.model.observation import Observation
+from phosa.model.observation import PERSON, Observation
 from phosa.model.scene import Alternative, Instance
 from phosa.model.shape import Shape
 from phosa_gui.document import Document
@@ -52,6 +52,11 @@ class Selection(QObject):
     def turnable(self) -> bool:
         """Whether it is an object that may be given another exemplar or pose."""
         return bool(self.changeable and self.instance and not self.instance.is_person)
+
+    @property
+    def reshapable(self) -> bool:
+        """Whether it is an object or an occluder that may take another mesh."""
+        return bool(self.changeable and self.observation and self.observation.category != PERSON)
 
     @property
     def releasable(self) -> bool:

@@ -13,7 +13,7 @@ from phosa.model.shape import Shape
 _SAMPLES: Final = 3  # a side, in each pixel
 _TURN_RAD, _LOOK_DOWN_RAD, _STEEP_LOOK_DOWN_RAD = np.radians([28.0, 14.0, 42.0])
 _FLAT: Final = 0.25  # height over length, below which a shape is better seen from above
-_LIGHT: Final = np.array([-0.35, 0.65, 0.675])  # x right, y up, z towards the viewer
+LIGHT: Final = np.array([-0.35, 0.65, 0.675])  # x right, y up, z towards the viewer
 _AMBIENT: Final = 0.58
 _DIRECT: Final = 0.55
 _LIFT: Final = 0.3  # of dark materials, or a tyre would be lost in the dark theme
@@ -33,12 +33,12 @@ def thumbnail(shape: Shape, colour: Colour, width_px: int, height_px: int) -> UI
         points = corners_m @ view.T * (1, -1, 1)
         low, high = points[..., :2].min(axis=(0, 1)), points[..., :2].max(axis=(0, 1))
         points[..., :2] = (points[..., :2] - (low + high) / 2) * 0.98 * (size / (high - low)).min() + size / 2
-        return _nearest_faces(points, *size)
+        return nearest_faces(points, *size)
 
     tilt = rotation_matrices(np.array([down_rad, 0.0, 0.0]))
     views = [tilt @ rotation_matrices(np.array([0.0, side_rad + _TURN_RAD, 0.0])) for side_rad in sides_rad]
     view = max(views, key=lambda view: np.append(normals[:, 1], 0.0)[faces_seen(view, size)].sum())
-    light = _AMBIENT + _DIRECT * (normals @ view.T @ _LIGHT).clip(0)
+    light = _AMBIENT + _DIRECT * (normals @ view.T @ LIGHT).clip(0)
     materials = vertex_colours(shape, colour)[shape.display.faces].mean(axis=1)
     shaded = ((materials + _LIFT * (colour - materials)) * light[:, None]).clip(0, 255)
     palette = np.vstack([np.column_stack([shaded, np.full(len(shaded), 255)]), np.zeros(4)]).astype(np.uint8)
@@ -52,7 +52,7 @@ def _runs(starts: Float[np.ndarray, "n"], ends: Float[np.ndarray, "n"]) -> tuple
     return owners, np.arange(len(owners)) + (last - np.cumsum(last - first))[owners]
 
 
-def _nearest_faces(corners: Float[np.ndarray, "faces 3 3"], width: int, height: int) -> Int[np.ndarray, "height width"]:
+def nearest_faces(corners: Float[np.ndarray, "faces 3 3"], width: int, height: int) -> Int[np.ndarray, "height width"]:
     """Of triangles that lie inside the picture, as x, y and nearness. -1 where there is none."""
     downwards = np.take_along_axis(corners, corners[..., 1:2].argsort(axis=1), axis=1)
     faces, rows = _runs(downwards[:, 0, 1], downwards[:, 2, 1])

@@ -1,7 +1,6 @@
 """Whatever is selected, or the photo when nothing is: its facts, and the fields that correct them."""
 
 from collections.abc import Mapping
-from typing import Final
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QColor
@@ -20,16 +19,10 @@ from phosa_gui.inspecting.gallery import Gallery
 from phosa_gui.inspecting.notes import WARNING_INK, Note
 from phosa_gui.inspecting.remedies import REMEDIES
 from phosa_gui.inspecting.selection import Selection, held
+from phosa_gui.library.stand_ins import StandIns
 from phosa_gui.pacer import LIVE_PERIOD_S, Pacer
-from phosa_gui.panels.widgets import ElidedLabel, column, label, tool_button
-from phosa_gui.theme import SOFT_INK, Theme, icon
-
-_STYLE: Final = """
-QLineEdit {{ background: {0.base}; border: 1px solid {0.line}; border-radius: 4px; padding: 1px 2px; }}
-QLineEdit:focus {{ border-color: {0.accent}; }}
-QLineEdit:disabled {{ background: {0.window}; color: {0.muted}; }}
-QPushButton {{ padding: 4px 12px; }}
-"""
+from phosa_gui.panels.widgets import ElidedLabel, column, command_button, label, tool_button
+from phosa_gui.theme import FIELD_STYLE, SOFT_INK, Theme, icon
 
 
 class Inspector(QWidget):
@@ -47,7 +40,7 @@ class Inspector(QWidget):
         self.destroyed.connect(lambda: background.close())
 
         self.title = ElidedLabel("name")
-        self.buttons = {name: tool_button(actions[name]) for name in ("lock", "hide", "delete")}
+        self.buttons = {name: tool_button(actions[name]) for name in ("paint_selection", "lock", "hide", "delete")}
         self.photo, self.sizes, self.place = PhotoForm(document), SizeForm(document), PlaceForm(document)
         self.category: NameField = NameField(
             "Category", "A name with no mesh makes it hide what is behind it", self._categories
@@ -59,6 +52,8 @@ class Inspector(QWidget):
         self.flags, self.held = Note(icon("alert", WARNING_INK)), Note(icon("pencil", SOFT_INK))
         self.status = label(wrap=True)
         self.release, self.remedy = QPushButton(actions["release"].text()), QPushButton()
+        self.stand_ins = StandIns(document)
+        self.offers = {name: command_button(actions[name]) for name in ("teach", "own_mesh")}
         self.release.setToolTip(actions["release"].toolTip())
         self.release.clicked.connect(selection.release)
         self.remedy.clicked.connect(self._apply_remedy)
@@ -88,10 +83,11 @@ class Inspector(QWidget):
             header.addWidget(button)
         header.addStrut(26)
         parts = (self.photo, column(self._naming, self.sizes, spacing=4), self.status, self.remedy, self.gallery)
+        meshes = (*self.offers.values(), self.stand_ins)
         notes = (self.flags, self.held, self.release, self.contacts, self.place)
         self.scroller = QScrollArea(widgetResizable=True)
         self.scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.scroller.setWidget(column(*parts, *notes, None, margins=(8, 2), spacing=6))
+        self.scroller.setWidget(column(*parts, *meshes, *notes, None, margins=(8, 2), spacing=6))
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(0)
@@ -100,10 +96,10 @@ class Inspector(QWidget):
         layout.addWidget(self.message)
 
     def _restyle(self) -> None:
-        self.setStyleSheet(_STYLE.format(self._theme.colours))
+        self.setStyleSheet(FIELD_STYLE.format(self._theme.colours))
 
     def _categories(self) -> list[str]:
-        return sorted(self._document.library.categories, key=lambda name: (name != PERSON, name))
+        return sorted(self._document.categories, key=lambda name: (name != PERSON, name))
 
     def _on_opened(self) -> None:
         self._leave_fields(commit=False)
@@ -139,8 +135,11 @@ class Inspector(QWidget):
         self.photo.setVisible(seen is None)
         self.status.setVisible(bool(seen and not instance))
         self.remedy.setVisible(self._omission in REMEDIES)
+        self.offers["own_mesh"].setVisible(self._selection.reshapable and self._omission in (None, Omission.NO_MESH))
+        for part in (self.offers["teach"], self.stand_ins):
+            part.setVisible(self._omission is Omission.NO_MESH)
         self.release.setVisible(self._selection.releasable)
-        found = flags(instance, scene, self._document.library.categories) if instance else []
+        found = flags(instance, scene, self._document.categories) if instance else []
         self.flags.setText("\n".join(each.reason for each in found))
         self.held.setText(_holds(instance) if instance else "")
         self.gallery.refresh()
@@ -157,6 +156,7 @@ class Inspector(QWidget):
             self.place.show_instance(instance, scene)
             self.contacts.show_contacts(scene, instance.id)
         elif omission := self._omission:
+            self.stand_ins.offer_for(seen, scene)
             self.status.setText(f"Not reconstructed: {omission.reason}. {omission.remedy}")
             self.remedy.setText(REMEDIES[omission].title if omission in REMEDIES else "")
         else:

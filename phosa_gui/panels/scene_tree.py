@@ -117,7 +117,7 @@ class SceneTree(QTreeWidget):
 
     def _refresh(self) -> None:
         scene, before = self._document.scene, self._rows
-        self._rows = _rows(scene, self._document.library.categories) if scene else {}
+        self._rows = _rows(scene, self._document.categories) if scene else {}
         if _outline(self._rows) != _outline(before):
             self._rebuild()
             before = {}

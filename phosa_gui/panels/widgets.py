@@ -8,14 +8,19 @@ from PySide6.QtWidgets import (
     QBoxLayout,
     QHBoxLayout,
     QLabel,
+    QMenu,
+    QPushButton,
     QSizePolicy,
     QSlider,
     QSplitter,
     QStyle,
     QToolButton,
+    QTreeWidget,
     QVBoxLayout,
     QWidget,
 )
+
+from phosa_gui.theme import icon
 
 
 def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
@@ -79,6 +84,34 @@ def tool_button(action: QAction, style: Qt.ToolButtonStyle = Qt.ToolButtonStyle.
     button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     button.setDefaultAction(action)
     return button
+
+
+def command_button(action: QAction) -> QPushButton:
+    button = QPushButton(action.text())
+    button.setToolTip(action.toolTip())
+    button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    button.clicked.connect(action.trigger)
+    return button
+
+
+def menu_button(menu: QMenu, tip: str) -> QToolButton:
+    button = QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
+    button.setIcon(icon("dots-horizontal"))
+    button.setToolTip(tip)
+    button.setAccessibleName(tip)
+    button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    button.setMenu(menu)
+    return button
+
+
+def plain_list(name: str, columns: int) -> QTreeWidget:
+    """A click leaves the keyboard to the shortcuts."""
+    made = QTreeWidget(columnCount=columns)
+    made.setHeaderHidden(True)
+    made.setRootIsDecorated(False)
+    made.setAccessibleName(name)
+    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    return made
 
 
 def swatch(colour: QColor) -> QIcon:

@@ -42,6 +42,7 @@ class ScenePane(QWidget):
         strip = column(*(tool_button(actions[name]) for name in (SELECT, *TOOLS)), None, margins=(3, 3), spacing=2)
         strip.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Preferred)
         body = row(strip, self.view, margins=(0, 0), spacing=0)
+        self._body, self._layers = body, layers
         words = Qt.ToolButtonStyle.ToolButtonTextOnly
         presets = [tool_button(actions[name], words) for name in ("overview", "photo", "front", "side", "top")]
         framing = [tool_button(actions[name]) for name in ("frame", "frame_all")]
@@ -55,6 +56,17 @@ class ScenePane(QWidget):
 
     def detach(self) -> None:
         self.view.detach()
+
+    def lend_view(self) -> SceneView:
+        """Without its buttons, for another workspace to lay out."""
+        self._layers.hide()
+        return self.view
+
+    def take_view_back(self) -> None:
+        layout = self._body.layout()
+        assert layout is not None
+        layout.addWidget(self.view)
+        self._layers.show()
 
     def _offer_choices(self, menu: QMenu) -> None:
         document = self._document

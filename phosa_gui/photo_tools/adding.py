@@ -47,12 +47,16 @@ class Adding(Tool):
         outliner.changed.connect(self.refresh)
 
     def enter(self) -> None:
-        for name in dict.fromkeys((PERSON, *self.document.library.categories, OTHER)):
-            if name not in self.buttons:
-                self._grid.addWidget(button := QPushButton(), *divmod(len(self.buttons), _COLUMNS))
-                button.setText(name.capitalize().replace("&", "&&"))
+        library = self.document.library
+        names = list(dict.fromkeys((PERSON, *sorted(library.categories, key=library.is_built_in), OTHER)))
+        if names != list(self.buttons):
+            for button in self.buttons.values():
+                button.hide()
+                button.deleteLater()
+            self.buttons = {name: QPushButton(name.capitalize().replace("&", "&&")) for name in names}
+            for index, (name, button) in enumerate(self.buttons.items()):
+                self._grid.addWidget(button, *divmod(index, _COLUMNS))
                 button.clicked.connect(partial(self._add, name))
-                self.buttons[name] = button
         self.buttons[OTHER].setToolTip("Something with no mesh, which only hides what is behind it")
         self._outliner.prepare()
         super().enter()

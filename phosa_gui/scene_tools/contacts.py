@@ -6,6 +6,7 @@ from typing import Final, NamedTuple
 import numpy as np
 from jaxtyping import Float
 
+from phosa.model.category import WHOLE_SURFACE
 from phosa.model.corrections import Pin
 from phosa.model.edits import SetPin, SetRefusal
 from phosa.model.scene import Contact, Instance, Scene
@@ -125,6 +126,8 @@ def _nearest_ends(person: Instance, body_part: str, thing: Instance, part: str) 
 @lru_cache(maxsize=128)
 def _part(shape: Shape, name: str) -> Mesh:
     """Only that part of the display mesh, which is far quicker to pose."""
+    if name == WHOLE_SURFACE:
+        return shape.display
     mesh, vertices = shape.display, np.unique(shape.parts[name])
     faces = np.searchsorted(vertices, mesh.faces[np.isin(mesh.faces, vertices).all(axis=1)])
     return Mesh(mesh.vertices_m[vertices], faces, mesh.directions_m[:, vertices], mesh.weights[vertices])

@@ -84,6 +84,10 @@ class PhotoView(QWidget):
         """Whether the photo reaches there."""
         return self.to_widget.mapRect(self.photo_px).contains(position)
 
+    def id_at(self, position: QPointF) -> str | None:
+        point_px = np.array(self.to_widget.inverted()[0].map(position).toTuple())
+        return pick_in_photo(self._scene, point_px, meshes_shown=self._meshes is not None) if self._scene else None
+
     def use(self, tool: Tool | None) -> None:
         self._pointer.cancel()
         if self.tool:
@@ -189,5 +193,4 @@ class PhotoView(QWidget):
 
     def _select_at(self, position: QPointF) -> None:
         if self._scene:
-            point_px = np.array(self.to_widget.inverted()[0].map(position).toTuple())
-            self._document.select(pick_in_photo(self._scene, point_px, meshes_shown=self._meshes is not None))
+            self._document.select(self.id_at(position))

@@ -17,7 +17,7 @@ from phosa_gui.scene_tools.toolbox import Toolbox
 from phosa_gui.theme import Theme
 from phosa_gui.viewport.framing import Framing
 from phosa_gui.viewport.lens import Lens, Look, Sight
-from phosa_gui.viewport.picking import without_hidden
+from phosa_gui.viewport.picking import pick_mesh, without_hidden
 from phosa_gui.viewport.pointer import Pointer
 from phosa_gui.viewport.viewpoint import Viewpoint
 
@@ -79,6 +79,11 @@ class SceneView(QWidget):
         if self.renderer:
             self.renderer.close()
         self.renderer = None
+
+    def id_at(self, position: QPointF) -> str | None:
+        sights = (each for each in self.toolbox.sights[-1:] if each.lens.rect.contains(position))
+        point_px = np.array(position.toTuple())
+        return next((pick_mesh(each.scene, each.lens.eye_m, each.lens.ray(point_px)) for each in sights), None)
 
     def set_layers(self, **changes: bool) -> None:
         self.layers = replace(self.layers, **changes)
@@ -162,7 +167,7 @@ class SceneView(QWidget):
         sights = [
             Sight(each, Lens(framing.viewpoint, framing.level, rect)) for each, rect in zip(scenes, rects, strict=True)
         ]
-        pairings = [pairing(each, document.library.categories) for each in scenes if self.layers.part_colours]
+        pairings = [pairing(each, document.categories) for each in scenes if self.layers.part_colours]
         look = Look(
             self._theme.colours,
             document.selection,

@@ -3,7 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
+
+import numpy as np
 
 from phosa.model.mask import Box
 from phosa.model.observation import Annotation
@@ -11,6 +13,7 @@ from phosa.model.photo import Photo
 from phosa.model.project import Project
 from phosa.model.scene import Scene
 from phosa.model.settings import Settings
+from phosa.model.shape import Shape
 from phosa.model.snapshot import Download, Notice, Snapshot
 
 
@@ -104,6 +107,23 @@ class StopWriting:
 
 
 @dataclass(frozen=True)
+class Make:
+    """A shape from a user's mesh. No library is changed."""
+
+    ticket: int
+    mesh: Any  # a placed `RawMesh`, which belongs to a later layer
+    category: str
+    name: str
+    labels: Mapping[str, np.ndarray]
+    keep_holes: bool
+
+
+@dataclass(frozen=True)
+class StopMaking:
+    """Drop every shape in hand."""
+
+
+@dataclass(frozen=True)
 class Ready:
     """The engine has warmed up."""
 
@@ -149,5 +169,20 @@ class Written:
     failure: str | None = None
 
 
-Request: TypeAlias = Run | Stop | Advance | Ask | Forget | Write | StopWriting
-Reply: TypeAlias = Ready | Stepped | Finished | Failed | Answered | Writing | Written | Download | Notice
+@dataclass(frozen=True)
+class Making:
+    ticket: int
+    share: float
+
+
+@dataclass(frozen=True)
+class Made:
+    ticket: int
+    shape: Shape | None
+    failure: str | None = None
+
+
+Request: TypeAlias = Run | Stop | Advance | Ask | Forget | Write | StopWriting | Make | StopMaking
+Reply: TypeAlias = (
+    Ready | Stepped | Finished | Failed | Answered | Writing | Written | Making | Made | Download | Notice
+)

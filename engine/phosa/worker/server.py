@@ -29,6 +29,7 @@ class Server:
         self._solver = Lane("solver", threads=2)
         self._networks, self._writer = Lane("networks"), Lane("writer")
         self._searches, self._composer = Lane("searches"), Lane("composer")
+        self._maker, self._making_stopped = Lane("maker"), threading.Event()
         self._fit: _Fit | None = None
         self._questions_forgotten, self._writing_stopped = threading.Event(), threading.Event()
 
@@ -60,6 +61,11 @@ class Server:
             case m.StopWriting():
                 self._writing_stopped.set()
                 self._writing_stopped = threading.Event()
+            case m.Make():
+                self._maker.do(partial(self._make, request), self._making_stopped)
+            case m.StopMaking():
+                self._making_stopped.set()
+                self._making_stopped = threading.Event()
             case _:
                 assert_never(request)
 
@@ -86,6 +92,21 @@ class Server:
                     scene = snapshot.scene
                 return scene
         assert_never(question)
+
+    def _make(self, request: m.Make) -> None:
+        from phosa.shapes.importing import make_shape  # slow to load, and most runs import no mesh
+
+        def progress(share: float) -> None:
+            stop_if_cancelled()
+            self._reply(m.Making(request.ticket, share))
+
+        try:
+            shape = make_shape(
+                request.mesh, request.category, request.name, request.labels, request.keep_holes, progress
+            )
+            self._reply(m.Made(request.ticket, shape))
+        except Exception as error:
+            self._reply(m.Made(request.ticket, None, _explain(error)))
 
     def _write(self, request: m.Write) -> None:
         def progress(share: float) -> None:

@@ -1,0 +1,43 @@
+"""The scene's own 3D view, borrowed while the Library is on show, so that a stroke is seen to change the fit."""
+
+from PySide6.QtWidgets import QSizePolicy, QVBoxLayout, QWidget
+
+from phosa_gui.document import Document
+from phosa_gui.library.entry import spoken
+from phosa_gui.library.shelf import Shelf
+from phosa_gui.pacer import Pacer
+from phosa_gui.panels.widgets import ElidedLabel, column, fill, label, row
+from phosa_gui.panes.scene_pane import ScenePane
+
+
+class LiveFit(QWidget):
+    def __init__(self, document: Document, shelf: Shelf) -> None:
+        super().__init__()
+        self._document, self._shelf = document, shelf
+        self.summary = ElidedLabel("muted")
+        self._frame = QWidget(minimumHeight=100)
+        self._frame.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Expanding)
+        self._layout = QVBoxLayout(self._frame)
+        self._layout.setContentsMargins(0, 0, 0, 0)
+        title = label("The fit", "heading")
+        title.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+        fill(self, column(row(title, self.summary, spacing=10), self._frame))
+        self.hide()
+        pacer = Pacer(self, self._refresh)
+        for changed in (document.changed, shelf.changed):
+            changed.connect(pacer.request)
+
+    def borrow(self, pane: ScenePane) -> None:
+        self.setVisible(self._document.project is not None)
+        if self._document.project:
+            self._layout.addWidget(pane.lend_view())
+
+    def _refresh(self) -> None:
+        scene, entry = self._document.scene, self._shelf.entry
+        if not (scene and entry):
+            return
+        own = {each.id for each in scene.instances if each.category == entry.name}
+        met = (each.body_part for each in scene.contacts if own & {each.person, each.object})
+        touching = spoken(", ".join(dict.fromkeys(met)))
+        touching = f"touched by {touching}" if touching else "no contact" if own else f"has no {entry.name}"
+        self.summary.setText(touching if scene.finished else "fitting…")

@@ -1,0 +1,225 @@
+"""The Library, and meshes in the scene, through real events. The fit is a script; the proxies are real."""
+
+import json
+import shutil
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QColor
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QColorDialog, QLineEdit, QMenu
+
+from library_driver import PLANK_M, Librarian, plank_file, retype
+from phosa.library.library import Library
+from phosa.model.primitives import stand_in
+from phosa_gui.library.import_dialog import ImportDialog
+from phosa_gui.library.parts import COLOUR, EYE, NAME
+from scripted_engine import DOG
+
+
+@pytest.fixture
+def librarian(studio):
+    return Librarian(studio)
+
+
+def pairs(category):
+    return {(pair.part, pair.body_part) for pair in Library().categories[category].pairs}
+
+
+def name_part(librarian, name):
+    retype(next(each for each in librarian.page.parts.tree.findChildren(QLineEdit) if each.isVisible()), name)
+    for _ in range(3):  # Qt closes the editor, and then the list takes its text
+        QApplication.processEvents()
+    librarian.until_saved()
+
+
+def test_parts_and_pairs_are_saved_as_they_change_with_no_photo_open(studio, librarian):
+    librarian.open("tennis racket")
+    studio.press("F2")
+    name_part(librarian, "Grip <b>")
+    assert pairs("tennis racket") == {("grip <b>", "left_palm"), ("grip <b>", "right_palm")}
+    assert all(list(shape.parts) == ["grip <b>"] for shape in Library().exemplars("tennis racket"))
+
+    studio.press("Ctrl+N")
+    name_part(librarian, "grip <b>")
+    assert "already" in studio.window.banner.texts[0]
+    librarian.stroke((0, 0.01, -0.3), (0, 0.01, -0.25))
+    librarian.tick(librarian.page.pairs.boxes["seat"])
+    assert ("part", "seat") in pairs("tennis racket")
+    librarian.click_part(1, COLOUR)
+    studio.dialog(QColorDialog).setCurrentColor(QColor(1, 2, 3))
+    studio.dialog(QColorDialog).accept()
+    librarian.until_saved()
+    assert Library().categories["tennis racket"].part_colours["part"] == (1, 2, 3)
+
+    steps = librarian.shelf.history.count()
+    librarian.click_part(1, EYE)
+    librarian.stroke((0, 0.01, -0.2), (0, 0.01, -0.15))
+    assert librarian.shelf.history.count() == steps, "a hidden part takes no paint"
+    librarian.command("delete_part")
+    assert ("part", "seat") not in pairs("tennis racket")
+    librarian.command("reset_category")
+    assert not Library().is_changed("tennis racket")
+
+    librarian.open("bench")
+    for _ in range(2):
+        studio.press("Ctrl+Z")
+    librarian.until_saved()
+    assert librarian.shelf.entry.name == "tennis racket"
+    assert ("part", "seat") in pairs("tennis racket")
+    assert len(Library().exemplar("tennis racket", librarian.shelf.shape.name).parts["part"])
+
+
+def test_a_part_of_the_body_keeps_its_pairs_in_every_category(studio, librarian):
+    librarian.open("person")
+    librarian.command("delete_part")
+    assert "only be repainted" in studio.window.banner.texts[0]
+    studio.press("Ctrl+N")
+    name_part(librarian, "crown")
+    librarian.stroke((0, 0.7, 0), (0.02, 0.7, 0))
+    librarian.open("laptop")
+    librarian.tick(librarian.page.pairs.boxes["crown"])
+    librarian.open("person")
+    librarian.click_part(6, NAME)
+    studio.press("F2")
+    name_part(librarian, "head")
+    assert "head" in Library().body.parts
+    assert {"head", "crown"} & {body_part for _, body_part in pairs("laptop")} == {"head"}
+
+
+def test_changes_reach_the_scene_and_keys_stay_in_their_workspace(studio, librarian):
+    studio.fit()
+    studio.document.select("bench-1")
+    studio.click(studio.workspace.side_pane.inspector.buttons["paint_selection"])
+    librarian.until_saved()
+    bench = studio.document.scene.instance("bench-1")
+    assert studio.window.in_library and librarian.shelf.shape.name == bench.shape.name
+    assert librarian.page.isAncestorOf(studio.window.scene_view)
+    for keys in ("L", "Del", "H", "B", "Ctrl+Z"):
+        studio.press(keys)
+    assert studio.document.history.count() == 0 and studio.document.tool == "select"
+
+    top_m = bench.shape.display.vertices_m[bench.shape.parts["seat"]].mean(axis=0)
+    librarian.stroke(top_m, top_m + np.array([0.2, 0, 0]))
+    painted = studio.document.scene.instance("bench-1").shape
+    assert painted is librarian.shelf.shape and painted is not bench.shape
+    length_m = librarian.shelf.entry.category.length_m
+    retype(librarian.page.traits.fields["length"], f"{200 * length_m} cm")
+    retype(librarian.page.traits.fields["fine"], "50%")
+    retype(librarian.page.traits.fields["spread"], "0")
+    assert "from 1 to 100%" in studio.window.banner.texts[0]
+    librarian.tick(librarian.page.traits.boxes["upright"])
+    category = studio.document.scene.categories["bench"]
+    assert (category.scale, category.reach.fine, category.upright) == (pytest.approx(2), 0.5, False)
+    assert category == Library().categories["bench"]
+
+    studio.press("Ctrl+1")
+    assert studio.workspace.isAncestorOf(studio.window.scene_view)
+    studio.press("Ctrl+Z")
+    assert studio.document.scene.instance("bench-1").shape is bench.shape
+    assert Library().categories["bench"] == category
+
+
+def test_labels_and_categories_travel_as_files(studio, librarian, home):
+    Library().save(stand_in("box", "bench", (1.6, 0.5, 0.5)))
+    librarian.open("bench")
+    studio.click(next(tile for tile in librarian.page.browser.tiles if tile.shape.name == "box"))
+    studio.choose_from_menu("carry_labels")
+    menu = studio.dialog(QMenu)
+    studio.click(menu, menu.actionGeometry(menu.actions()[0]).center())
+    librarian.until_saved()
+    box = Library().exemplar("bench", "box")
+    assert np.median(box.display.vertices_m[box.parts["seat"], 1]) > 0.2
+
+    for command, name in (("export_labels", "box.json"), ("export_category", "bench.phosa-category")):
+        studio.choose_from_menu(command)
+        studio.type_path(studio.folder / name)
+        librarian.until_saved()
+    labels = json.loads((studio.folder / "box.json").read_text())
+    assert labels["labels"]["seat"] == box.parts["seat"].tolist()
+    (studio.folder / "other.json").write_text(json.dumps({"labels": {"corner": [3, 5]}}))
+    studio.drop(studio.folder / "other.json")
+    librarian.until_saved()
+    assert Library().exemplar("bench", "box").parts["corner"].tolist() == [3, 5]
+
+    studio.drop(studio.folder / "bench.phosa-category")
+    studio.answer("No")
+    librarian.until_saved()
+    assert "corner" in Library().exemplar("bench", "box").parts
+    studio.choose_from_menu("remove_exemplar")
+    studio.answer("Yes")
+    librarian.until_saved()
+    assert not Library().has("bench", "box")
+    shutil.rmtree(home / "library")
+    studio.drop(studio.folder / "bench.phosa-category")
+    librarian.until_saved()
+    assert Library().exemplar("bench", "box").parts.keys() == box.parts.keys()
+
+
+def test_a_failed_or_cancelled_import_leaves_the_library_as_it_was(studio, home):
+    (studio.folder / "points.obj").write_text("v 0 0 0\nv 1 0 0\n")
+    studio.drop(studio.folder / "points.obj")
+    studio.until(lambda: studio.window.banner.texts)
+    assert "no faces" in studio.window.banner.texts[0]
+
+    studio.drop(plank_file(studio.folder))
+    dialog = studio.dialog(ImportDialog)
+    retype(dialog.length, "long")
+    assert "not a length" in dialog.problem.text()
+    retype(dialog.length, "1 m")
+    assert dialog.progress.isVisible()
+    QTest.keyClick(dialog, Qt.Key.Key_Escape)
+    studio.fit()
+    assert not list(home.glob("library/*/*"))
+
+
+def test_an_imported_category_is_offered_at_once_and_a_mesh_takes_an_objects_place(studio, librarian):
+    studio.fit()
+    studio.drop(plank_file(studio.folder), onto=studio.workspace.side_pane)
+    dialog = studio.dialog(ImportDialog)
+    assert (dialog.category.currentText(), dialog.up.currentText(), dialog.length.text()) == ("plank", "+Z", "0.9 m")
+    librarian.finish_import(category="Guitar", length="180 cm")
+    extents_m = np.ptp(Library().exemplar("guitar", "plank").display.vertices_m, axis=0)
+    assert studio.window.in_library and extents_m == pytest.approx(2 * PLANK_M, abs=1e-3)
+
+    studio.press("Ctrl+1")
+    studio.press("N")
+    adding, view = studio.workspace.photo_pane.adding, studio.window.photo_view
+    studio.click(view, view.to_widget.map(QPointF(560, 60)).toPoint())
+    studio.until(lambda: adding.proposal and adding.buttons["guitar"].isEnabled())
+    studio.click(adding.buttons["guitar"])
+    studio.until_fitted()
+    assert studio.document.scene.instance("guitar-1").shape.name == "plank"
+
+    at = view.to_widget.map(QPointF(*DOG.mask.box.centre)).toPoint()
+    studio.drop(plank_file(studio.folder, "kennel.ply"), onto=view, at=at)
+    studio.dialog(ImportDialog).keep.click()
+    librarian.finish_import()
+    assert studio.document.scene.instance("dog-1").shape.name == "kennel"
+    assert "dog" not in Library().categories and not studio.window.in_library
+
+
+def test_a_stand_in_has_its_typed_size_and_joins_the_library_when_painted(studio, librarian):
+    studio.fit()
+    studio.document.select("dog-1")
+    inspector = studio.workspace.side_pane.inspector
+    studio.click(inspector.stand_ins.kinds["cylinder"])
+    retype(inspector.stand_ins.fields[0], "30 cm")
+    retype(inspector.stand_ins.fields[1], "0.5", enter=False)
+    studio.click(inspector.stand_ins.use)
+    studio.until_fitted()
+    dog = studio.document.scene.instance("dog-1")
+    assert dog.holds.size and dog.extents_m() == pytest.approx((0.3, 0.5, 0.3))
+
+    studio.press("Shift+P")
+    studio.until(lambda: studio.window.in_library)
+    librarian.stroke((0, 0.25, 0), (0.05, 0.25, 0))
+    assert len(studio.document.scene.instance("dog-1").shape.parts["grip"])
+    studio.choose_from_menu("remove_category")
+    studio.answer("Yes")
+    librarian.until_saved()
+    assert "dog" not in Library().categories
+    studio.press("Ctrl+Z")
+    librarian.until_saved()
+    assert "grip" in Library().exemplar("dog", "cylinder").parts
