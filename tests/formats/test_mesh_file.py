@@ -207,3 +207,27 @@ def test_a_texture_survives_a_project_and_an_export(tmp_path, suffix):
     assert sorted(again.texture.images) == sorted(raw.texture.images)
     pictured = again.texture.uvs[np.ptp(again.texture.uvs, axis=1).any(axis=1)]
     assert_allclose(pictured, np.tile(raw.texture.uvs[:2], (2, 1, 1)))
+
+
+@pytest.mark.parametrize(("kind", "colours"), [("PNG", {RED, BLUE}), ("EPS", {(255, 255, 255)})])
+def test_an_older_gltf_material_is_read_unless_its_picture_is_a_program(tmp_path, kind, colours):
+    flag().save(tmp_path / "my flag", kind)
+    points = np.array([(0, 0, 0), (1, 0, 0), (0, 1, 0)], "<f4")
+    written(tmp_path / "data.bin", points.tobytes() + points[:, :2].tobytes())
+    document = {
+        "asset": {"version": "2.0"},
+        "buffers": [{"uri": "data.bin", "byteLength": 60}],
+        "bufferViews": [{"buffer": 0, "byteLength": 60}],
+        "accessors": [
+            {"bufferView": 0, "byteOffset": offset, "componentType": 5126, "count": 3, "type": vector}
+            for offset, vector in ((0, "VEC3"), (36, "VEC2"))
+        ],
+        "images": [{"uri": "my%20flag"}],
+        "textures": [{"source": 0}],
+        "materials": [{"extensions": {"KHR_materials_pbrSpecularGlossiness": {"diffuseTexture": {"index": 0}}}}],
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0, "TEXCOORD_0": 1}, "material": 0}]}],
+        "nodes": [{"mesh": 0}],
+        "scenes": [{"nodes": [0]}],
+    }
+    raw = read_mesh(written(tmp_path / "old.gltf", json.dumps(document)))
+    assert set(map(tuple, raw.colours.tolist())) == colours

@@ -10,7 +10,7 @@ import numpy as np
 
 from phosa.model.errors import PhosaError
 from phosa.model.shape import Mesh, Shape, Skeleton
-from phosa.model.texture import Texture
+from phosa.model.texture import Texture, opened
 
 # The arrays are named "<group>.<name>". Users hold files with these names, so none may ever change.
 _MESH: Final = ("vertices_m", "faces", "directions_m", "weights")
@@ -49,6 +49,8 @@ def _stored_texture(stored: dict[str, Any]) -> Texture | None:
     face_images, uvs, faces = stored["texture.face_images"], stored["texture.uvs"], len(stored["display.faces"])
     if (face_images.shape, uvs.shape) != ((faces,), (faces, 3, 2)) or not np.isin(face_images, range(count)).all():
         raise ValueError("a texture does not suit its mesh")
+    for image in images:
+        opened(image)
     return Texture(images, face_images, uvs)
 
 

@@ -80,7 +80,8 @@ def _bisected(
 ) -> tuple[Int[np.ndarray, "g 3"], Int[np.ndarray, "g"], Float[np.ndarray, "g 3 3"]]:
     """The new faces, the face that each came from, and its corners as blends of that face's."""
     faces, middles, lengths_m = faces.copy(), middles.copy(), lengths_m.copy()
-    parents, blends = np.arange(len(faces)), np.tile(np.eye(3, dtype=np.float32), (len(faces), 1, 1))
+    parents: np.ndarray = np.arange(len(faces))
+    blends: np.ndarray = np.tile(np.eye(3, dtype=np.float32), (len(faces), 1, 1))
     while (cut := np.flatnonzero(lengths_m.any(axis=1))).size:
         start = lengths_m[cut].argmax(axis=1)
         end, opposite, halves = (start + 1) % 3, (start + 2) % 3, len(faces) + np.arange(len(cut))

@@ -10,6 +10,7 @@ from PIL import Image
 
 from phosa.model.value import Value
 
+LARGEST_SIDE_PX: Final = 4096
 _SAMPLED_SIDE_PX: Final = 512  # about as fine as the vertices of the densest mesh
 _INSET: Final = 0.05  # towards the face's middle, since what lies beyond a seam is another part of the picture
 
@@ -28,7 +29,7 @@ class Texture(Value):
         corners = np.zeros((len(faces), 3, 3))
         uvs = ((1 - _INSET) * self.uvs + _INSET * self.uvs.mean(axis=1, keepdims=True)) % 1
         for index, content in enumerate(self.images):
-            image = Image.open(io.BytesIO(content), formats=("PNG", "JPEG"))
+            image = opened(content)
             image.thumbnail((_SAMPLED_SIDE_PX, _SAMPLED_SIDE_PX))
             chosen = self.face_images == index
             places_px = (uvs[chosen] * image.size).astype(int) % image.size
@@ -36,6 +37,17 @@ class Texture(Value):
         sums = [np.bincount(faces.ravel(), channel, vertex_count) for channel in corners.reshape(-1, 3).T]
         counts = np.bincount(faces.ravel(), minlength=vertex_count).clip(1)
         return np.rint(np.column_stack(sums) / counts[:, None]).astype(np.uint8)
+
+
+def opened(content: bytes) -> Image.Image:
+    """One of a texture's images, not yet decoded. Raises `ValueError` for anything else."""
+    try:
+        image = Image.open(io.BytesIO(content), formats=("PNG", "JPEG"))
+    except (OSError, Image.DecompressionBombError) as error:
+        raise ValueError("a texture is no PNG or JPEG") from error
+    if max(image.size) > LARGEST_SIDE_PX:
+        raise ValueError("a texture is too large")
+    return image
 
 
 def image_kind(content: bytes) -> str:

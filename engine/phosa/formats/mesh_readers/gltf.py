@@ -31,6 +31,25 @@ def _check_header(header: dict[str, Any]) -> None:
         raise UnusableError(CUT_OFF)
 
 
+def _base_colour(material: dict[str, Any]) -> dict[str, Any]:
+    """Given an older kind of material, trimesh would decode its pictures, in whatever format they claim to be."""
+    older = material.get("extensions", {}).get("KHR_materials_pbrSpecularGlossiness", {})
+    given = {key.replace("diffuse", "baseColor"): value for key, value in older.items()}
+    given |= material.get("pbrMetallicRoughness", {})
+    return {"pbrMetallicRoughness": {key: value for key, value in given.items() if key.startswith("baseColor")}}
+
+
+def _loaded(content: bytes, folder: Any) -> dict[str, Any]:
+    end = 20 + struct.unpack_from("<I", content, 12)[0] if content.startswith(b"glTF") else None
+    _check_header(header := json.loads(content[20:end] if end else content))
+    header["materials"] = [_base_colour(each) for each in header.get("materials", ())]
+    text = json.dumps(header).encode()
+    if not end:
+        return load_gltf(io.BytesIO(text), resolver=folder)
+    start = struct.pack("<4sIII4s", b"glTF", 2, 20 + len(text) + len(content) - end, len(text), b"JSON")
+    return load_glb(io.BytesIO(start + text + content[end:]), resolver=folder)
+
+
 def _material(piece: dict[str, Any]) -> Material:
     visual = piece.get("visual")
     tints = piece.get("vertex_colors", visual and visual.vertex_attributes.get("color"))
@@ -42,9 +61,7 @@ def _material(piece: dict[str, Any]) -> Material:
 
 
 def read_gltf(content: bytes, folder: Folder) -> RawMesh:
-    binary = content.startswith(b"glTF")
-    _check_header(json.loads(content[20 : 20 + struct.unpack_from("<I", content, 12)[0]] if binary else content))
-    loaded = (load_glb if binary else load_gltf)(io.BytesIO(content), resolver=folder)  # type: ignore[arg-type]
+    loaded = _loaded(content, folder)
     graph = SceneGraph(loaded["base_frame"])
     for edge in loaded["graph"]:
         graph.update(**edge)

@@ -12,14 +12,13 @@ from PIL import Image, ImageChops
 
 from phosa.formats.mesh_readers.raw import MOST_BYTES
 from phosa.model.appearance import Colour
-from phosa.model.texture import Texture
+from phosa.model.texture import LARGEST_SIDE_PX, Texture
 
 WHITE: Final = (255, 255, 255)
 GREY: Final = (200, 200, 200)
 # Pillow hands some other formats to other programs.
 _IMAGE_FORMATS: Final = ("PNG", "JPEG", "WEBP", "BMP", "TGA", "TIFF", "GIF")
 _MOST_PIXELS: Final = 8192**2
-_KEPT_SIDE_PX: Final = 4096
 
 
 class Folder:
@@ -61,9 +60,9 @@ class Material(NamedTuple):
         if picture and picture.format in _IMAGE_FORMATS and picture.width * picture.height <= _MOST_PIXELS:
             try:
                 kept = picture.convert("RGB")
-            except OSError:  # a picture that is cut off is as good as missing
+            except (OSError, SyntaxError):  # a picture that is cut off is as good as missing
                 return self._replace(picture=None).encoded()
-            kept.thumbnail((_KEPT_SIDE_PX, _KEPT_SIDE_PX))
+            kept.thumbnail((LARGEST_SIDE_PX, LARGEST_SIDE_PX))
             image = ImageChops.multiply(image.resize(kept.size), kept)
         kind = "JPEG" if picture and picture.format == "JPEG" else "PNG"
         image.save(buffer := io.BytesIO(), kind, quality=95, compress_level=3)

@@ -40,7 +40,7 @@ def _columns(element: _Element, body: bytes, offset: int, order: str) -> tuple[d
             if item_code:
                 items.extend(struct.unpack_from(row := f"{order}{int(heads[-1])}{item_code}", body, offset))
                 offset += struct.calcsize(row)
-    columns = {}
+    columns: dict[str, np.ndarray] = {}
     for name, (_, item_code, heads, items) in zip(element.properties, readers, strict=True):
         columns |= {name: np.array(items), f"{name} lengths": np.array(heads)} if item_code else {name: np.array(heads)}
     return columns, offset
