@@ -29,7 +29,7 @@ class Hand:
         navigates = self.pans or button != Qt.MouseButton.LeftButton or _Key.AltModifier in modifiers
         if navigates or self._easel.obstacle or not self._can_start(pixel(position)):
             return False
-        self._view.setFocus()  # for Escape
+        self._view.window().installEventFilter(self._view)  # for Escape: after a press, no widget has the focus
         self._easel.begin(inverted=_Key.ControlModifier in modifiers)
         self.move(position, modifiers)
         return True

@@ -21,7 +21,7 @@ from phosa_gui.viewport.surfaces import Actors, add_actor
 from phosa_gui.viewport.viewpoint import Viewpoint
 
 _BARE: Final = (190, 193, 200)
-_CREASE_DEG: Final = 40.0
+_CREASE_DEG: Final = 50.0
 _DRAFT_FACES: Final = 45_000  # about as many as software draws at the pace of a hand
 _HEAVY_FACES: Final = 120_000  # beyond this a mesh gets a draft, and no smoothed edges
 _SAMPLES: Final = 4

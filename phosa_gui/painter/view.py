@@ -69,17 +69,15 @@ class PaintView(QWidget):
         self._moving = False
         self._refiner.respond()
 
-    def event(self, event: QEvent) -> bool:
-        """Escape is the stroke's, whatever the window's own commands make of it."""
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        # Escape is the stroke's, whatever the window's own commands make of it.
         if isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Escape and self._easel.stroke and self._pointer:
             if event.type() == QEvent.Type.KeyPress:
                 self._pointer.cancel()
             event.accept()
             return True
-        return super().event(event)
-
-    def eventFilter(self, _: QObject, event: QEvent) -> bool:
-        if isinstance(event, QWheelEvent) and Qt.KeyboardModifier.ShiftModifier in event.modifiers():
+        shift = Qt.KeyboardModifier.ShiftModifier
+        if isinstance(event, QWheelEvent) and shift in event.modifiers() and watched.parent() is self:
             self.brush_grown.emit((event.angleDelta().x() + event.angleDelta().y()) / 120)  # macOS turns it sideways
             return True
         return False
