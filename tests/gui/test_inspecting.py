@@ -16,7 +16,7 @@ from phosa.model.scene import Collision, Ground, Redo
 from phosa_gui.inspecting.flags import flags
 from phosa_gui.inspecting.placement import Placement
 from phosa_gui.inspecting.quantities import ANGLE, LENGTH, SCALE, focal_length
-from phosa_gui.inspecting.thumbnails import _nearest_faces, thumbnail
+from phosa_gui.inspecting.thumbnails import nearest_faces, thumbnail
 from scripted_engine import final_scene
 
 SCENE = final_scene(Camera(640, 480, 640.0, 640.0, 320.0, 240.0))
@@ -92,7 +92,7 @@ def test_thumbnails_show_the_faces_that_the_engine_would():
     corners = np.random.default_rng(0).uniform(1, 47, (40, 3, 3))
     points, faces = corners.reshape(-1, 3), np.arange(120).reshape(40, 3)
     expected = rasterise(points[:, :2], 100 - points[:, 2], faces, 64, 48, perspective=False).faces
-    assert (_nearest_faces(corners, 64, 48) == expected).mean() > 0.995
+    assert (nearest_faces(corners, 64, 48) == expected).mean() > 0.995
 
 
 def test_every_exemplar_has_a_picture_that_fills_its_frame(library):
