@@ -24,6 +24,7 @@ DEPTH_RATIO: Final = 1.8
 # What a meeting is worth in the solver's units, since people mostly use what they overlap; less if it is hidden.
 _WORTH, _WORTH_HIDDEN = 10.0, 4.0
 
+_HIDDEN_END: Final = 0.3  # how far an object may go on behind its user, as a share of its mask
 _WIDEST_GAP_M: Final = 0.1
 _ANY_TOUCH: Final = tuple(
     PartPair(WHOLE_SURFACE, body_part) for body_part in ("left_palm", "right_palm", "left_foot", "right_foot", "seat")
@@ -77,6 +78,22 @@ def possible_links(layout: Layout, thing: Posed, rig: Rig) -> list[Link]:
         and (person.id, pair.body_part, thing.id) not in layout.refusals
         and (person.id, pair.body_part) not in pinned
     ]
+
+
+def within_reach(layout: Layout, thing: Posed) -> bool:
+    """Whether any pose of the object could meet anyone: some body part of its pairs is near its mask."""
+    box, camera = thing.instance.observation.mask.box, thing.camera
+    for link in possible_links(layout, thing, thing.rig):
+        person = layout.posed[link.person]
+        point_m = person.part_m(link.pair.body_part).mean(axis=0)
+        reach_px = near_m(person, link.pair.body_part) * camera.fx / max(point_m[2], NEAR_PLANE_M)
+        if (
+            box.grown(reach_px + _HIDDEN_END * box.longer_side)
+            .intersection(Box.around(camera.project(point_m)[None]).grown(1))
+            .area
+        ):
+            return True
+    return False
 
 
 def sightings(layout: Layout, thing: Posed) -> Iterator[Sighting]:

@@ -41,9 +41,9 @@ _CANDIDATES: Final = 16
 _LEAST_DIFFERENCE: Final = 0.3  # between distinct poses; a turn by 1 radian makes a difference of about 1
 _MOVE_SPREADS: Final = np.array([0.18, 0.18, 0.1, 2.0, 2.0, 0.07])
 # Costs are in units of the mask's area, so that 0.2 is an IoU of about 0.8.
-_CHAMFER_WEIGHT, _OFFSCREEN_WEIGHT, _LEAN_WEIGHT = 0.5, 0.02, 0.006
+_CHAMFER_WEIGHT, _OFFSCREEN_WEIGHT, _LEAN_WEIGHT = 0.5, 0.02, 0.01
 _HEADING_RAD: Final = np.radians(60)  # how far a search may stray from a heading that the user chose
-_FULL_EFFORT_PX: Final = 60  # a smaller mask tells fewer poses apart, and gets fewer starts
+_FULL_EFFORT_PX: Final = 90  # a smaller mask tells fewer poses apart, and gets fewer starts
 
 
 class Candidate(NamedTuple):
@@ -183,7 +183,7 @@ class PoseSearch:
         self._camera = _window_camera(evidence.camera, window)
         self._target = search_target(self._camera, self._visibility, category.upright and not self._holds.heading)
         size_px = observation.mask.box.longer_side
-        self._effort = np.clip(size_px / _FULL_EFFORT_PX, 0.3, 1.0) * min(len(self.exemplars) / 2, 1.0)
+        self._effort = np.clip(size_px / _FULL_EFFORT_PX, 0.25, 1.0) * min(len(self.exemplars) / 2, 1.0)
         self._start_depth_m = category.length_m / category.scale * max(evidence.camera.fx / size_px, 1.0)
         # Seeded by its own name, an object's search does not depend on how many came before it.
         self._random = np.random.default_rng([seed, zlib.crc32(observation.id.encode())])

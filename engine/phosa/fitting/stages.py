@@ -14,7 +14,7 @@ from phosa.fitting.objects import PoseSearch
 from phosa.fitting.repertoire import categories_for, exemplars_for
 from phosa.fitting.solver import descend_together
 from phosa.fitting.summary import assessed, ground_under, mask_overlap, summarise
-from phosa.fitting.trials import relinked
+from phosa.fitting.trials import likeliest, relink
 from phosa.kernels.launch import Device
 from phosa.library.library import Library
 from phosa.losses.evidence import Evidence
@@ -148,7 +148,7 @@ class Fit:
     def _objects(self) -> Iterator[Step]:
         waiting = self._needing(Redo.SEARCH, people=False)
         for done, observation in enumerate(waiting, start=1):
-            found = [Posed(best.instance, self._scene.camera) for best in self._search(observation).candidates[:1]]
+            found = [Posed(each, self._scene.camera) for each in likeliest(self._layout, self._search(observation))]
             if found or observation.id in self._layout.posed:
                 self._leave(Redo.REFINE, [observation.id])
                 # Links to the pose before may name parts that this exemplar lacks.
@@ -174,8 +174,8 @@ class Fit:
             thing = self._layout.posed[observation.id]
             # A pose that the user has just picked is refined, and not searched around.
             picked = thing.instance.holds.heading and observation.id not in self._searches
-            layout = relinked(self._layout, thing, None if picked else self._search(observation))
+            for layout in relink(self._layout, thing, None if picked else self._search(observation)):
+                yield share * done / len(waiting), layout, {}
             self._leave(Redo.SETTLE, [observation.id])
-            yield share * done / len(waiting), layout, {}
         for progress, layout, losses in settle(self._layout, self._scene.todo, self._levels):
             yield share + (1 - share) * progress, layout, losses

@@ -1,5 +1,6 @@
 """Chooses among an object's candidate poses by trying the likeliest against the people who may be using it."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Final, NamedTuple
 
@@ -15,6 +16,7 @@ from phosa.fitting.links import (
     reviewed,
     sightings,
     supported,
+    within_reach,
     worth,
 )
 from phosa.fitting.objects import Candidate, PoseSearch
@@ -25,12 +27,14 @@ from phosa.losses.posed import Posed
 from phosa.losses.rig import Rig, rig_of
 from phosa.model.camera import NEAR_PLANE_M
 from phosa.model.category import PartPair
+from phosa.model.scene import Instance
 
 _COST_PER_MISMATCH: Final = 60.0  # from the search's units to the solver's
 _LOG_GROWTHS: Final = np.arange(-20, 21) / 20 * np.log(DEPTH_RATIO)
 _DEPTH_ERROR_M: Final = 0.3  # of a limb, before anything holds it
 _PELVIS_ERROR_RAD: Final = 0.25  # likewise
 _SHARED_FROM_M: Final = 1.1  # anything shorter has one user at a time
+_TIE_BREAK: Final = 0.05
 _TRIAL_STEPS: Final = 10
 
 
@@ -38,6 +42,19 @@ class Trial(NamedTuple):
     thing: Posed
     links: tuple[Link, ...]
     promise: float  # a quick guess at its cost
+
+
+def likeliest(layout: Layout, search: PoseSearch) -> list[Instance]:
+    """The best candidate, if any. Of two that look alike, as two balls do, the one nearer to the main person."""
+    people = [each.instance for each in layout.posed.values() if each.instance.is_person]
+    if not people:
+        return [each.instance for each in search.candidates[:1]]
+    depth_m = max(people, key=lambda each: each.observation.mask.area_px).translation_m[2]
+
+    def cost(candidate: Candidate) -> float:
+        return candidate.cost + _TIE_BREAK * abs(np.log(candidate.instance.translation_m[2] / depth_m))
+
+    return [each.instance for each in sorted(search.candidates, key=cost)[:1]]
 
 
 def _log_depth_error(layout: Layout, person: Posed) -> float:
@@ -104,25 +121,29 @@ def _judged(layout: Layout, trial: Trial) -> float:
     return tried.cost - without.cost - credit
 
 
-def _best_trial(layout: Layout, thing: Posed, search: PoseSearch | None) -> Trial:
-    """Staying as it is, used by nobody, is always among those tried."""
+def _trials(layout: Layout, thing: Posed, search: PoseSearch | None) -> list[Trial]:
+    """The object as it is, then the likeliest of its candidates; each only if someone could be using it so."""
     trials = [_sketch(layout, Candidate(thing.instance, 0.0))]
-    if search:
+    if search and within_reach(layout, thing):
         steered = search.steered_by([_magnets(layout, thing, rig_of(shape)) for shape in search.exemplars])
-        sketches = sorted(
-            (_sketch(layout, each) for each in (*search.candidates, *steered)), key=lambda each: each.promise
-        )
-        trials += [trial for trial in sketches if trial.links][: min(layout.recipe.trials, 2 * len(search.exemplars))]
-    unused, linked = Trial(thing, (), 0.0), [trial for trial in trials if trial.links]
-    return min([unused, *linked], key=lambda trial: _judged(layout, trial)) if linked else unused
+        sketches = (_sketch(layout, each) for each in (*search.candidates, *steered))
+        ranked = sorted((each for each in sketches if each.links), key=lambda each: each.promise)
+        trials += ranked[: min(layout.recipe.trials, 2 * len(search.exemplars))]
+    return [trial for trial in trials if trial.links]
 
 
-def relinked(layout: Layout, thing: Posed, search: PoseSearch | None) -> Layout:
-    """With the object's links decided anew, and the object at the start that suits them best."""
-    layout = layout.unlinked(thing.id)
-    if "interaction" not in layout.recipe.weights or not neighbours(layout, thing):
-        return layout
+def relink(layout: Layout, thing: Posed, search: PoseSearch | None) -> Iterator[Layout]:
+    """Decides an object's links anew, and the start that suits them best. Yields the best so far, trial by trial.
+
+    Staying as it is, used by nobody, is always among the choices.
+    """
+    layout = best = layout.unlinked(thing.id)
     if layout.recipe.contact == "centres":
-        return reviewed(layout, [thing.id])
-    start, links, _ = _best_trial(layout, thing, search)
-    return replace(layout.with_posed([start]), links=layout.links + links)
+        best = reviewed(layout, [thing.id])
+    elif "interaction" in layout.recipe.weights and (trials := _trials(layout, thing, search)):
+        least = _judged(layout, Trial(thing, (), 0.0))
+        for trial in trials:
+            yield best
+            if (cost := _judged(layout, trial)) < least:
+                best, least = replace(layout.with_posed([trial.thing]), links=layout.links + trial.links), cost
+    yield best

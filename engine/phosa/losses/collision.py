@@ -13,19 +13,20 @@ from torch import Tensor
 
 from phosa.kernels.probes import closest, pierce
 from phosa.losses.layout import Layout
-from phosa.losses.rows import Anchors, Penalty, Rows
+from phosa.losses.rows import Anchors, Penalty, Rows, log_scale_of
 
 _GIVE_M: Final = 0.01  # flesh and clothes yield this much for free
 _DEPTH_M: Final = 0.015
-_SAMPLE_WEIGHT: Final = 0.3
+_SAMPLE_WEIGHT: Final = 0.4
 _PENALTY: Final = Penalty(power=1.0, knee=6.0)
 _MOST_SAMPLES: Final = 40  # of a deep overlap, this many stand for the rest
 
 
 def penetration_residuals(
-    inside_m: Float[Tensor, "n 3"], surface_m: Float[Tensor, "n 3"], outward: Float[Tensor, "n 3"]
+    inside_m: Float[Tensor, "n 3"], surface_m: Float[Tensor, "n 3"], log_scale: Tensor, outward: Float[Tensor, "n 3"]
 ) -> Float[Tensor, "n 1"]:
-    return (((surface_m - inside_m) * outward).sum(dim=1, keepdim=True) - _GIVE_M).relu() / _DEPTH_M
+    depth_m = ((surface_m - inside_m) * outward).sum(dim=1, keepdim=True) / log_scale.exp()
+    return (depth_m - _GIVE_M).relu() / _DEPTH_M
 
 
 def penetrations(layout: Layout) -> Iterator[tuple[Anchors, Anchors, float]]:
@@ -47,4 +48,5 @@ def rows(layout: Layout) -> Iterator[Rows]:
     for inside, surface, samples_each in penetrations(layout):
         outward = surface.values - inside.values
         outward /= np.linalg.norm(outward, axis=1, keepdims=True) + 1e-9
-        yield Rows(penetration_residuals, (inside, surface), (outward,), _SAMPLE_WEIGHT * samples_each, _PENALTY)
+        scale = log_scale_of(surface.owner if surface.owner.instance.is_person else inside.owner, len(outward))
+        yield Rows(penetration_residuals, (inside, surface, scale), (outward,), _SAMPLE_WEIGHT * samples_each, _PENALTY)

@@ -11,7 +11,7 @@ from torch.nn.functional import normalize
 from phosa.kernels.probes import closest
 from phosa.losses.layout import Layout, Link
 from phosa.losses.posed import Posed
-from phosa.losses.rows import LINEAR, Anchors, Rows, axis_of
+from phosa.losses.rows import LINEAR, Anchors, Rows, axis_of, log_scale_of
 from phosa.model.category import WHOLE_SURFACE
 from phosa.model.observation import left_and_right
 
@@ -26,9 +26,9 @@ _SLIDING_STIFFNESS: Final = 0.3
 
 
 def gap_residuals(
-    body_m: Float[Tensor, "n 3"], object_m: Float[Tensor, "n 3"], per_m: Float[Tensor, "3 3"]
+    body_m: Float[Tensor, "n 3"], object_m: Float[Tensor, "n 3"], log_scale: Tensor, per_m: Float[Tensor, "3 3"]
 ) -> Float[Tensor, "n 3"]:
-    return (body_m - object_m) @ per_m
+    return (body_m - object_m) @ per_m / log_scale.exp()
 
 
 def alignment_residuals(
@@ -63,7 +63,7 @@ def _between_centres(layout: Layout, link: Link) -> Iterator[Rows]:
         Anchors.at_middle(thing, thing.rig.part_points[link.pair.part]),
     )
     weight = _COARSE_WEIGHT if link.pair.body_part == WHOLE_SURFACE else 1.0
-    yield Rows(gap_residuals, centres, (np.eye(3) / _CENTRE_GAP_M,), weight, LINEAR)
+    yield Rows(gap_residuals, (*centres, log_scale_of(person)), (np.eye(3) / _CENTRE_GAP_M,), weight, LINEAR)
 
 
 def meeting_points(layout: Layout, link: Link) -> tuple[Anchors, Anchors]:
@@ -82,7 +82,7 @@ def _between_surfaces(layout: Layout, link: Link) -> Iterator[Rows]:
     gap_m = (on_body.values - on_object.values)[0]
     across = np.outer(gap_m, gap_m) / (gap_m @ gap_m + 1e-12)
     per_m = (across + _SLIDING_STIFFNESS * (np.eye(3) - across)) / _SURFACE_GAP_M
-    yield Rows(gap_residuals, (on_body, on_object), (per_m,), 1.0, LINEAR)
+    yield Rows(gap_residuals, (on_body, on_object, log_scale_of(on_body.owner)), (per_m,), 1.0, LINEAR)
     person, thing, pair = on_body.owner, on_object.owner, link.pair
     if pair.aligns:
         axes = (*axis_of(person, pair.aligned_axis), *axis_of(thing, pair.aligned_axis))

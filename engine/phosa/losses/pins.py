@@ -11,7 +11,7 @@ from phosa.losses.interaction import gap_residuals
 from phosa.losses.layout import Layout
 from phosa.losses.posed import Posed
 from phosa.losses.rig import blend
-from phosa.losses.rows import Anchors, Penalty, Rows
+from phosa.losses.rows import Anchors, Penalty, Rows, log_scale_of
 from phosa.model.corrections import Pin, Point
 from phosa.model.shape import Mesh
 
@@ -38,4 +38,5 @@ def pinned_points(layout: Layout, pin: Pin) -> tuple[Anchors, Anchors]:
 def rows(layout: Layout) -> Iterator[Rows]:
     for link in layout.free_links():
         if link.pin:
-            yield Rows(gap_residuals, pinned_points(layout, link.pin), (np.eye(3) / _GAP_M,), 1.0, _PENALTY)
+            inputs = (*pinned_points(layout, link.pin), log_scale_of(layout.posed[link.person]))
+            yield Rows(gap_residuals, inputs, (np.eye(3) / _GAP_M,), 1.0, _PENALTY)

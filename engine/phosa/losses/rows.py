@@ -90,6 +90,11 @@ class Parameters:
         return slopes * (self.entries[:, None] == np.arange(self.owner.size))
 
 
+def log_scale_of(posed: Posed, rows: int = 1) -> Parameters:
+    """Gaps and depths are measured against this, or shrinking a whole group would pass for closing them."""
+    return Parameters(posed, np.full(rows, GROWTH), np.full((rows, 1), np.log(posed.instance.scale)))
+
+
 class Penalty(NamedTuple):
     """The cost of a residual: its square up to about `knee`, and beyond that its length to the `power`."""
 

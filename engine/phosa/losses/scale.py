@@ -8,9 +8,10 @@ from jaxtyping import Float
 from torch import Tensor
 
 from phosa.losses.layout import Layout
-from phosa.losses.posed import GROWTH
-from phosa.losses.rows import SQUARED, Parameters, Penalty, Rows
+from phosa.losses.rows import Penalty, Rows, log_scale_of
 
+# Steeper than a square, so that no wrong mask or contact can make a doll of a sofa.
+_OUTSIZE: Final = Penalty(power=3.5, knee=3.0)
 # Children are many spreads shorter than adults, and far from rare.
 _SHORT_PEOPLE: Final = Penalty(power=0.1, knee=2.0)
 _SMALL_CHILD: Final = 0.65
@@ -23,10 +24,15 @@ def scale_residuals(log_scale: Float[Tensor, "n 1"], usual: float, spread: float
 
 def rows(layout: Layout) -> Iterator[Rows]:
     for posed in layout.free():
-        instance, category = posed.instance, layout.category(posed)
-        scale = instance.scale / category.scale
-        growth = Parameters(posed, np.array([GROWTH]), np.log([[scale]]))
-        spread, short = category.spread, instance.is_person and scale < 1
-        yield Rows(scale_residuals, (growth,), (0.0, spread), 1.0, _SHORT_PEOPLE if short else SQUARED)
-        if short and scale < _SMALL_CHILD:
-            yield Rows(scale_residuals, (growth,), (np.log(_SMALL_CHILD), spread))
+        category, growth = layout.category(posed), (log_scale_of(posed),)
+        share = posed.instance.scale / category.scale
+        short = posed.instance.is_person and share < 1
+        yield Rows(
+            scale_residuals,
+            growth,
+            (np.log(category.scale), category.spread),
+            1.0,
+            _SHORT_PEOPLE if short else _OUTSIZE,
+        )
+        if short and share < _SMALL_CHILD:
+            yield Rows(scale_residuals, growth, (np.log(_SMALL_CHILD * category.scale), category.spread), 1.0, _OUTSIZE)

@@ -11,7 +11,7 @@ from phosa.losses.rows import Anchors, Penalty, Rows, axis_of, direction_residua
 from phosa.model.observation import left_and_right
 
 UP_SPREADS: Final = np.array([0.12, 0.2, 0.16])
-_LEANING: Final = Penalty(power=1.0, knee=2.5)
+_LEANING: Final = Penalty(power=1.0, knee=4.0)
 _BODY_SPREAD: Final = 0.2
 _ATHLETIC: Final = Penalty(power=0.5)  # people do dive and lie down, and then their landmarks say so
 _SHOULDERS, _HIPS, _ANKLES = map(left_and_right, ("shoulder", "hip", "ankle"))

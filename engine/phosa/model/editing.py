@@ -167,7 +167,8 @@ def taught(scene: Scene, category: Category, shapes: Sequence[Shape]) -> Scene:
 def refocused(scene: Scene, focal_px: float) -> Scene:
     """Everything, held or not, moves in depth so as to stay where the photo shows it."""
     camera = scene.camera
-    _require_within("The focal length", focal_px, *(max(camera.width, camera.height) * np.array(FOCAL_LENGTHS)), "px")
+    least_px, most_px = max(camera.width, camera.height) * np.array(FOCAL_LENGTHS)
+    _require_within("The focal length", focal_px, least_px, most_px, "px")
     stretch = np.array([1.0, camera.fy / camera.fx, focal_px / camera.fx])
     instances = tuple(replace(each, translation_m=each.translation_m * stretch) for each in scene.instances)
     camera = replace(camera, fx=focal_px, fy=focal_px, focal_source="given")
