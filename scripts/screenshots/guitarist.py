@@ -1,4 +1,4 @@
-"""A guitar as a mesh file, and a rendered photo of someone who plays it."""
+"""A guitar as a mesh file, and a rendered photo of someone who holds it."""
 
 import json
 import sys
@@ -21,7 +21,7 @@ sys.path.append(str(Path(__file__).resolve().parents[1]))
 from build_example import OUTFITS, coco_contents, render
 
 WOOD, DARK_WOOD, BLACK = (214, 150, 74), (92, 56, 34), (24, 20, 18)
-NECK_M, STRINGS_M = np.array([0.0, 0.0, 0.25]), np.array([0.0, 0.085, -0.24])  # where the hands go
+NECK_M, RIM_M = np.array([-0.02, 0.0, 0.25]), np.array([0.205, -0.01, -0.3])  # where the hands go
 
 
 def guitar() -> trimesh.Trimesh:
@@ -51,10 +51,10 @@ def write_guitarist(folder: Path) -> tuple[Path, Path, Path]:
     mesh, body, park = guitar(), Library().body, example_scene(Library())
     rigid, standing = Mesh.rigid(mesh.vertices, mesh.faces), park.instance("bench-1")
     shape = Shape("guitar", "guitar", rigid, rigid, {}, colours=np.array(mesh.visual.vertex_colors[:, :3]))
-    held, at_m = Rotation.from_euler("zyz", (90, 90, 22), degrees=True), np.array([0.2, 0.24, 0.17])
+    held, at_m = Rotation.from_euler("zyz", (90, 90, 22), degrees=True), np.array([0.14, 0.02, 0.25])
     points_m = {
         "left_palm": at_m + held.apply(NECK_M),
-        "right_palm": at_m + held.apply(STRINGS_M),
+        "right_palm": at_m + held.apply(RIM_M),
         "left_foot": (0.14, -0.9, 0.05),
         "right_foot": (-0.14, -0.9, 0.05),
     }

@@ -42,15 +42,17 @@ with tempfile.TemporaryDirectory() as folder, fitted_example(theme="light") as w
     settle()
     window.show_terms(False)
     document.select("guitar-1")
+    window.commands["meshes"].trigger()
     shoot(window, "teaching-unknown.png")
+    window.commands["meshes"].trigger()
 
     window.files.open(mesh)
-    wait_until(lambda: window.findChild(ImportDialog))
+    wait_until(lambda: window.findChild(ImportDialog) or window.banner.texts)
     dialog = window.findChild(ImportDialog)
-    assert dialog is not None
+    assert dialog is not None, window.banner.texts
     shoot(dialog, "teaching-import.png")
     dialog.confirm.click()
-    wait_until(lambda: window.in_library)
+    wait_until(lambda: window.in_library or window.banner.texts)
     settle()
 
     page.painter.set_kit(hidden_side=True)
@@ -59,7 +61,7 @@ with tempfile.TemporaryDirectory() as folder, fitted_example(theme="light") as w
     assert shelf.entry is not None
     page.parts.part = "part"
     shelf.change("New part", shelf.entry.with_part("part"))
-    paint("strings", "right_palm", (0, 0.045, -0.28), (0, 0.045, -0.19))
+    paint("rim", "right_palm", (0.185, -0.01, -0.35), (0.185, -0.01, -0.26))
     shoot(window, "teaching-paint.png")
 
     window.show_library(False)
