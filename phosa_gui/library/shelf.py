@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from phosa.library.library import Library
+from phosa.library.names import folded
 from phosa.model.category import Category
 from phosa.model.edits import UseLibrary
 from phosa.model.errors import PhosaError
@@ -90,6 +91,7 @@ class Shelf(QObject):
     def reopen(self) -> None:
         """Another program may have changed the library."""
         self.open(self.entry.name if self.entry else None, self._exemplar)
+        self.files.run(self.library.problems, lambda found: self.failed.emit(found[0]) if found else None)
 
     def choose(self, exemplar: str) -> None:
         self._exemplar = exemplar
@@ -125,10 +127,10 @@ class Shelf(QObject):
                 self.library.save_category(scene.categories[shape.category], [shape])
             else:
                 self.library.save(shape)
-            return shape.category
+            return name
 
-        scene = self._document.scene
-        self.rewrite(f"Add {spoken(shape.name)}", [shape.category], write, shape.name, then)
+        scene, name = self._document.scene, folded(shape.category)
+        self.rewrite(f"Add {spoken(shape.name)}", [name], write, shape.name, then)
 
     def reset(self, exemplar: str | None = None) -> None:
         def write() -> str:
@@ -170,13 +172,22 @@ class Shelf(QObject):
         if saved:
             self._on_saved(start, end)
         else:
-            self.files.run(partial(_write, self.library, start, end), lambda _: self._on_saved(start, end))
+            self.files.run(partial(_write, self.library, start, end), partial(self._on_written, start, end))
         self.entry, self._exemplar = end.entry, end.exemplar
         if end.entry is None:
             self.open()
         elif end.name == PERSON:
             self.body_parts = tuple(end.entry.colours)
         self.changed.emit()
+
+    def _on_written(self, start: State, end: State, failure: str | None) -> None:
+        if failure:  # what is on show, and every step behind it, would no longer be what the library holds
+            self.history.clear()
+            self.open(end.name, end.exemplar)
+            self.reported.emit("")
+            self.failed.emit(failure)
+        else:
+            self._on_saved(start, end)
 
     def _on_saved(self, start: State, end: State) -> None:
         """Only now, since the engine reads the other exemplars from the folder."""
@@ -208,13 +219,18 @@ def _changed_shapes(start: State, end: State) -> tuple[Shape, ...]:
     return tuple(each for each in end.entry.shapes if each not in before) if end.entry else ()
 
 
-def _write(library: Library, start: State, end: State) -> None:
-    if end.entry is None:
-        library.remove(end.name)
-        return
-    library.save_category(end.entry.category, _changed_shapes(start, end))
-    for shape in start.entry.shapes if start.entry else ():
-        if end.entry.shape(shape.name) is None:
-            library.remove(end.name, shape.name)
-    for category in end.others:
-        library.save_category(category)
+def _write(library: Library, start: State, end: State) -> str | None:
+    """Returns why it failed, if it did."""
+    try:
+        if end.entry is None:
+            library.remove(end.name)
+            return None
+        library.save_category(end.entry.category, _changed_shapes(start, end))
+        for shape in start.entry.shapes if start.entry else ():
+            if end.entry.shape(shape.name) is None:
+                library.remove(end.name, shape.name)
+        for category in end.others:
+            library.save_category(category)
+    except PhosaError as error:
+        return str(error)
+    return None

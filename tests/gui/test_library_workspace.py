@@ -157,7 +157,7 @@ def test_labels_and_categories_travel_as_files(studio, librarian, home):
     assert Library().exemplar("bench", "box").parts.keys() == box.parts.keys()
 
 
-def test_a_failed_or_cancelled_import_leaves_the_library_as_it_was(studio, home):
+def test_a_failed_import_or_save_leaves_the_library_as_it_was(studio, librarian, home):
     (studio.folder / "points.obj").write_text("v 0 0 0\nv 1 0 0\n")
     studio.drop(studio.folder / "points.obj")
     studio.until(lambda: studio.window.banner.texts)
@@ -170,8 +170,13 @@ def test_a_failed_or_cancelled_import_leaves_the_library_as_it_was(studio, home)
     retype(dialog.length, "1 m")
     assert dialog.progress.isVisible()
     QTest.keyClick(dialog, Qt.Key.Key_Escape)
-    studio.fit()
+    librarian.open("bench")
     assert not list(home.glob("library/*/*"))
+
+    (home / "library").write_text("in the folder's way")
+    librarian.tick(box := librarian.page.pairs.boxes["left_foot"])
+    assert "library" in studio.window.banner.texts[0]
+    assert not box.isChecked() and not librarian.shelf.history.count()
 
 
 def test_an_imported_category_is_offered_at_once_and_a_mesh_takes_an_objects_place(studio, librarian):
@@ -179,9 +184,15 @@ def test_an_imported_category_is_offered_at_once_and_a_mesh_takes_an_objects_pla
     studio.drop(plank_file(studio.folder), onto=studio.workspace.side_pane)
     dialog = studio.dialog(ImportDialog)
     assert (dialog.category.currentText(), dialog.up.currentText(), dialog.length.text()) == ("plank", "+Z", "0.9 m")
+    QTest.keyClick(dialog.up, Qt.Key.Key_Home)  # +X, so that it stands on its edge
+    (studio.folder / "labels.json").write_text(json.dumps({"labels": {"neck": [0, 1]}}))
+    studio.click(dialog.labels)
+    studio.type_path(studio.folder / "labels.json")
+    studio.until(lambda: dialog.labels.text() == "neck")
     librarian.finish_import(category="Guitar", length="180 cm")
-    extents_m = np.ptp(Library().exemplar("guitar", "plank").display.vertices_m, axis=0)
-    assert studio.window.in_library and extents_m == pytest.approx(2 * PLANK_M, abs=1e-3)
+    guitar = Library().exemplar("guitar", "plank")
+    assert np.ptp(guitar.display.vertices_m, axis=0) == pytest.approx(2 * PLANK_M[[1, 0, 2]], abs=1e-3)
+    assert studio.window.in_library and guitar.parts["neck"].tolist() == [0, 1]
 
     studio.press("Ctrl+1")
     studio.press("N")
@@ -202,8 +213,18 @@ def test_an_imported_category_is_offered_at_once_and_a_mesh_takes_an_objects_pla
 
 def test_a_stand_in_has_its_typed_size_and_joins_the_library_when_painted(studio, librarian):
     studio.fit()
-    studio.document.select("dog-1")
     inspector = studio.workspace.side_pane.inspector
+    view, plank = studio.window.scene_view, plank_file(studio.folder)
+    studio.until(lambda: view.toolbox.sights and view.toolbox.sights[-1].scene.finished)
+    hips_px = view.toolbox.sights[-1].lens.project(studio.document.scene.instance("person-1").translation_m)
+    studio.drop(plank, onto=view, at=QPointF(*hips_px).toPoint())
+    assert "person-1 is a person" in studio.window.banner.texts[0]
+
+    studio.document.select("dog-1")
+    studio.click(inspector.offers["teach"])
+    studio.type_path(plank)
+    assert studio.dialog(ImportDialog).category.currentText() == "dog"
+    QTest.keyClick(studio.dialog(ImportDialog), Qt.Key.Key_Escape)
     studio.click(inspector.stand_ins.kinds["cylinder"])
     retype(inspector.stand_ins.fields[0], "30 cm")
     retype(inspector.stand_ins.fields[1], "0.5", enter=False)
