@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QLineEdit, QTextBrowser
 from phosa.model.edits import Delete, SetFocal, SetHidden, SetLocked, SetSize
 from phosa_gui.actions import ACTIONS, key_names, keys
 from phosa_gui.fit import State
+from phosa_gui.painter.commands import COMMANDS
 from phosa_gui.viewport.pointer import Pointer
 
 LEFT = Qt.MouseButton.LeftButton
@@ -150,8 +151,10 @@ def test_kept_results_and_the_independent_composition(studio):
 
 
 def test_every_key_is_used_once_is_listed_and_stays_out_of_typing(studio):
-    every = [each.toString() for action in ACTIONS for each in keys(action)]
-    assert sorted(every) == sorted(set(every))
+    for workspace, more in (("scene", ()), ("library", COMMANDS)):
+        live = (*(action for action in ACTIONS if action.where in (workspace, "anywhere")), *more)
+        every = [each.toString() for action in live for each in keys(action)]
+        assert sorted(every) == sorted(set(every))
     assert len({action.name for action in ACTIONS}) == len(ACTIONS)
     studio.fit()
     field = QLineEdit(studio.workspace.transport)
