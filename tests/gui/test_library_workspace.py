@@ -11,6 +11,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QColorDialog, QLineEdit, QMenu
 
 from library_driver import PLANK_M, Librarian, plank_file, retype
+from phosa.library.comparing import same_labels
 from phosa.library.library import Library
 from phosa.model.primitives import stand_in
 from phosa_gui.library.import_dialog import ImportDialog
@@ -103,7 +104,7 @@ def test_changes_reach_the_scene_and_keys_stay_in_their_workspace(studio, librar
     top_m = bench.shape.display.vertices_m[bench.shape.parts["seat"]].mean(axis=0)
     librarian.stroke(top_m, top_m + np.array([0.2, 0, 0]))
     painted = studio.document.scene.instance("bench-1").shape
-    assert painted is librarian.shelf.shape and painted is not bench.shape
+    assert same_labels(painted, Library().exemplar("bench", painted.name)) and not same_labels(painted, bench.shape)
     length_m = librarian.shelf.entry.category.length_m
     retype(librarian.page.traits.fields["length"], f"{200 * length_m} cm")
     retype(librarian.page.traits.fields["fine"], "50%")
