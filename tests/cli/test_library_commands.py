@@ -3,6 +3,7 @@
 import json
 import shlex
 import sys
+from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
@@ -12,6 +13,7 @@ import trimesh
 from PIL import Image
 
 from phosa.cli import main
+from phosa.formats.labels import read_labels
 from phosa.formats.project_file import load_project
 from phosa.library.library import Library
 from phosa.model.mask import Box
@@ -133,6 +135,13 @@ def test_list_tells_built_in_from_changed_and_own(phosa, library):
     assert "bar stool yours 0.80 m stool" in rows and any(row.startswith("bench changed 3.00 m") for row in rows)
     assert phosa("library reset Bench").code == phosa("library remove bar_stool").code == 0
     assert phosa("library list").out == listing
+
+
+def test_labels_export_on_the_proxy_too(phosa):
+    assert phosa("library export bicycle road --proxy --out coarse.json").code == 0
+    road = Library().exemplar("bicycle", "road")
+    seat_m = road.proxy.vertices_m[read_labels(Path("coarse.json"), len(road.proxy.vertices_m))["seat"]]
+    np.testing.assert_allclose(seat_m.mean(axis=0), road.display.vertices_m[road.parts["seat"]].mean(axis=0), atol=0.05)
 
 
 def test_a_category_and_its_labels_reach_another_user(phosa):

@@ -64,14 +64,12 @@ def depth(library, scene):
 
 
 def collision(library, scene):
-    """The sitter starts sunk into the bench, which no mask can show."""
-    starts = scene.instance("person-2").grown(1.02), scene.instance("bench-1")
-    recipe = only("collision", "silhouette")
-    return (
-        layout_of(library, scene, starts, {"person-2": Freedom.SIZE}, recipe=recipe),
-        scene.instance("person-2"),
-        0.05,
-    )
+    """The sitter is shorter than usual, so their size alone would put them farther off, inside the bench."""
+    sitter = scene.instance("person-2")
+    starts, recipe = (sitter.grown(0.99), scene.instance("bench-1")), only("collision", "scale")
+    layout = layout_of(library, scene, starts, {sitter.id: Freedom.SIZE}, recipe=recipe)
+    taller = library.categories["person"].resized(1.76)
+    return replace(layout, categories={**library.categories, "person": taller}), sitter, 0.05
 
 
 def upright(library, scene):

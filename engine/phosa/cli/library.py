@@ -106,6 +106,9 @@ def export(
     exemplar: Annotated[str | None, Argument(metavar="EXEMPLAR", help="Whose labels to write.")] = None,
     *,
     out: Annotated[Path, Option("--out", metavar="FILE", help="Its extension picks the format.")],
+    proxy: Annotated[
+        bool, Option("--proxy", help="Write the labels on the exemplar's proxy, as PHOSA fits it.")
+    ] = False,
 ) -> None:
     """Write a category for another user, or an exemplar's labels.
 
@@ -115,6 +118,7 @@ def export(
     """
     from phosa.formats.category_file import CATEGORY_SUFFIX, export_category
     from phosa.formats.labels import write_labels
+    from phosa.model.labelling import labelled_proxy
 
     library = _library()
     category = library.category(category).name
@@ -128,7 +132,7 @@ def export(
         only = next(iter(shapes)) if len(shapes) == 1 else ""
         if not (shape := shapes.get(_exemplar_meant(library, category, exemplar) or only)):
             raise PhosaError(f"Name one exemplar of {category!r}, after the category: {', '.join(shapes)}.")
-        write_labels(shape, out)
+        write_labels(labelled_proxy(shape) if proxy else shape, out)
         say(f"Wrote {out} and {out.with_suffix('.obj')}.")
     else:
         raise PhosaError(f"End --out with {CATEGORY_SUFFIX} for a whole category, or .json for an exemplar's labels.")

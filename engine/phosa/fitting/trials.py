@@ -35,7 +35,7 @@ _DEPTH_ERROR_M: Final = 0.3  # of a limb, before anything holds it
 _PELVIS_ERROR_RAD: Final = 0.25  # likewise
 _SHARED_FROM_M: Final = 1.1  # anything shorter has one user at a time
 _TIE_BREAK: Final = 0.05
-_TRIAL_STEPS: Final = 10
+_APPROACH_STEPS, _TRIAL_STEPS = 3, 8
 
 
 class Trial(NamedTuple):
@@ -105,20 +105,24 @@ def _sketch(layout: Layout, candidate: Candidate) -> Trial:
     return Trial(slid, links, _COST_PER_MISMATCH * candidate.cost + costs[best])
 
 
-def _judged(layout: Layout, trial: Trial) -> float:
-    """What the trial adds to the cost once solved, less the worth of its links."""
+def _tried(layout: Layout, trial: Trial) -> tuple[float, Layout]:
+    """What the trial adds to the cost once solved, less the worth of its links; and the layout that it leads to."""
     thing = trial.thing
     links = (*trial.links, *(link for link in layout.links if link.object == thing.id))
     freedom = freedoms(layout, [thing], links)
     users = {name: each for name, each in freedom.items() if name != thing.id}
     people = {name: layout.posed[name] for name in (*(each.id for each in neighbours(layout, thing)), *users)}
     # A foot off the ground pays the ground term's ceiling, which says nothing against the trial.
-    layout = replace(layout, recipe=layout.recipe.without(["ground"]))
-    without = State(replace(layout, posed=people, freedom=users, links=()))
-    tried = solve(replace(layout, posed={**people, thing.id: thing}, freedom=freedom, links=links), _TRIAL_STEPS)
+    recipe = layout.recipe.without(["ground"])
+    without = State(replace(layout, recipe=recipe, posed=people, freedom=users, links=()))
+    start = replace(layout, posed={**people, thing.id: thing}, freedom=freedom, links=links)
+    if links:  # Parts must be free to pass through each other on the way to their places.
+        start = solve(replace(start, recipe=recipe.without(["collision"])), _APPROACH_STEPS).layout
+    tried = solve(replace(start, recipe=recipe), _TRIAL_STEPS)
     # A link that did not close will be dropped, so it costs no more than it is worth.
     credit = sum(max(worth(layout, link), link_cost(tried.layout, link)) for link in trial.links)
-    return tried.cost - without.cost - credit
+    outcome = replace(layout.with_posed(tried.layout.free()), links=layout.links + trial.links)
+    return tried.cost - without.cost - credit, outcome
 
 
 def _trials(layout: Layout, thing: Posed, search: PoseSearch | None) -> list[Trial]:
@@ -133,7 +137,7 @@ def _trials(layout: Layout, thing: Posed, search: PoseSearch | None) -> list[Tri
 
 
 def relink(layout: Layout, thing: Posed, search: PoseSearch | None) -> Iterator[Layout]:
-    """Decides an object's links anew, and the start that suits them best. Yields the best so far, trial by trial.
+    """Decides an object's links anew, and the pose that suits them best. Yields the best so far, trial by trial.
 
     Staying as it is, used by nobody, is always among the choices.
     """
@@ -141,9 +145,10 @@ def relink(layout: Layout, thing: Posed, search: PoseSearch | None) -> Iterator[
     if layout.recipe.contact == "centres":
         best = reviewed(layout, [thing.id])
     elif "interaction" in layout.recipe.weights and (trials := _trials(layout, thing, search)):
-        least = _judged(layout, Trial(thing, (), 0.0))
+        least, _ = _tried(layout, Trial(thing, (), 0.0))
         for trial in trials:
             yield best
-            if (cost := _judged(layout, trial)) < least:
-                best, least = replace(layout.with_posed([trial.thing]), links=layout.links + trial.links), cost
+            cost, outcome = _tried(layout, trial)
+            if cost < least:
+                best, least = outcome, cost
     yield best

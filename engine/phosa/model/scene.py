@@ -100,7 +100,7 @@ class Alternative(NamedTuple):
 class Omission(Enum):
     """Why something that was seen has no mesh, and what the user can do about it."""
 
-    NO_MESH = ("no mesh for this category", "If it is mislabelled, correct its category.")
+    NO_MESH = ("no mesh for this category", "Add a mesh for it to the library, or correct its category.")
     CROWD = ("one mask over a crowd", "Add or annotate its members one by one.")
     TOO_SMALL = ("too small in the photo", "Use a larger photo.")
     NO_LANDMARKS = ("too little of the body was recognised", "Place its keypoints in the studio, or annotate them.")
