@@ -1,18 +1,18 @@
 """The commands on a whole category or exemplar: its files, and labels from elsewhere."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Final
 
-import numpy as np
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QCursor
 from PySide6.QtWidgets import QMenu, QWidget
 
 from phosa.formats.category_file import CATEGORY_SUFFIX, WouldReplaceError, export_category, import_category
-from phosa.formats.labels import read_labels, write_labels
+from phosa.formats.labels import with_labels_from, write_labels
+from phosa.model.labelling import labelled_proxy
 from phosa.model.shape import Shape
 from phosa.model.subdividing import for_painting
 from phosa_gui import dialogs
@@ -60,8 +60,17 @@ class Sharing(QObject):
             self._export(name, CATEGORY_SUFFIX, "PHOSA category", lambda path: export_category(library, name, path))
 
     def export_labels(self) -> None:
+        def export(name: str, labelled: Callable[[], Shape]) -> None:
+            self._export(name, ".json", "PHOSA labels, with an OBJ", lambda path: write_labels(labelled(), path))
+
         if shape := self._shelf.shape:
-            self._export(shape.name, ".json", "PHOSA labels, with an OBJ", lambda path: write_labels(shape, path))
+            self._offer(
+                ("On the mesh that you see…", partial(export, shape.name, lambda: shape)),
+                (
+                    "On its proxy, as PHOSA fits it…",
+                    partial(export, f"{shape.name}_proxy", lambda: labelled_proxy(shape)),
+                ),
+            )
 
     def choose_labels(self) -> None:
         dialogs.ask_file_to_open(
@@ -69,25 +78,20 @@ class Sharing(QObject):
         )
 
     def import_labels(self, path: Path) -> None:
-        self._relabel("Import labels", lambda shape: _with(shape, read_labels(path, len(shape.display.vertices_m))))
+        self._relabel("Import labels", partial(with_labels_from, path))
 
     def offer_label_sources(self) -> None:
         if len(sources := self.label_sources) == 1:
             self.carry_labels(sources[0])
-            return
-        menu = QMenu(self._window)
-        menu.aboutToHide.connect(menu.deleteLater)
-        for source in sources:
-            title = f"From {spoken(source.name)}".replace("&", "&&")
-            menu.addAction(title, partial(self.carry_labels, source))
-        menu.popup(QCursor.pos())
+        else:
+            self._offer(*((f"From {spoken(each.name)}", partial(self.carry_labels, each)) for each in sources))
 
     def carry_labels(self, source: Shape) -> None:
         def carry(shape: Shape) -> Shape:
             from phosa_gui.painter.transfer import carry_labels  # which loads SciPy
 
             fine = for_painting(shape)
-            return _with(fine, carry_labels(source, fine))
+            return replace(fine, parts={**fine.parts, **carry_labels(source, fine)})
 
         self._relabel(f"Carry labels from {spoken(source.name)}", carry)
 
@@ -109,6 +113,13 @@ class Sharing(QObject):
             self._window, "Remove an exemplar", question, lambda: self._shelf.change(f"Remove {name}", rest)
         )
 
+    def _offer(self, *choices: tuple[str, Callable[[], None]]) -> None:
+        menu = QMenu(self._window)
+        menu.aboutToHide.connect(menu.deleteLater)
+        for title, choose in choices:
+            menu.addAction(title.replace("&", "&&"), choose)
+        menu.popup(QCursor.pos())
+
     def _ask_to_replace(self, path: Path, loss: str) -> None:
         question = f"{loss} Import it all the same?"
         dialogs.ask_to_confirm(self._window, "Import a category", question, lambda: self.import_category(path, True))
@@ -129,7 +140,3 @@ class Sharing(QObject):
 
         suggested = self._preferences.folder / (name.replace("/", " ") + suffix)
         dialogs.ask_file_to_write(self._window, f"Export {spoken(name)}", suggested, {suffix: kind}, start)
-
-
-def _with(shape: Shape, labels: Mapping[str, np.ndarray]) -> Shape:
-    return replace(shape, parts={**shape.parts, **labels})

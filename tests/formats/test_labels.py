@@ -5,9 +5,10 @@ import pytest
 import trimesh
 
 from phosa.formats import labels
-from phosa.formats.labels import read_labels, write_labels
+from phosa.formats.labels import read_labels, with_labels_from, write_labels
 from phosa.formats.mesh_file import read_mesh
 from phosa.model.errors import PhosaError
+from phosa.model.labelling import labelled_proxy
 from small_projects import PLANK
 
 
@@ -62,3 +63,15 @@ def test_an_export_replaces_its_own_obj_but_never_the_users(tmp_path):
     with pytest.raises(PhosaError, match=r"would replace .*b\.obj"):
         write_labels(PLANK, tmp_path / "b.json")
     assert (tmp_path / "b.obj").read_text() == "v 0 0 0" and not (tmp_path / "b.json").exists()
+
+
+@pytest.mark.parametrize("on_proxy", [False, True])
+def test_labels_come_back_from_either_mesh(library, tmp_path, on_proxy):
+    road = library.exemplar("bicycle", "road")
+    write_labels(labelled_proxy(road) if on_proxy else road, path := tmp_path / "road.json")
+    back = with_labels_from(path, replace(road, parts={"kept": np.array([4])}))
+    assert back.parts.keys() == {"kept", *road.parts}
+    centres_m = [shape.display.vertices_m[shape.parts["seat"]].mean(axis=0) for shape in (back, road)]
+    np.testing.assert_allclose(*centres_m, atol=0.05)
+    with pytest.raises(PhosaError, match="is for a mesh of"):
+        with_labels_from(path, PLANK)

@@ -133,10 +133,17 @@ def test_labels_and_categories_travel_as_files(studio, librarian, home):
     box = Library().exemplar("bench", "box")
     assert np.median(box.display.vertices_m[box.parts["seat"], 1]) > 0.2
 
-    for command, name in (("export_labels", "box.json"), ("export_category", "bench.phosa-category")):
-        studio.choose_from_menu(command)
+    for choice, name in enumerate(("box.json", "proxy.json")):
+        studio.choose_from_menu("export_labels")
+        menu = studio.dialog(QMenu)
+        studio.click(menu, menu.actionGeometry(menu.actions()[choice]).center())
         studio.type_path(studio.folder / name)
         librarian.until_saved()
+    studio.choose_from_menu("export_category")
+    studio.type_path(studio.folder / "bench.phosa-category")
+    librarian.until_saved()
+    on_proxy = json.loads((studio.folder / "proxy.json").read_text())["labels"]["seat"]
+    assert np.median(box.proxy.vertices_m[on_proxy, 1]) > 0.2
     labels = json.loads((studio.folder / "box.json").read_text())
     assert labels["labels"]["seat"] == box.parts["seat"].tolist()
     (studio.folder / "other.json").write_text(json.dumps({"labels": {"corner": [3, 5]}}))

@@ -1,6 +1,7 @@
 """Part labels as PHOSA's users have them: `{"labels": {"seat": [0-based vertex indices]}}`, beside an OBJ."""
 
 import io
+from dataclasses import replace
 from pathlib import Path
 from typing import Final
 
@@ -12,6 +13,7 @@ from phosa.library.checks import checked_labels
 from phosa.library.folder import cause_of
 from phosa.library.shape_files import mesh_hash
 from phosa.model.errors import PhosaError
+from phosa.model.labelling import with_proxy_labels
 from phosa.model.shape import Mesh, Shape
 
 MAX_FILE_BYTES: Final = 100 * 10**6
@@ -27,24 +29,17 @@ class _Labels(msgspec.Struct):
 
 def read_labels(path: Path, vertex_count: int) -> dict[str, np.ndarray]:
     """Each part's vertices, in rising order. `vertex_count` is that of the mesh as its file has it."""
-    try:
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise PhosaError(f"{path} is larger than the limit of {MAX_FILE_BYTES // 10**6} MB for labels.")
-        # Not strict, since a script may well have written 12.0 for 12.
-        file = msgspec.json.decode(path.read_text("utf-8-sig"), type=_Labels, strict=False)
-    except OSError as error:
-        raise PhosaError(f"Cannot open {path}: {error.strerror}.") from error
-    except (ValueError, RecursionError) as error:
-        raise PhosaError(f"{path} holds no part labels ({cause_of(error)}). They look like {_FORM}.") from error
-    if file.vertex_count not in (None, vertex_count):
-        raise PhosaError(
-            f"{path} is for a mesh of {file.vertex_count:,} vertices, and this one has {vertex_count:,}. "
-            "Use the OBJ that was exported with it."
-        )
-    try:
-        return {part: np.unique(vertices) for part, vertices in checked_labels(file.labels, vertex_count).items()}
-    except ValueError as error:
-        raise PhosaError(f"{path} does not suit this mesh: {error}. Correct it, or choose its own mesh.") from error
+    return _parts(_read(path), path, vertex_count)
+
+
+def with_labels_from(path: Path, shape: Shape) -> Shape:
+    """With the file's parts added. They are on its display mesh, unless the file records that they are on its proxy."""
+    file, display, proxy = _read(path), shape.display, shape.proxy
+    on_proxy = file.vertex_count == len(proxy.vertices_m) and (
+        file.vertex_count != len(display.vertices_m) or file.mesh_sha256 == mesh_hash(proxy) != mesh_hash(display)
+    )
+    parts = _parts(file, path, len((proxy if on_proxy else display).vertices_m))
+    return replace(shape, parts={**shape.parts, **(with_proxy_labels(shape, parts).parts if on_proxy else parts)})
 
 
 def write_labels(shape: Shape, path: Path) -> None:
@@ -57,6 +52,30 @@ def write_labels(shape: Shape, path: Path) -> None:
     with replacing(path) as labels_file, replacing(obj) as mesh_file:
         labels_file.write(msgspec.json.encode(_Labels(labels, mesh_hash(mesh), len(mesh.vertices_m))) + b"\n")
         mesh_file.write(_obj(mesh))
+
+
+def _read(path: Path) -> _Labels:
+    try:
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise PhosaError(f"{path} is larger than the limit of {MAX_FILE_BYTES // 10**6} MB for labels.")
+        # Not strict, since a script may well have written 12.0 for 12.
+        return msgspec.json.decode(path.read_text("utf-8-sig"), type=_Labels, strict=False)
+    except OSError as error:
+        raise PhosaError(f"Cannot open {path}: {error.strerror}.") from error
+    except (ValueError, RecursionError) as error:
+        raise PhosaError(f"{path} holds no part labels ({cause_of(error)}). They look like {_FORM}.") from error
+
+
+def _parts(file: _Labels, path: Path, vertex_count: int) -> dict[str, np.ndarray]:
+    if file.vertex_count not in (None, vertex_count):
+        raise PhosaError(
+            f"{path} is for a mesh of {file.vertex_count:,} vertices, and this one has {vertex_count:,}. "
+            "Use the OBJ that was exported with it."
+        )
+    try:
+        return {part: np.unique(vertices) for part, vertices in checked_labels(file.labels, vertex_count).items()}
+    except ValueError as error:
+        raise PhosaError(f"{path} does not suit this mesh: {error}. Correct it, or choose its own mesh.") from error
 
 
 def _refuse_foreign(obj: Path) -> None:
