@@ -162,3 +162,9 @@ def test_real_masks_agree_with_pycocotools(coco_folder):
             differing += (laid_out(mask, image.width, image.height) != pycocotools.mask.decode(runs)).sum()
             total += mask.area_px
     assert differing < 1e-3 * total  # shifting a polygon to its box can tip a corner that rounds halfway
+
+
+def test_a_category_is_named_as_the_library_names_it(write):
+    path = write({"category_id": 0, "bbox": [0, 0, 9, 9]})
+    path.write_text(path.read_text().replace("Tennis_Racket", "iPhone-Case"))
+    assert read(path)[0].category == "iphone case"

@@ -12,6 +12,7 @@ import msgspec
 import numpy as np
 
 from phosa.formats.coco_masks import RunLengths, decode_mask
+from phosa.library.names import folded
 from phosa.model.errors import PhosaError
 from phosa.model.mask import Box
 from phosa.model.observation import COCO_KEYPOINTS, LANDMARKS, PERSON, Annotation, Landmarks
@@ -132,7 +133,7 @@ class CocoFile(Generic[ImageT]):
     def _decode(self, record: CocoRecord, width: int, height: int) -> Annotation | None:
         if (category := self._categories.get(record.category_id)) is None:
             raise ValueError(f"no category has the id {record.category_id!r}")
-        name = " ".join(_words(category.name))
+        name = folded(re.sub(r"[\x00-\x1f\x7f]", " ", category.name))
         if not name:
             raise ValueError("its category has no name")
         mask = decode_mask(record.segmentation, width, height) if record.segmentation else None
@@ -172,7 +173,7 @@ def _match(wanted: tuple[str, ...], named: tuple[str, ...]) -> tuple[int, bool]:
 
 
 def _words(name: str) -> list[str]:
-    """So that "Tennis_Racket" is "tennis racket", and "leftWrist" is "left wrist". Drops control characters."""
+    """So that "Left_Wrist" and "leftWrist" are both "left wrist". Drops control characters."""
     return re.sub(r"(?<=[a-z])(?=[A-Z])|[-_\x00-\x1f\x7f]", " ", name).lower().split()
 
 
