@@ -8,7 +8,6 @@ import numpy as np
 from jaxtyping import Float
 
 from phosa.model.camera import Camera
-from phosa.model.posing import rotation_matrices
 
 # Azimuth and elevation in degrees. An azimuth of 0 looks the way that the photo does.
 PRESETS: Final = {"overview": (30.0, 16.0), "front": (0.0, 0.0), "side": (90.0, 0.0), "top": (0.0, 90.0)}
@@ -90,5 +89,6 @@ class Viewpoint:
 
 
 def _axes(azimuth_rad: float, elevation_rad: float) -> Float[np.ndarray, "3 3"]:
-    turn, tilt = rotation_matrices(np.array([[0.0, azimuth_rad, 0.0], [-elevation_rad, 0.0, 0.0]]))
-    return turn @ tilt
+    right = np.array([math.cos(azimuth_rad), 0.0, -math.sin(azimuth_rad)])
+    back = math.cos(elevation_rad) * np.cross(right, (0, 1, 0)) + (0, math.sin(elevation_rad), 0)
+    return np.column_stack([right, np.cross(back, right), back])
