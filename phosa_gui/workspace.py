@@ -34,7 +34,9 @@ class Workspace(QSplitter):
         self.transport = Transport(document, fit, actions)
 
         panes = self.photo_pane, self.scene_pane
-        for pane in panes:  # Qt shares the width out equally only between equal minimums
+        for pane in panes:
+            pane.view.menu_asked.connect(self.side_pane.offer_menu)
+            # Qt shares the width out equally only between equal minimums.
             pane.setMinimumSize(max(each.minimumSizeHint().width() for each in panes), 160)
         self.losses = split(_ACROSS, (self.terms, self.curves), (680, 400), (1, 1))
         self._steering = column(self.transport, self.losses)

@@ -86,6 +86,7 @@ MENUS: Final[Menus] = {
 }
 MOUSE: Final = (
     ("Click", "Select"),
+    ("Right click", "The commands for what is under the pointer"),
     ("Wheel", "Zoom"),
     ("Drag", "Pan"),
     ("Shift+drag", "Pan, in any tool; so does the middle button"),

@@ -84,6 +84,7 @@ MENUS: Final[Menus] = {
 }
 MOUSE: Final = (
     ("Click", "Select, or take away the contact under the pointer"),
+    ("Right click", "The commands for what is under the pointer"),
     ("Wheel", "Zoom"),
     ("Drag", "Turn the view"),
     ("Shift+drag", "Pan; so do the other buttons"),

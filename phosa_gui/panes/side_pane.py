@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QToolButton, QWidget
 
@@ -39,6 +39,10 @@ class SidePane(QWidget):
         fill(self, split(Qt.Orientation.Vertical, (tree, self.inspector), (230, 450), (1, 1)))
         self.setMinimumWidth(260)
         self._count_flagged()
+
+    def offer_menu(self, point: QPoint) -> None:
+        if self.isVisible() and self.selection.observation:  # another workspace may have borrowed the 3D view
+            self.menu.popup(point)
 
     def _count_flagged(self) -> None:
         self._next_flagged.setEnabled(bool(self.tree.flagged))

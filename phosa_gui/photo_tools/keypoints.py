@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QApplication, QToolButton
 from phosa.model import landmark_edits
 from phosa.model.edits import SetLandmarks
 from phosa.model.observation import LANDMARKS, PERSON, Landmarks, Observation
+from phosa.model.scene import Instance
 from phosa_gui.document import Document
 from phosa_gui.panels.widgets import label, row, tool_button
 from phosa_gui.photo_tools.tool import Tool
@@ -85,14 +86,18 @@ class Keypoints(Tool):
         self.refresh()
 
     def handles(self, person: Observation) -> dict[str, QPointF]:
-        """Where each joint is drawn. One that lies outside the photo waits at its edge."""
+        """Where each joint is drawn. One in doubt is on the body, and one outside the photo waits at its edge."""
+        landmarks = self._landmarks(person)
+        if (body := self._body(person)) and not self._anew:
+            sure, own_px = landmarks.confidence >= marks.LEAST_CONFIDENCE, self.scene.camera.project(body.landmarks_m())
+            landmarks = replace(landmarks, points_px=np.where(sure[:, None], landmarks.points_px, own_px))
         photo = self.view.to_widget.mapRect(self.view.photo_px)
         shown = photo.adjusted(_EDGE_MARGIN, _EDGE_MARGIN, -_EDGE_MARGIN, -_EDGE_MARGIN)
         return {
             name: point
             if photo.contains(point)
             else QPointF(*np.clip(point.toTuple(), shown.topLeft().toTuple(), shown.bottomRight().toTuple()))
-            for name, point in marks.joints(self.view.to_widget, self._landmarks(person)).items()
+            for name, point in marks.joints(self.view.to_widget, landmarks).items()
         }
 
     def hover(self, position: QPointF | None, modifiers: Qt.KeyboardModifier | None = None) -> None:
@@ -189,22 +194,20 @@ class Keypoints(Tool):
     def _joint_in_turn(self) -> str:
         return IN_TURN[len(self._anew) - 1]
 
+    def _body(self, person: Observation) -> Instance | None:
+        return next((each for each in self.scene.instances if each.id == person.id), None)
+
     def _landmarks(self, person: Observation) -> Landmarks:
-        """As they are shown. A joint that was never seen lies where the body, or else a standing figure, has it."""
+        """Until there is a body, a joint that was never seen lies where a standing figure has it."""
         if person.id == self.document.selection and (in_hand := self._anew[-1] if self._anew else self._dragged):
             return in_hand
         seen = person.landmarks
-        if seen and seen.confidence.all():
+        if seen and (seen.confidence.all() or self._body(person)):
             return seen
-        body = next((each for each in self.scene.instances if each.id == person.id), None)
-        if seen and body:
-            guessed_px = self.scene.camera.project(body.landmarks_m())
-        else:
-            figure = landmark_edits.standing_in(person.mask.box, self.document.library.body)
-            if not seen or not seen.confidence.any():
-                return figure
-            guessed_px = figure.points_px
-        return replace(seen, points_px=np.where(seen.confidence[:, None] > 0, seen.points_px, guessed_px))
+        figure = landmark_edits.standing_in(person.mask.box, self.document.library.body)
+        if not seen or not seen.confidence.any():
+            return figure
+        return replace(seen, points_px=np.where(seen.confidence[:, None] > 0, seen.points_px, figure.points_px))
 
     def _handle_at(self, position: QPointF) -> _Handle | None:
         """The selection's come first."""

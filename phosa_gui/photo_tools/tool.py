@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, ClassVar, Final
 
 from PySide6.QtCore import QObject, QPointF, QRectF, Qt
 from PySide6.QtGui import QCursor, QPainter
-from PySide6.QtWidgets import QFrame, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QLayout, QVBoxLayout, QWidget
 
 from phosa.model.mask import Pixel
 from phosa.model.observation import Observation
@@ -78,6 +78,8 @@ class Tool(QObject):
 
     def place_tray(self) -> None:
         """At the bottom, unless it would cover less of the work at the top."""
+        for layout in reversed(self.tray.findChildren(QLayout)):  # or it would keep the size of what it last held
+            layout.activate()
         self.tray.resize(self.tray.sizeHint().boundedTo(self.view.size()))
         spare, work = self.view.size() - self.tray.size(), self.view.to_widget.mapRect(self.work_px())
         places = (

@@ -31,6 +31,7 @@ class PoseTool(HandleTool):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self._chosen: tuple[str, str] | None = None  # the person and the joint that wears the rings
+        document.opened.connect(self._forget_joint)
 
     def press(self, sight: Sight, point_px: Pixel) -> bool:
         taken = super().press(sight, point_px)
@@ -46,6 +47,9 @@ class PoseTool(HandleTool):
                 joint_m = _joints_m(person)[person.shape.skeleton.names.index(hot.name)]
                 _paint_ray(ink, sight.lens, joint_m, labelled=push is None)
         super().paint(ink, sight, pointer_px)
+
+    def _forget_joint(self) -> None:
+        self._chosen = None
 
     def _subject(self, scene: Scene) -> Instance | None:
         subject = super()._subject(scene)

@@ -24,7 +24,7 @@ _LIMBS: Final = (
     ),
 )
 _JOINTS: Final = ("nose", *dict.fromkeys(name for limb in _LIMBS for name in limb))
-_LEAST_CONFIDENCE: Final = 0.3
+LEAST_CONFIDENCE: Final = 0.3
 _OUTLINE_CELLS: Final = 400  # finer masks are thinned before tracing, to keep outlines quick to paint
 _SIDE_COLOURS: Final = {"left": QColor(70, 235, 120), "right": QColor(255, 115, 190), "nose": QColor(255, 255, 255)}
 _SHADE: Final = QColor(0, 0, 0, 170)  # beside a light line, so that it shows on any photo
@@ -129,7 +129,7 @@ def _side_colour(joint: str) -> QColor:
 
 
 def _is_sure(landmarks: Landmarks, joint: str) -> bool:
-    return bool(landmarks.confidence[LANDMARKS.index(joint)] >= _LEAST_CONFIDENCE)
+    return bool(landmarks.confidence[LANDMARKS.index(joint)] >= LEAST_CONFIDENCE)
 
 
 def _outline(mask: Mask) -> QPainterPath:

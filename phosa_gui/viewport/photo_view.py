@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Final
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QResizeEvent, QTransform
 from PySide6.QtWidgets import QWidget
 
@@ -39,6 +39,8 @@ class Layers:
 
 
 class PhotoView(QWidget):
+    menu_asked = Signal(QPoint)  # for the selection, at a point of the screen
+
     def __init__(self, document: Document, theme: Theme) -> None:
         super().__init__()
         self._document, self._theme = document, theme
@@ -55,6 +57,7 @@ class PhotoView(QWidget):
 
         pointer = self._pointer = Pointer(self)
         pointer.clicked.connect(self._select_at)
+        pointer.right_clicked.connect(self._ask_menu)
         pointer.double_clicked.connect(self.fit)
         pointer.dragged.connect(self.pan)
         pointer.zoomed.connect(self.zoom_by)
@@ -190,6 +193,10 @@ class PhotoView(QWidget):
         self._pyramid, self.photo_px = opened.pyramid, QRectF(0, 0, photo.width, photo.height)
         self._scene, self._meshes, self._mismatch = opened.project.scene, None, None
         self.fit()
+
+    def _ask_menu(self, position: QPointF) -> None:
+        self._select_at(position)
+        self.menu_asked.emit(self.mapToGlobal(position.toPoint()))
 
     def _select_at(self, position: QPointF) -> None:
         if self._scene:

@@ -30,6 +30,7 @@ class Pointer(QObject):
     """Takes every mouse event from its widget, so VTK's own bindings never see one."""
 
     clicked = Signal(QPointF)
+    right_clicked = Signal(QPointF)
     double_clicked = Signal()
     dragged = Signal(QPointF, bool)  # how far, and whether with the left button alone
     zoomed = Signal(float, QPointF)  # by what factor, and about where
@@ -95,6 +96,8 @@ class Pointer(QObject):
                     self.dragged.emit(position - self._anchor, plain)
                     self._anchor = position
             case QEvent.Type.MouseButtonRelease:
-                if self._anchor is not None and not self._dragging and event.button() == Qt.MouseButton.LeftButton:
+                still, self._anchor = self._anchor is not None and not self._dragging, None
+                if still and event.button() == Qt.MouseButton.LeftButton:
                     self.clicked.emit(position)
-                self._anchor = None
+                elif still and event.button() == Qt.MouseButton.RightButton:
+                    self.right_clicked.emit(position)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Final
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPointF, QRectF, Signal
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
@@ -36,6 +36,7 @@ class Layers:
 
 class SceneView(QWidget):
     preset_changed = Signal()
+    menu_asked = Signal(QPoint)  # for the selection, at a point of the screen
 
     def __init__(self, document: Document, theme: Theme) -> None:
         super().__init__()
@@ -70,6 +71,7 @@ class SceneView(QWidget):
         pointer = Pointer(renderer.canvas)
         pointer.handler = self.toolbox
         pointer.clicked.connect(self.toolbox.click)
+        pointer.right_clicked.connect(self._ask_menu)
         pointer.double_clicked.connect(self.frame_selection)
         pointer.dragged.connect(self._drag)
         pointer.zoomed.connect(self._zoom)
@@ -135,6 +137,11 @@ class SceneView(QWidget):
             self._framing.move_to(viewpoint)
             self.preset_changed.emit()
             self._refiner.respond()
+
+    def _ask_menu(self, position: QPointF) -> None:
+        if self._document.scene:
+            self._document.select(self.id_at(position))
+            self.menu_asked.emit(self.mapToGlobal(position.toPoint()))
 
     def _drag(self, shift: QPointF, plain: bool) -> None:
         self.toolbox.hover(None)

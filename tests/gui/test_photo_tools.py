@@ -234,6 +234,43 @@ def test_a_keypoint_is_dragged_or_marked_unseen(hand):
     assert hand.joint("left_wrist")[1] == 1
 
 
+def test_a_joint_in_doubt_is_grabbed_on_the_body(hand):
+    knee, ankle = LANDMARKS.index("left_knee"), LANDMARKS.index("left_ankle")
+
+    def change(scene):
+        landmarks = scene.observation("person-1").landmarks
+        points_px, confidence = landmarks.points_px.copy(), landmarks.confidence.copy()
+        points_px[[knee, ankle]], confidence[[knee, ankle]] = ((30, 30), (30, 90)), 0.1
+        return with_person(scene, landmarks=replace(landmarks, points_px=points_px, confidence=confidence))
+
+    hand.open(change).press("J")
+    scene = hand.document.scene
+    hand.drag(scene.camera.project(scene.instance("person-1").landmarks_m())[knee], (500, 300))
+    assert hand.joint("left_knee")[0] == pytest.approx((500, 300), abs=2)
+    assert hand.joint("left_ankle")[0] == pytest.approx((30, 90))  # the fit still gets what was seen
+
+
+def test_the_tray_shrinks_with_what_it_holds(hand):
+    hand.open().press("J")
+    tray = hand.pane.keypoints.tray
+    hand.click((370, 250), modifier=Qt.KeyboardModifier.ControlModifier)
+    QApplication.processEvents()
+    wide = tray.width()
+    hand.click((620, 20))
+    assert hand.document.selection is None and tray.width() < wide / 2
+
+
+def test_a_right_click_offers_the_commands_for_what_is_under_it(hand):
+    menu = hand.open().studio.workspace.side_pane.menu
+    hand.click((620, 20), RIGHT)
+    hand.drag((370, 250), (420, 250), RIGHT)
+    assert not menu.isVisible()
+    hand.click((370, 250), RIGHT)
+    hand.until(menu.isVisible, 5)
+    hand.studio.click(menu, menu.actionGeometry(hand.studio.window.commands["hide"]).center())
+    assert hand.document.scene.hidden == {"person-1"}
+
+
 def test_sides_are_swapped(hand):
     hand.open().click((370, 250))
     joints = ("left_shoulder", "left_wrist", "left_knee")

@@ -10,6 +10,7 @@ import pytest
 from numpy.testing import assert_allclose
 from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
 from PySide6.QtGui import QColor, QMouseEvent
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMenu
 from scipy.spatial.transform import Rotation
 
@@ -273,6 +274,28 @@ def test_a_joint_turns_with_its_ring_as_far_as_its_limit(space):
     assert after.holds.joints == {"left_knee"}
     space.drag(*about_the_knee(240, 180, 120))
     assert space.scene.instance(PERSON).angles_rad[knee, 0] == pytest.approx(skeleton.lower_rad[knee, 0])
+
+
+def test_a_joint_s_rings_do_not_outlast_the_project(space, planted):
+    def rings():
+        space.press("O")
+        space.document.select(PERSON)
+        return [each for each in space.view.toolbox.tool.handles(space.sight) if not each.knob]
+
+    assert not rings()
+    space.click(space.at(space.scene.instance(PERSON).landmarks_m()[LANDMARKS.index("left_knee")]))
+    assert rings()
+    space.studio.open_project(Project(grey_photo(CAMERA), planted, Settings()))
+    assert not rings()
+
+
+def test_a_right_click_turns_an_object_around(space):
+    before = space.scene.instance(BENCH).rotation
+    point = QPointF(*space.at(space.seat_m())).toPoint()
+    QTest.mouseClick(space.canvas, Qt.MouseButton.RightButton, pos=point)
+    space.choose("Turn around")
+    assert space.document.selection == BENCH
+    assert space.scene.instance(BENCH).rotation[:, 2] @ before[:, 2] < -0.9
 
 
 @pytest.mark.parametrize("order", [1, -1])
