@@ -44,6 +44,11 @@ MENUS: Final[Menus] = {
         ),
         (
             Action(
+                *("use", "Ride, sit on or hold", lambda w: _the(w).use(), "Y", "link-variant"),
+                enabled=lambda w: _the(w).partner is not None,
+                tip="Join the selection to the person or object that overlaps it, in the usual way",
+            ),
+            Action(
                 *("category", "Change category…", lambda w: _pane(w).inspector.category.offer(), "F2"),
                 *("tag-outline", _is_changeable),
                 tip="Say what the selection is",

@@ -10,6 +10,7 @@ from phosa.model.corrections import Holds
 from phosa.model.observation import PERSON, Observation
 from phosa.model.scene import Alternative, Instance
 from phosa.model.shape import Shape
+from phosa.model.using import likeliest_partner
 from phosa_gui.document import Document
 from phosa_gui.engine_client import EngineClient
 from phosa_gui.inspecting.candidates import Candidates, nearest_pose
@@ -83,6 +84,17 @@ class Selection(QObject):
     def release(self) -> None:
         if instance := self.instance:
             self._document.edit(edits.Release(instance.id), label=f"Fit {instance.id} to the photo again")
+
+    @property
+    def partner(self) -> Instance | None:
+        """Whom or what `use` would join the selection to."""
+        scene, instance = self._document.scene, self.instance
+        return likeliest_partner(scene, instance) if scene and instance and self._document.editable else None
+
+    def use(self) -> None:
+        if (instance := self.instance) and (partner := self.partner):
+            person, thing = (instance, partner) if instance.is_person else (partner, instance)
+            self._document.edit(edits.Use(person.id, thing.id), label=f"Join {person.id} to {thing.id}")
 
     def turn_around(self) -> None:
         if instance := self.instance:

@@ -8,6 +8,7 @@ from phosa_gui.library.shelf import Shelf
 from phosa_gui.pacer import Pacer
 from phosa_gui.panels.widgets import ElidedLabel, column, fill, label, row
 from phosa_gui.panes.scene_pane import ScenePane
+from phosa_gui.viewport.scene_view import SceneView
 
 
 class LiveFit(QWidget):
@@ -31,11 +32,14 @@ class LiveFit(QWidget):
         self.setVisible(self._document.project is not None)
         if self._document.project:
             self._layout.addWidget(pane.lend_view())
+            self._refresh()
 
     def _refresh(self) -> None:
         scene, entry = self._document.scene, self._shelf.entry
         if not (scene and entry):
             return
+        if view := self._frame.findChild(SceneView):
+            view.attend_to(entry.name)
         own = {each.id for each in scene.instances if each.category == entry.name}
         met = (each.body_part for each in scene.contacts if own & {each.person, each.object})
         touching = spoken(", ".join(dict.fromkeys(met)))

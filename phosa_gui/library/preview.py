@@ -17,10 +17,14 @@ SIZE: Final = QSize(380, 340)
 _SAMPLES: Final = 2  # a side, in each pixel
 _CELLS: Final = 200  # along the longest side, to which a large mesh is thinned
 _MOST_FACES: Final = 40_000
-_VIEW: Final = rotation_matrices(np.radians([20.0, 0.0, 0.0])) @ rotation_matrices(np.radians([0.0, -50.0, 0.0]))
 _GREY: Final = np.array([170, 180, 195])
 _ARROW: Final = 0.3  # of the longest side
 _MARGIN_PX: Final = 30
+
+
+def _view() -> Float[np.ndarray, "3 3"]:
+    """Not a constant, since the first rotation loads a module that would slow the window's start."""
+    return rotation_matrices(np.radians([20.0, 0.0, 0.0])) @ rotation_matrices(np.radians([0.0, -50.0, 0.0]))
 
 
 class Sketch(NamedTuple):
@@ -58,7 +62,7 @@ def draw(vertices_m: Float[np.ndarray, "n 3"], sketch: Sketch) -> Picture:
     )
     up_m = np.array([(x, high_m[1], z), (x, high_m[1] + reach_m, z)])
     forward_m = np.array([(x, low_m[1], high_m[2]), (x, low_m[1], high_m[2] + 1.5 * reach_m)])
-    seen = [each @ _VIEW.T * (1, -1, 1) for each in (points_m, floor_m, up_m, forward_m)]
+    seen = [each @ _view().T * (1, -1, 1) for each in (points_m, floor_m, up_m, forward_m)]
     low, high, size = np.vstack(seen).min(axis=0), np.vstack(seen).max(axis=0), np.array(SIZE.toTuple())
     scale = ((size - 2 * _MARGIN_PX) / (high - low)[:2]).min()
     points_px, floor_px, up_px, forward_px = ((each - (low + high) / 2) * scale + (*size / 2, 0) for each in seen)

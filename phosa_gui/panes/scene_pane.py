@@ -67,6 +67,7 @@ class ScenePane(QWidget):
         assert layout is not None
         layout.addWidget(self.view)
         self._layers.show()
+        self.view.attend_to(None)
 
     def _offer_choices(self, menu: QMenu) -> None:
         document = self._document

@@ -24,6 +24,7 @@ class Framing:
         self.viewpoint = Viewpoint.preset("overview")
         self.level: Float[np.ndarray, "4 4"] = np.eye(4)  # of the current scene; a compared one is drawn in it too
         self.subjects_m = _EMPTY_STAGE_M  # in that frame
+        self.category: str | None = None  # if the scene has any of these, they and their users are the subjects
         self._held = False
         self._settled = False  # on some subjects, so that it may glide after them
         self._stacked = False
@@ -55,7 +56,8 @@ class Framing:
             level, before = world_from_camera(scene), self.level
             if not np.array_equal(level, before):
                 self.level, self.viewpoint = level, self.viewpoint.carried(level @ np.linalg.inv(before))
-            names = {each.id for each in subjects(scene)}
+            own = {each.id for each in scene.instances if each.category == self.category}
+            names = own.union(*map(scene.in_contact_with, own)) or {each.id for each in subjects(scene)}
             both = (*scene.instances, *(compared.instances if compared else ()))
             self.subjects_m = self.points_m([each for each in both if each.id in names])
 

@@ -98,6 +98,12 @@ class SceneView(QWidget):
             self.preset_changed.emit()
             self._refiner.respond()
 
+    def attend_to(self, category: str | None) -> None:
+        """Frames a category's instances and their users, if the scene has any, in place of its subjects."""
+        if category != self._framing.category:
+            self._framing.category = category
+            self.look_from(self.preset or "overview")
+
     def frame_selection(self) -> None:
         shown = [each for sight in self.toolbox.sights for each in sight.scene.instances]
         if chosen := [each for each in shown if each.id == self._document.selection]:

@@ -16,6 +16,7 @@ from phosa.model.errors import PhosaError
 from phosa.model.observation import LANDMARKS
 from phosa.model.scene import Scene
 from phosa.model.settings import Settings
+from phosa.model.using import likeliest_partner
 
 RIDER, BICYCLE, SITTER, BENCH = "person-1", "bicycle-1", "person-2", "bench-1"
 
@@ -235,3 +236,24 @@ def test_the_fit_expects_a_categorys_changed_size(run, fitted, library):
     alone, bench = run(fitted, edits.Delete(SITTER)), library.categories["bench"]
     scene = run(alone, edits.UseLibrary(bench.resized(1.3 * bench.length_m)))
     assert scene.instance(BENCH).scale == pytest.approx(1.3, abs=0.05)
+
+
+def test_saying_that_someone_uses_a_reversed_bicycle_puts_them_on_it(run, fitted):
+    refusals = [edits.SetRefusal(Refusal(RIDER, part, BICYCLE)) for part in ("seat", "left_palm", "right_palm")]
+    apart = run(fitted, *refusals, edits.TurnAround(BICYCLE))
+    apart = apart.with_instance(apart.instance(BICYCLE).holding(heading=False))
+    assert likeliest_partner(apart, apart.instance(BICYCLE)).id == RIDER and not gaps_m(apart, BICYCLE)
+    scene = run(apart, edits.Use(RIDER, BICYCLE))
+    assert gaps_m(scene, BICYCLE)["seat"] < 0.01
+    assert angle_deg(scene.instance(BICYCLE).rotation[:, 2], fitted.instance(BICYCLE).rotation[:, 2]) < 15
+
+
+def test_a_partial_refit_reports_the_whole_scenes_losses(library, fitted):
+    *_, whole = Fit(fitted, library, Settings(), "cpu")
+    *_, partial = Fit(edits.apply(fitted, edits.Release(BENCH)), library, Settings(), "cpu")
+    assert partial.losses["silhouette"] == pytest.approx(whole.losses["silhouette"], rel=0.2) != 0
+
+
+def test_a_push_past_the_limbs_reach_leaves_the_size_alone(run, fitted):
+    scene = run(fitted, edits.PushLimb(SITTER, "left_ankle", -1.0))
+    assert scene.instance(SITTER).scale == pytest.approx(fitted.instance(SITTER).scale, abs=0.1)

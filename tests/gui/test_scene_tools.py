@@ -289,6 +289,16 @@ def test_a_joint_s_rings_do_not_outlast_the_project(space, planted):
     assert not rings()
 
 
+def test_one_key_seats_a_person_on_the_object_that_they_overlap(space, library):
+    scene = replace(space.scene, contacts=(), categories={"bench": library.categories["bench"]})
+    space.studio.open_project(Project(grey_photo(CAMERA), scene, Settings()))
+    space.document.select(BENCH)
+    space.press("Y")
+    [pin] = space.scene.pins
+    shape = space.scene.instance(BENCH).shape
+    assert pin.object == BENCH and list(pin.object_point_m) in shape.display.vertices_m[shape.parts["seat"]].tolist()
+
+
 def test_a_right_click_turns_an_object_around(space):
     before = space.scene.instance(BENCH).rotation
     point = QPointF(*space.at(space.seat_m())).toPoint()

@@ -8,12 +8,21 @@ from scipy.cluster.hierarchy import DisjointSet
 
 from phosa.fitting.gravity import estimate_up
 from phosa.fitting.links import freedoms, reviewed
-from phosa.fitting.solver import descend_together
+from phosa.fitting.solver import State, descend_together
 from phosa.losses.layout import Freedom, Layout
 
 Step: TypeAlias = tuple[float, Layout, Mapping[str, float]]  # progress, the layout so far, its losses
 
 _STEPS: Final = 25
+
+
+def _freedom(layout: Layout) -> dict[str, Freedom]:
+    return dict.fromkeys(layout.posed, Freedom.SIZE) | freedoms(layout, layout.things(), layout.links)
+
+
+def whole_losses(layout: Layout) -> Mapping[str, float]:
+    """Of every instance, whichever of them the last fit moved."""
+    return State(replace(layout, freedom=_freedom(layout))).losses
 
 
 def _groups(layout: Layout, names: Collection[str], join_overlaps: bool) -> list[Layout]:
@@ -22,8 +31,7 @@ def _groups(layout: Layout, names: Collection[str], join_overlaps: bool) -> list
     for link in layout.links:
         sets.merge(link.person, link.object)
     moving = {other for name in names for other in sets.subset(name)}
-    every = dict.fromkeys(layout.posed, Freedom.SIZE) | freedoms(layout, layout.things(), layout.links)
-    freedom = {name: each for name, each in every.items() if name in moving}
+    freedom = {name: each for name, each in _freedom(layout).items() if name in moving}
     if join_overlaps:
         for first, second in replace(layout, freedom=freedom).overlapping():
             if first.id in moving and second.id in moving:

@@ -25,6 +25,7 @@ DEPTH_RATIO: Final = 1.8
 _WORTH, _WORTH_HIDDEN = 10.0, 4.0
 
 _HIDDEN_END: Final = 0.3  # how far an object may go on behind its user, as a share of its mask
+_PIN_WORTH: Final = 50.0
 _WIDEST_GAP_M: Final = 0.1
 _ANY_TOUCH: Final = tuple(
     PartPair(WHOLE_SURFACE, body_part) for body_part in ("left_palm", "right_palm", "left_foot", "right_foot", "seat")
@@ -48,6 +49,8 @@ def near_m(person: Posed, body_part: str) -> float:
 
 
 def worth(layout: Layout, link: Link) -> float:
+    if link.pin:
+        return _PIN_WORTH
     return link.pair.worth * _between(_WORTH_HIDDEN, _WORTH, layout.posed[link.person], link.pair.body_part)
 
 
@@ -80,10 +83,16 @@ def possible_links(layout: Layout, thing: Posed, rig: Rig) -> list[Link]:
     ]
 
 
+def guiding_links(layout: Layout, thing: Posed, rig: Rig) -> list[Link]:
+    """What should steer the choice of an object's pose: the user's pins to its parts, and the possible links."""
+    pinned = [link for link in layout.links if link.pin and link.object == thing.id and link.pair.part in rig.parts]
+    return pinned + possible_links(layout, thing, rig)
+
+
 def within_reach(layout: Layout, thing: Posed) -> bool:
     """Whether any pose of the object could meet anyone: some body part of its pairs is near its mask."""
     box, camera = thing.instance.observation.mask.box, thing.camera
-    for link in possible_links(layout, thing, thing.rig):
+    for link in guiding_links(layout, thing, thing.rig):
         person = layout.posed[link.person]
         point_m = person.part_m(link.pair.body_part).mean(axis=0)
         reach_px = near_m(person, link.pair.body_part) * camera.fx / max(point_m[2], NEAR_PLANE_M)
@@ -97,7 +106,7 @@ def within_reach(layout: Layout, thing: Posed) -> bool:
 
 
 def sightings(layout: Layout, thing: Posed) -> Iterator[Sighting]:
-    for link in possible_links(layout, thing, thing.rig):
+    for link in guiding_links(layout, thing, thing.rig):
         person = layout.posed[link.person]
         body_m, part_m = person.part_m(link.pair.body_part).mean(axis=0), thing.part_m(link.pair.part)
         ratios = max(body_m[2], NEAR_PLANE_M) / np.maximum(part_m[:, 2], NEAR_PLANE_M)
@@ -172,8 +181,10 @@ def with_pins(layout: Layout, pins: Iterable[Pin]) -> Layout:
     pinned = []
     for pin in pins:
         if (person := layout.posed.get(pin.person)) and (thing := layout.posed.get(pin.object)):
-            pair = PartPair(thing.rig.part_at(pin.object_point_m), person.rig.part_at(pin.body_point_m))
-            pinned.append(Link(pin.person, pin.object, pair, pin))
+            part, body_part = thing.rig.part_at(pin.object_point_m), person.rig.part_at(pin.body_point_m)
+            # Whoever is pinned to a saddle by their seat rides, just as if the fit had seen it.
+            usual = (each for each in layout.category(thing).pairs if (each.part, each.body_part) == (part, body_part))
+            pinned.append(Link(pin.person, pin.object, next(usual, PartPair(part, body_part)), pin))
     taken = {(link.person, link.pair.body_part) for link in pinned}
     assumed = (link for link in layout.links if not link.pin and (link.person, link.pair.body_part) not in taken)
     return replace(layout, links=(*assumed, *pinned))

@@ -7,7 +7,7 @@ from typing import Final
 import numpy as np
 
 from phosa.fitting import people
-from phosa.fitting.arrangement import Step, settle
+from phosa.fitting.arrangement import Step, settle, whole_losses
 from phosa.fitting.gravity import estimate_up
 from phosa.fitting.links import recalled_links, with_pins
 from phosa.fitting.objects import PoseSearch
@@ -67,6 +67,8 @@ class Fit:
                 yield Snapshot(stage, 0.0, self._summary())
                 for progress, self._layout, losses in steps():
                     yield Snapshot(stage, progress, self._summary(), losses)
+        if self._layout.recipe.arranges:
+            losses = whole_losses(self._layout)
         scene = assessed(self._layout, replace(self._summary(), todo={}))
         yield Snapshot(Stage.DONE, 1.0, replace(scene, ground=ground_under(self._layout, scene)), losses)
 

@@ -9,10 +9,10 @@ import numpy as np
 from phosa.fitting.links import (
     DEPTH_RATIO,
     freedoms,
+    guiding_links,
     link_cost,
     near_m,
     neighbours,
-    possible_links,
     reviewed,
     sightings,
     supported,
@@ -67,7 +67,7 @@ def _turn_error_rad(pair: PartPair) -> float:
 
 def _magnets(layout: Layout, thing: Posed, rig: Rig) -> Magnets:
     rows = []
-    for link in possible_links(layout, thing, rig):
+    for link in guiding_links(layout, thing, rig):
         person, pair = layout.posed[link.person], link.pair
         point_m, part_m = person.part_m(pair.body_part).mean(axis=0), rig.part_points[pair.part].vertices_m
         slacks = (
@@ -108,7 +108,8 @@ def _sketch(layout: Layout, candidate: Candidate) -> Trial:
 def _tried(layout: Layout, trial: Trial) -> tuple[float, Layout]:
     """What the trial adds to the cost once solved, less the worth of its links; and the layout that it leads to."""
     thing = trial.thing
-    links = (*trial.links, *(link for link in layout.links if link.object == thing.id))
+    assumed = tuple(link for link in trial.links if not link.pin)
+    links = (*assumed, *(link for link in layout.links if link.object == thing.id))
     freedom = freedoms(layout, [thing], links)
     users = {name: each for name, each in freedom.items() if name != thing.id}
     people = {name: layout.posed[name] for name in (*(each.id for each in neighbours(layout, thing)), *users)}
@@ -120,8 +121,8 @@ def _tried(layout: Layout, trial: Trial) -> tuple[float, Layout]:
         start = solve(replace(start, recipe=recipe.without(["collision"])), _APPROACH_STEPS).layout
     tried = solve(replace(start, recipe=recipe), _TRIAL_STEPS)
     # A link that did not close will be dropped, so it costs no more than it is worth.
-    credit = sum(max(worth(layout, link), link_cost(tried.layout, link)) for link in trial.links)
-    outcome = replace(layout.with_posed(tried.layout.free()), links=layout.links + trial.links)
+    credit = sum(max(worth(layout, link), link_cost(tried.layout, link)) for link in assumed)
+    outcome = replace(layout.with_posed(tried.layout.free()), links=layout.links + assumed)
     return tried.cost - without.cost - credit, outcome
 
 
@@ -141,6 +142,7 @@ def relink(layout: Layout, thing: Posed, search: PoseSearch | None) -> Iterator[
 
     Staying as it is, used by nobody, is always among the choices.
     """
+    before = set(layout.links)
     layout = best = layout.unlinked(thing.id)
     if layout.recipe.contact == "centres":
         best = reviewed(layout, [thing.id])
@@ -149,6 +151,8 @@ def relink(layout: Layout, thing: Posed, search: PoseSearch | None) -> Iterator[
         for trial in trials:
             yield best
             cost, outcome = _tried(layout, trial)
+            # A correction should not undo a contact over a near tie.
+            cost -= sum(worth(layout, link) for link in trial.links if link in before and not link.pin)
             if cost < least:
                 best, least = outcome, cost
     yield best

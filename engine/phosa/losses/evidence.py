@@ -14,6 +14,7 @@ from phosa.model.observation import PERSON, Observation
 
 _FIELD_CELLS: Final = 192  # along the longer side
 _FIELD_MARGIN: Final = 0.25  # of the mask's longer side
+_BACKDROP_SHARE: Final = 0.8
 _EDGE_SAMPLES: Final = 100
 _ORDER_SAMPLES: Final = 20  # along each side
 
@@ -68,12 +69,17 @@ class Evidence:
             self._masks[observation] = filled
         return self._masks[observation]
 
+    def _is_backdrop(self, observation: Observation) -> bool:
+        """A thing that fills the photo, such as the train that it was taken in, is behind the rest."""
+        photo_px = self.camera.width * self.camera.height
+        return observation.category != PERSON and observation.mask.box.area > _BACKDROP_SHARE * photo_px
+
     def visibility(self, observation: Observation, window: Box, columns: int, rows: int) -> Visibility:
         points_px = window.cell_centres(columns, rows)
         mask = self._mask(observation).on_grid(window, columns, rows)
         others = np.zeros_like(mask)
         for other in self._observations:
-            if other is not observation and other.mask.box.intersection(window).area:
+            if other is not observation and not self._is_backdrop(other) and other.mask.box.intersection(window).area:
                 others |= other.mask.on_grid(window, columns, rows)
         # Neighbouring masks leave slivers between them that belong to neither.
         others = ndimage.binary_dilation(others, iterations=max(1, round(columns / 128)))

@@ -20,6 +20,7 @@ _COARSE_WEIGHT: Final = 0.3
 _SURFACE_GAP_M: Final = 0.02
 _OFF_MIDDLE_M: Final = 0.04
 _LEG_CLEARANCE_M: Final = 0.08
+_DEPTH_DISCOUNT, _SPOT_M, _MOST_FACES = 0.3, 0.2, 200
 _TOUCHING_SHARE: Final = 0.3  # of a body part's points
 # Sliding along a surface costs nothing, but a step should not count on the surface going on for ever.
 _SLIDING_STIFFNESS: Final = 0.3
@@ -69,12 +70,21 @@ def _between_centres(layout: Layout, link: Link) -> Iterator[Rows]:
 def meeting_points(layout: Layout, link: Link) -> tuple[Anchors, Anchors]:
     """The middle of the side of the body's part that faces the object's, and the closest point to it there."""
     person, thing = layout.posed[link.person], layout.posed[link.object]
-    body_m, part_m = person.part_m(link.pair.body_part), thing.part_m(link.pair.part)
-    nearness = np.linalg.norm(body_m[:, None] - part_m, axis=-1).min(axis=1).argsort()
+    body_m, surface = person.part_m(link.pair.body_part), thing.rig.part_surfaces[link.pair.part]
+    middle_m, surface_m = body_m.mean(axis=0), thing.points_m(surface)
+    # Of two grips, the hand is on the one that the photo shows it on, even if its guessed depth is nearer the other's.
+    offsets_m = surface_m - middle_m
+    along_sight_m = offsets_m @ middle_m / np.linalg.norm(middle_m)
+    spot_m = surface_m[((offsets_m**2).sum(axis=1) - (1 - _DEPTH_DISCOUNT**2) * along_sight_m**2).argmin()]
+    faces = surface.faces[
+        (np.linalg.norm(surface_m - spot_m, axis=1) < _SPOT_M * person.instance.scale)[surface.faces].any(axis=1)
+    ]
+
+    nearness = closest(body_m, surface_m, faces[:: -(-len(faces) // _MOST_FACES)]).distances_m.argsort()
     touching = nearness[: int(np.ceil(_TOUCHING_SHARE * len(body_m)))]
     on_body = Anchors.at_middle(person, person.rig.part_points[link.pair.body_part], touching)
-    surface = thing.rig.part_surfaces[link.pair.part]
-    return on_body, Anchors.at_hits(thing, surface, closest(on_body.values, thing.points_m(surface), surface.faces))
+    hits = closest(on_body.values, surface_m, faces)
+    return on_body, Anchors(thing, surface, faces[hits.faces], hits.weights)
 
 
 def _between_surfaces(layout: Layout, link: Link) -> Iterator[Rows]:
@@ -83,7 +93,10 @@ def _between_surfaces(layout: Layout, link: Link) -> Iterator[Rows]:
     across = np.outer(gap_m, gap_m) / (gap_m @ gap_m + 1e-12)
     per_m = (across + _SLIDING_STIFFNESS * (np.eye(3) - across)) / _SURFACE_GAP_M
     yield Rows(gap_residuals, (on_body, on_object, log_scale_of(on_body.owner)), (per_m,), 1.0, LINEAR)
-    person, thing, pair = on_body.owner, on_object.owner, link.pair
+
+
+def _attitude(layout: Layout, link: Link) -> Iterator[Rows]:
+    person, thing, pair = layout.posed[link.person], layout.posed[link.object], link.pair
     if pair.aligns:
         axes = (*axis_of(person, pair.aligned_axis), *axis_of(thing, pair.aligned_axis))
         yield Rows(alignment_residuals, axes, (np.radians(pair.spread_deg),), 1.0, LINEAR)
@@ -95,3 +108,5 @@ def rows(layout: Layout) -> Iterator[Rows]:
     for link in layout.free_links():
         if not link.pin:
             yield from (_between_centres if layout.recipe.contact == "centres" else _between_surfaces)(layout, link)
+        if layout.recipe.contact == "surfaces":
+            yield from _attitude(layout, link)

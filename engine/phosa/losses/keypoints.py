@@ -9,7 +9,7 @@ from torch import Tensor
 
 from phosa.losses.layout import Freedom, Layout
 from phosa.losses.posed import Posed
-from phosa.losses.rows import Anchors, Penalty, Rows, direction_residuals, project_px
+from phosa.losses.rows import Anchors, Penalty, Rows, direction_residuals, log_scale_of, project_px
 from phosa.model.camera import Camera
 from phosa.model.observation import LANDMARKS, Observation, left_and_right
 
@@ -21,6 +21,7 @@ _WORTH: Final = np.array([0.4 if name.endswith(_CLUSTERED) else 1.0 for name in 
 _MISPLACED: Final = Penalty(power=0.5, knee=2.0)
 _PLACED_WORTH: Final = 25.0
 _PUSHED_ERROR_M: Final = 0.005
+_PUSHED: Final = Penalty(power=1.0, knee=2.0)  # a push past the limb's reach must not wrench the whole body
 
 _ACROSS: Final = (("hip", 0.15), ("shoulder", 0.15), ("ear", 0.3))
 _ALONG: Final = (
@@ -43,9 +44,9 @@ def reprojection_residuals(
 
 
 def depth_residuals(
-    points_m: Float[Tensor, "n 3"], hips_m: Float[Tensor, "n 3"], wanted_m: Tensor
+    points_m: Float[Tensor, "n 3"], hips_m: Float[Tensor, "n 3"], log_scale: Tensor, wanted_m: Tensor
 ) -> Float[Tensor, "n 1"]:
-    return ((points_m - hips_m)[:, 2:] - wanted_m) / _PUSHED_ERROR_M
+    return ((points_m - hips_m)[:, 2:] / log_scale.exp() - wanted_m) / _PUSHED_ERROR_M
 
 
 def camera_from_sight(camera: Camera, observation: Observation) -> Float[np.ndarray, "3 3"]:
@@ -62,7 +63,8 @@ def _pushed_rows(posed: Posed, points: Anchors) -> Rows:
     hips = Anchors(
         posed, points.mesh, np.tile(left_and_right("hip"), (len(depths_m), 1)), np.full((len(depths_m), 2), 0.5)
     )
-    return Rows(depth_residuals, (pushed, hips), (posed.instance.scale * np.array([*depths_m.values()])[:, None],))
+    inputs = pushed, hips, log_scale_of(posed, len(depths_m))
+    return Rows(depth_residuals, inputs, (np.array([*depths_m.values()])[:, None],), 1.0, _PUSHED)
 
 
 def rows(layout: Layout) -> Iterator[Rows]:

@@ -45,6 +45,12 @@ def _no_longer_waiting(scene: Scene, name: str) -> Scene:
 
 def without(scene: Scene, name: str) -> Scene:
     _require_unlocked(scene, name)
+    gone = scene.observation(name).mask.box
+    # What it hid is now taken to be background.
+    behind = (
+        each.id for each in scene.instances if not each.is_person and each.observation.mask.box.intersection(gone).area
+    )
+    scene = scene.needing(Redo.REFINE, *behind)
     return replace(
         _no_longer_waiting(scene.unfitted(name), name),
         pins=tuple(each for each in scene.pins if name not in (each.person, each.object)),
@@ -110,16 +116,14 @@ def resized(scene: Scene, name: str, size_m: float) -> Scene:
     return changed(scene, instance.grown(factor).holding(size=True), Redo.SETTLE)
 
 
-def exchanged(scene: Scene, chosen: Instance, heading: bool) -> Scene:
+def exchanged(scene: Scene, chosen: Instance, heading: bool, redo: Redo) -> Scene:
     before = scene.instance(chosen.id)
     chosen = chosen.grown(before.size_m / chosen.size_m) if before.holds.size else chosen
     holds = replace(before.holds, exemplar=True, heading=heading, place=False)
     # The old contacts may name parts that this exemplar lacks.
     contacts = tuple(each for each in scene.contacts if each.object != chosen.id)
     scene = replace(scene, contacts=contacts).needing(Redo.SETTLE, *scene.in_contact_with(chosen.id))
-    return changed(
-        scene, replace(chosen, observation=before.observation, holds=holds), Redo.RELINK if heading else Redo.SEARCH
-    )
+    return changed(scene, replace(chosen, observation=before.observation, holds=holds), redo)
 
 
 def reshaped(scene: Scene, name: str, shape: Shape, hold_size: bool) -> Scene:
@@ -130,7 +134,9 @@ def reshaped(scene: Scene, name: str, shape: Shape, hold_size: bool) -> Scene:
     if any(each.id == name for each in scene.instances):
         before = scene.instance(name)
         chosen = replace(facing_camera, rotation=before.rotation, translation_m=before.translation_m)
-        scene = exchanged(scene.with_instance(before.holding(size=before.holds.size and not hold_size)), chosen, False)
+        scene = exchanged(
+            scene.with_instance(before.holding(size=before.holds.size and not hold_size)), chosen, False, Redo.SEARCH
+        )
     else:
         box = observation.mask.box
         depth_m = facing_camera.size_m * max(camera.fx / box.longer_side, 1.0)
@@ -154,7 +160,9 @@ def taught(scene: Scene, category: Category, shapes: Sequence[Shape]) -> Scene:
         instance = instance if instance.holds.fixes_size else instance.grown(growth)
         scene = scene.with_instance(replace(instance, shape=by_name.get(instance.shape.name, instance.shape)))
     names = {each.id for each in affected}
-    scene = scene.needing(Redo.RELINK, *names, *(each.object for each in scene.contacts if each.person in names))
+    stands_anew = scene.categories.get(category.name, category).upright != category.upright
+    scene = scene.needing(Redo.SEARCH if stands_anew else Redo.RELINK, *names)
+    scene = scene.needing(Redo.RELINK, *(each.object for each in scene.contacts if each.person in names))
     scene = scene.needing(Redo.SETTLE, *(each.person for each in scene.contacts if each.object in names))
     # The old contacts may name parts that are gone.
     contacts = tuple(each for each in scene.contacts if not names & {each.person, each.object})

@@ -16,6 +16,7 @@ from phosa.model.mask import Mask
 from phosa.model.observation import Landmarks, Observation, new_id
 from phosa.model.scene import Instance, Redo, Scene
 from phosa.model.shape import Shape
+from phosa.model.using import usual_pin
 
 
 @dataclass(frozen=True)
@@ -108,7 +109,7 @@ class Release:
 
 @dataclass(frozen=True)
 class ChooseExemplar:
-    """Another exemplar for the object of the same id. The fit looks for its best pose."""
+    """Another exemplar for the object of the same id. The fit looks for its best pose that faces the same way."""
 
     instance: Instance
 
@@ -154,6 +155,14 @@ class SetPin:
 
 
 @dataclass(frozen=True)
+class Use:
+    """The person rides, sits on or holds the object: a pin between the parts that its category values most."""
+
+    person: str
+    object: str
+
+
+@dataclass(frozen=True)
 class SetRefusal:
     refusal: Refusal
     on: bool = True
@@ -173,7 +182,7 @@ class Restart:
 
 Edit: TypeAlias = (
     Add | Delete | SetHidden | SetCategory | SetMask | SetLandmarks | PushLimb | TurnJoint | Place | SetSize | SetLocked
-    | Release | ChooseExemplar | ChoosePose | UseShape | UseLibrary | TurnAround | SetFocal | SetPin | SetRefusal
+    | Release | ChooseExemplar | ChoosePose | UseShape | UseLibrary | TurnAround | SetFocal | SetPin | Use | SetRefusal
     | Refit | Restart
 )  # fmt: skip
 
@@ -208,9 +217,10 @@ def apply(scene: Scene, edit: Edit) -> Scene:
         case Release(name):
             return editing.changed(scene, replace(scene.instance(name), holds=Holds()), Redo.REFINE)
         case ChooseExemplar(instance):
-            return editing.exchanged(scene, instance, heading=False)
+            turned = replace(instance, rotation=scene.instance(instance.id).rotation)
+            return editing.exchanged(scene, turned, heading=True, redo=Redo.SEARCH)
         case ChoosePose(instance):
-            return editing.exchanged(scene, instance, heading=True)
+            return editing.exchanged(scene, instance, heading=True, redo=Redo.RELINK)
         case UseShape(name, shape, hold_size):
             return editing.reshaped(scene, name, shape, hold_size)
         case UseLibrary(category, shapes):
@@ -224,10 +234,12 @@ def apply(scene: Scene, edit: Edit) -> Scene:
             pins = (*(each for each in scene.pins if each != pin), *(pin,) * on)
             contacts = tuple(each for each in scene.contacts if each.pin != pin)
             return replace(scene, pins=pins, contacts=contacts).needing(Redo.SETTLE, pin.person, pin.object)
+        case Use(person, thing):
+            return apply(scene, SetPin(usual_pin(scene, person, thing))).needing(Redo.RELINK, thing)
         case SetRefusal(refusal, True):
             contacts = tuple(each for each in scene.contacts if each.pin or each.refusal != refusal)
             scene = replace(scene, refusals=scene.refusals | {refusal}, contacts=contacts)
-            return scene.needing(Redo.SETTLE, refusal.person, refusal.object)
+            return scene.needing(Redo.REFINE, refusal.person, refusal.object)
         case SetRefusal(refusal):
             return replace(scene, refusals=scene.refusals - {refusal}).needing(Redo.RELINK, refusal.object)
         case Refit(redo):
