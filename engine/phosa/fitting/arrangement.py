@@ -4,16 +4,19 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from typing import Final, TypeAlias
 
+import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
 
 from phosa.fitting.gravity import estimate_up
 from phosa.fitting.links import freedoms, reviewed
 from phosa.fitting.solver import State, descend_together
 from phosa.losses.layout import Freedom, Layout
+from phosa.losses.pins import pinned_points
 
 Step: TypeAlias = tuple[float, Layout, Mapping[str, float]]  # progress, the layout so far, its losses
 
 _STEPS: Final = 25
+_OPEN_PIN_M: Final = 0.05
 
 
 def _freedom(layout: Layout) -> dict[str, Freedom]:
@@ -43,11 +46,22 @@ def _groups(layout: Layout, names: Collection[str], join_overlaps: bool) -> list
     ]
 
 
+def _has_open_pin(layout: Layout) -> bool:
+    ends = (pinned_points(layout, link.pin) for link in layout.free_links() if link.pin)
+    return any(np.linalg.norm(first.values - second.values) > _OPEN_PIN_M for first, second in ends)
+
+
 def settle(layout: Layout, names: Collection[str], levels: bool) -> Iterator[Step]:
     """Moves the named instances and whatever is linked to them. If it `levels`, it revises which way is up too.
 
     First each object is solved with its users, the rest standing still; then all that overlap, together.
     """
+    # Parts must be free to pass through each other on their way to a new pin.
+    passing = replace(layout, recipe=layout.recipe.without(["collision"]))
+    pinned = [group for group in _groups(passing, names, join_overlaps=False) if _has_open_pin(group)]
+    for _, moved, losses in descend_together(layout, pinned, _STEPS // 2):
+        layout = moved
+        yield 0.0, layout, losses
     linked = [group for group in _groups(layout, names, join_overlaps=False) if len(group.freedom) > 1]
     for progress, moved, losses in descend_together(layout, linked, _STEPS):
         layout = moved

@@ -27,8 +27,9 @@ _WORTH, _WORTH_HIDDEN = 10.0, 4.0
 _HIDDEN_END: Final = 0.3  # how far an object may go on behind its user, as a share of its mask
 _PIN_WORTH: Final = 50.0
 _WIDEST_GAP_M: Final = 0.1
-_ANY_TOUCH: Final = tuple(
-    PartPair(WHOLE_SURFACE, body_part) for body_part in ("left_palm", "right_palm", "left_foot", "right_foot", "seat")
+_ANY_TOUCH: Final = (
+    *(PartPair(WHOLE_SURFACE, body_part) for body_part in ("left_palm", "right_palm", "left_foot", "right_foot")),
+    PartPair(WHOLE_SURFACE, "seat", worth=2.0),
 )
 
 

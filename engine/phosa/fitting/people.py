@@ -13,6 +13,7 @@ from phosa.losses.keypoints import camera_from_sight
 from phosa.losses.layout import Freedom, Layout
 from phosa.losses.posed import Posed
 from phosa.model.camera import Camera
+from phosa.model.corrections import Holds
 from phosa.model.observation import Landmarks, Observation, left_and_right
 from phosa.model.recipe import Recipe
 from phosa.model.scene import Instance
@@ -67,6 +68,15 @@ def _over_landmarks(instance: Instance, camera: Camera, seen: Landmarks) -> Pose
     )
     depth_m = max(own_spread_m / max(spread, 1 / camera.fx), _NEAREST_M)
     return Posed(replace(instance, translation_m=depth_m * middle_ray - own_middle_m), camera)
+
+
+def seated_on(person: Posed, thing: Posed) -> Posed:
+    """Where they are, but facing the object's way with their legs bent: a start that no wrong guess of theirs taints."""
+    instance = person.instance
+    if instance.holds != Holds(size=instance.holds.size):
+        return person
+    angles_rad = _in_stance(instance.shape.skeleton, _STANCES[1])
+    return Posed(replace(instance, rotation=thing.instance.rotation, angles_rad=angles_rad), person.camera)
 
 
 def alone(layout: Layout, person: Posed, recipe: Recipe, freedom: Freedom) -> Layout:

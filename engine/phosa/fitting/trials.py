@@ -20,6 +20,7 @@ from phosa.fitting.links import (
     worth,
 )
 from phosa.fitting.objects import Candidate, PoseSearch
+from phosa.fitting.people import seated_on
 from phosa.fitting.solver import State, solve
 from phosa.kernels.pose_search import NO_MAGNETS, Magnets
 from phosa.losses.layout import Layout, Link
@@ -117,8 +118,12 @@ def _tried(layout: Layout, trial: Trial) -> tuple[float, Layout]:
     recipe = layout.recipe.without(["ground"])
     without = State(replace(layout, recipe=recipe, posed=people, freedom=users, links=()))
     start = replace(layout, posed={**people, thing.id: thing}, freedom=freedom, links=links)
+    start = start.with_posed(
+        seated_on(people[each.person], thing) for each in links if each.pin and each.pair.aligns == "left"
+    )
     if links:  # Parts must be free to pass through each other on the way to their places.
-        start = solve(replace(start, recipe=recipe.without(["collision"])), _APPROACH_STEPS).layout
+        steps = _APPROACH_STEPS if len(links) == len(assumed) else 4 * _APPROACH_STEPS  # a pin may be far from closed
+        start = solve(replace(start, recipe=recipe.without(["collision"])), steps).layout
     tried = solve(replace(start, recipe=recipe), _TRIAL_STEPS)
     # A link that did not close will be dropped, so it costs no more than it is worth.
     credit = sum(max(worth(layout, link), link_cost(tried.layout, link)) for link in assumed)
@@ -144,10 +149,11 @@ def relink(layout: Layout, thing: Posed, search: PoseSearch | None) -> Iterator[
     """
     before = set(layout.links)
     layout = best = layout.unlinked(thing.id)
+    pinned = any(link.object == thing.id for link in layout.links)
     if layout.recipe.contact == "centres":
         best = reviewed(layout, [thing.id])
-    elif "interaction" in layout.recipe.weights and (trials := _trials(layout, thing, search)):
-        least, _ = _tried(layout, Trial(thing, (), 0.0))
+    elif "interaction" in layout.recipe.weights and ((trials := _trials(layout, thing, search)) or pinned):
+        least, best = _tried(layout, Trial(thing, (), 0.0))
         for trial in trials:
             yield best
             cost, outcome = _tried(layout, trial)

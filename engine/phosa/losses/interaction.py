@@ -1,6 +1,7 @@
 """The interaction term: the paper's pull between centres (equations 6 and 7), or ours between surfaces."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Final
 
 import numpy as np
@@ -21,6 +22,7 @@ _SURFACE_GAP_M: Final = 0.02
 _OFF_MIDDLE_M: Final = 0.04
 _LEG_CLEARANCE_M: Final = 0.08
 _DEPTH_DISCOUNT, _SPOT_M, _MOST_FACES = 0.3, 0.2, 200
+_PINNED_ATTITUDE: Final = 3.0  # the user has said that they ride, so no guess of the network should outweigh it
 _TOUCHING_SHARE: Final = 0.3  # of a body part's points
 # Sliding along a surface costs nothing, but a step should not count on the surface going on for ever.
 _SLIDING_STIFFNESS: Final = 0.3
@@ -97,11 +99,12 @@ def _between_surfaces(layout: Layout, link: Link) -> Iterator[Rows]:
 
 def _attitude(layout: Layout, link: Link) -> Iterator[Rows]:
     person, thing, pair = layout.posed[link.person], layout.posed[link.object], link.pair
+    weight = _PINNED_ATTITUDE if link.pin else 1.0
     if pair.aligns:
         axes = (*axis_of(person, pair.aligned_axis), *axis_of(thing, pair.aligned_axis))
-        yield Rows(alignment_residuals, axes, (np.radians(pair.spread_deg),), 1.0, LINEAR)
+        yield Rows(alignment_residuals, axes, (np.radians(pair.spread_deg),), weight, LINEAR)
     if pair.astride:
-        yield _astride(person, thing)
+        yield replace(_astride(person, thing), weights=weight)
 
 
 def rows(layout: Layout) -> Iterator[Rows]:

@@ -235,6 +235,8 @@ def apply(scene: Scene, edit: Edit) -> Scene:
             contacts = tuple(each for each in scene.contacts if each.pin != pin)
             return replace(scene, pins=pins, contacts=contacts).needing(Redo.SETTLE, pin.person, pin.object)
         case Use(person, thing):
+            # The pin is a point of this exemplar.
+            scene = scene.with_instance(scene.instance(thing).holding(exemplar=True))
             return apply(scene, SetPin(usual_pin(scene, person, thing))).needing(Redo.RELINK, thing)
         case SetRefusal(refusal, True):
             contacts = tuple(each for each in scene.contacts if each.pin or each.refusal != refusal)
