@@ -71,7 +71,7 @@ def _over_landmarks(instance: Instance, camera: Camera, seen: Landmarks) -> Pose
 
 
 def seated_on(person: Posed, thing: Posed) -> Posed:
-    """Where they are, but facing the object's way with their legs bent: a start that no wrong guess of theirs taints."""
+    """Where they are, but facing the object's way with their legs bent: a start free of any wrong guess."""
     instance = person.instance
     if instance.holds != Holds(size=instance.holds.size):
         return person
