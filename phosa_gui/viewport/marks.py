@@ -139,6 +139,8 @@ def _outline(mask: Mask) -> QPainterPath:
         cell_px = np.array([box.width / columns, box.height / rows])
         path = _outlines[mask] = QPainterPath()
         for line in contourpy.contour_generator(z=np.pad(mask.on_grid(box, columns, rows), 1)).lines(0.5):
-            points_px = (np.asarray(line) - 0.5) * cell_px + (box.x, box.y)
+            points = np.asarray(line)
+            bends = np.diff(points, 2, axis=0).any(axis=1)  # the points along a straight run add only time
+            points_px = (points[np.r_[True, bends, True]] - 0.5) * cell_px + (box.x, box.y)
             path.addPolygon(QPolygonF([QPointF(x, y) for x, y in points_px.tolist()]))
     return _outlines[mask]

@@ -9,12 +9,15 @@ from PySide6.QtGui import QImage
 from phosa.model.photo import Photo
 
 _SMALLEST_SIDE_PX: Final = 256
+_STRIP_ROWS: Final = 256  # Pillow keeps the GIL while it copies an array, so a whole photo would stall the window
 
 
 class Pyramid:
     def __init__(self, photo: Photo) -> None:
         self._levels = [np.ascontiguousarray(photo.pixels)]
-        image = Image.fromarray(photo.pixels)
+        image = Image.new("RGB", (photo.width, photo.height), None)
+        for top in range(0, photo.height, _STRIP_ROWS):
+            image.paste(Image.fromarray(photo.pixels[top : top + _STRIP_ROWS]), (0, top))
         while max(image.size) >= 2 * _SMALLEST_SIDE_PX:
             image = image.resize((max(image.width // 2, 1), max(image.height // 2, 1)), Image.Resampling.BOX)
             self._levels.append(np.asarray(image))

@@ -18,6 +18,7 @@ from phosa_gui.viewport.lens import Look, Sight
 from phosa_gui.viewport.surfaces import Actors, Surfaces
 
 _FINE_SAMPLES: Final = 4
+_SMOOTHED_FACES: Final = 100_000  # about a dozen instances
 
 
 class _Half:
@@ -58,6 +59,8 @@ class SceneRenderer:
         camera.view_angle = 2 * math.degrees(math.atan(viewpoint.tan_half_view))
         camera.clipping_range = (viewpoint.near_m, viewpoint.distance_m * 10 + 200)
         # Smoothing edges triples the cost in software, and a dense screen has little need of it.
-        smooth = look.fine and self.canvas.devicePixelRatioF() < 2
+        # For a crowd it would stall the window.
+        faces = max(sum(len(each.shape.display.faces) for each in sight.scene.instances) for sight in sights)
+        smooth = look.fine and self.canvas.devicePixelRatioF() < 2 and faces <= _SMOOTHED_FACES
         self.canvas.GetRenderWindow().SetMultiSamples(_FINE_SAMPLES if smooth else 0)
         self.canvas.render()

@@ -139,7 +139,7 @@ class Actors:
 
     def __init__(self, renderer: vtkRenderer) -> None:
         self._renderer = renderer
-        self._actors: dict[Surface, vtkActor] = {}
+        self._actors: dict[tuple[Surface, bool], vtkActor] = {}  # one a mesh, or each swap would upload it again
         renderer.RemoveAllLights()
         for direction, strength in _LIGHTS:
             light = vtkLight()
@@ -157,20 +157,25 @@ class Actors:
         parts: Mapping[str, PartColours] | None = None,
     ) -> None:
         """A draft of a crowd spends its faces on the selection, and on whatever is largest in the photo."""
-        for gone in self._actors.keys() - set(surfaces.values()):
+        for gone in [key for key in self._actors if key[0] not in surfaces.values()]:
             self._renderer.RemoveActor(self._actors.pop(gone))
         faces = 0
         for name in sorted(
             surfaces, key=lambda each: (each != selection, -surfaces[each].instance.observation.mask.box.area)
         ):
             surface = surfaces[name]
-            if surface not in self._actors:
-                self._actors[surface] = add_actor(self._renderer, pv.PolyData(), lit=True)
-            actor, faces = self._actors[surface], faces + len(surface.instance.shape.display.faces)
+            faces += len(surface.instance.shape.display.faces)
+            rough = draft and faces > _DRAFT_FACES
+            data = surface.proxy if rough else surface.display
+            if (surface, rough) not in self._actors:
+                self._actors[surface, rough] = add_actor(self._renderer, data, lit=True)
+            if other := self._actors.get((surface, not rough)):
+                other.VisibilityOff()
+            actor = self._actors[surface, rough]
+            actor.VisibilityOn()
             if parts is not None:
                 surface.paint(parts[name])
             mapper = actor.GetMapper()
-            mapper.SetInputDataObject(surface.proxy if draft and faces > _DRAFT_FACES else surface.display)
             mapper.SetScalarModeToUsePointFieldData()
             mapper.SelectColorArray("colours" if parts is None else "parts")
             place(actor, from_camera @ surface.camera_from_shape)

@@ -150,6 +150,7 @@ def test_questions_are_answered_during_a_fit_and_dropped_with_their_photo(studio
     assert studio.window.fit.state is State.RUNNING
 
     studio.open(studio.photo_file("network.png"))
+    studio.until(lambda: document.frame)  # the engine has begun on it
     engine.ask(Prepare(document.project.photo), answers.append, answers.append)  # behind that network
     studio.fit()
     assert len(answers) == 2
