@@ -257,3 +257,10 @@ def test_a_partial_refit_reports_the_whole_scenes_losses(library, fitted):
 def test_a_push_past_the_limbs_reach_leaves_the_size_alone(run, fitted):
     scene = run(fitted, edits.PushLimb(SITTER, "left_ankle", -1.0))
     assert scene.instance(SITTER).scale == pytest.approx(fitted.instance(SITTER).scale, abs=0.1)
+
+
+def test_a_second_user_gets_a_place_of_their_own(fitted):
+    twin = replace(fitted.instance(SITTER), observation=fitted.observation(RIDER))
+    scene = edits.apply(edits.apply(fitted.with_instance(twin), edits.Use(SITTER, BENCH)), edits.Use(RIDER, BENCH))
+    first_m, second_m = (np.array(pin.object_point_m) for pin in scene.pins)
+    assert 0.3 < np.linalg.norm(first_m - second_m) < 0.6

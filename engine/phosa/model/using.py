@@ -1,10 +1,15 @@
 """The pin that says a person uses an object, for when the fit did not see it."""
 
+from typing import Final
+
 import numpy as np
+from jaxtyping import Int
 
 from phosa.model.corrections import Pin
 from phosa.model.errors import PhosaError
 from phosa.model.scene import Instance, Scene
+
+_ROOM_M: Final = 0.35  # between two people on one seat
 
 
 def likeliest_partner(scene: Scene, instance: Instance) -> Instance | None:
@@ -19,6 +24,13 @@ def likeliest_partner(scene: Scene, instance: Instance) -> Instance | None:
         and near.iou(each.observation.mask.box)
     ]
     return max(others, key=lambda each: near.iou(each.observation.mask.box), default=None)
+
+
+def _free_of_pins(scene: Scene, thing: Instance, vertices: Int[np.ndarray, "_"]) -> Int[np.ndarray, "_"]:
+    """Those that leave room for whoever is pinned there already, or else the one that leaves most."""
+    taken_m = np.array([pin.object_point_m for pin in scene.pins if pin.object == thing.id]).reshape(-1, 1, 3)
+    room_m = np.linalg.norm(thing.shape.display.vertices_m[vertices] - taken_m, axis=2).min(axis=0, initial=np.inf)
+    return vertices[room_m >= min(_ROOM_M, room_m.max())]
 
 
 def usual_pin(scene: Scene, person_id: str, object_id: str) -> Pin:
@@ -36,6 +48,7 @@ def usual_pin(scene: Scene, person_id: str, object_id: str) -> Pin:
     body_m, choices = person.shape.display.vertices_m, []
     for pair in pairs:
         on_body, on_thing = person.shape.parts[pair.body_part], thing.shape.parts[pair.part]
+        on_thing = _free_of_pins(scene, thing, on_thing)
         middle = on_body[np.linalg.norm(body_m[on_body] - body_m[on_body].mean(axis=0), axis=1).argmin()]
         gaps_px = np.linalg.norm(thing_px[on_thing] - body_px[middle], axis=1)
         point_m = thing.shape.display.vertices_m[on_thing[gaps_px.argmin()]] * (not pair.astride, 1, 1)
