@@ -5,7 +5,7 @@ from typing import Final
 
 import numpy as np
 
-from phosa.kernels.probes import closest, pierce
+from phosa.kernels.probes import closest
 from phosa.losses.collision import penetrations
 from phosa.losses.evidence import Evidence
 from phosa.losses.layout import Freedom, Layout, Link
@@ -58,7 +58,7 @@ def mask_overlap(posed: Posed, evidence: Evidence) -> float:
     window = evidence.field(observation).window
     mask, hidden = evidence.visibility(observation, window, _OVERLAP_CELLS, _OVERLAP_CELLS)
     points_px = window.cell_centres(_OVERLAP_CELLS, _OVERLAP_CELLS)[~hidden]
-    hits, _ = pierce(np.column_stack([points_px, np.zeros(len(points_px))]), posed.projected, posed.proxy.faces)
+    hits = posed.seen_at(points_px)
     covered, wanted = hits.faces >= 0, mask[~hidden]
     # A limb that is not seen may be behind something that has no mask.
     spilled = posed.confidence(posed.proxy)[posed.proxy.faces[hits.faces[covered & ~wanted], 0]].sum()

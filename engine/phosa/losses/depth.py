@@ -4,12 +4,10 @@ import math
 from collections.abc import Iterator
 from typing import Final
 
-import numpy as np
 from jaxtyping import Float
 from torch import Tensor
 from torch.nn.functional import softplus
 
-from phosa.kernels.probes import pierce
 from phosa.losses.layout import Layout
 from phosa.losses.rows import Anchors, Penalty, Rows
 
@@ -30,8 +28,7 @@ def rows(layout: Layout) -> Iterator[Rows]:
             continue
         seen = front.instance.observation, back.instance.observation
         points_px, area_px = layout.evidence.in_front(*seen)
-        points = np.column_stack([points_px, np.zeros(len(points_px))])
-        on_front, on_back = (pierce(points, each.projected, each.proxy.faces)[0] for each in (front, back))
+        on_front, on_back = front.seen_at(points_px), back.seen_at(points_px)
         wrong = (on_front.faces >= 0) & (on_back.distances_m < on_front.distances_m)
         if wrong.any():
             anchors = Anchors.at_hits(front, front.proxy, on_front), Anchors.at_hits(back, back.proxy, on_back)

@@ -11,6 +11,7 @@ from typing import Final
 import numpy as np
 from jaxtyping import Float
 
+from phosa.kernels.probes import Hits, pierce
 from phosa.losses.rig import rig_of
 from phosa.model.camera import Camera
 from phosa.model.mask import Box
@@ -70,6 +71,10 @@ class Posed:
         """The proxy's vertices: x and y in pixels, and depth."""
         points_m = self.points_m(self.proxy)
         return np.column_stack([self.camera.project(points_m), points_m[:, 2]])
+
+    def seen_at(self, points_px: Float[np.ndarray, "n 2"]) -> Hits:
+        """Where the camera's ray through each point first meets the proxy."""
+        return pierce(np.column_stack([points_px, np.zeros(len(points_px))]), self.projected, self.proxy.faces)[0]
 
     @cached_property
     def bounds(self) -> Float[np.ndarray, "2 3"]:

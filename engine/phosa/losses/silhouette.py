@@ -11,7 +11,6 @@ import numpy as np
 from jaxtyping import Float
 from torch import Tensor
 
-from phosa.kernels.probes import pierce
 from phosa.losses.evidence import MaskField
 from phosa.losses.layout import Freedom, Layout
 from phosa.losses.posed import Posed
@@ -39,8 +38,7 @@ class _Outline(NamedTuple):
 
 
 def _covered(posed: Posed, points_px: Float[np.ndarray, "n 2"]) -> np.ndarray:
-    hits, _ = pierce(np.column_stack([points_px, np.zeros(len(points_px))]), posed.projected, posed.proxy.faces)
-    return hits.faces >= 0
+    return posed.seen_at(points_px).faces >= 0
 
 
 def _outline(posed: Posed, spacing_px: float) -> _Outline:
