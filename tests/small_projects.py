@@ -14,7 +14,7 @@ from phosa.model.observation import LANDMARKS, Landmarks, Observation
 from phosa.model.photo import Photo
 from phosa.model.project import Project
 from phosa.model.scene import Collision, Contact, Ground, Instance, Occluder, Omission, Redo, Scene
-from phosa.model.settings import Settings
+from phosa.model.settings import Settings, Size
 from phosa.model.shape import Mesh, Shape, Skeleton
 from phosa.model.texture import Texture
 
@@ -137,6 +137,14 @@ def corrected_project():
         collisions=(Collision("person-1", "bench-1", (0.0, 0.5, 4.25), 0.0625),),
     )
     return replace(project, scene=scene, settings=replace(project.settings, weights=(("interaction", 2.5),)))
+
+
+def full_project():
+    """With the fields that were added after `format_1.phosa` was saved, too."""
+    project = corrected_project()
+    sizes = (Size("bench", 1.5, 0.25),)
+    settings = replace(project.settings, sizes=sizes, segmenter="detectron2", renderer="pytorch3d", body="smpl_male")
+    return replace(project, settings=settings)
 
 
 def posed_person(body, name="person-1"):

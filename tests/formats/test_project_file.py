@@ -17,7 +17,7 @@ from phosa.formats.photo import read_photo
 from phosa.formats.project_file import load_project, save_project
 from phosa.model.errors import PhosaError
 from phosa.model.scene import Instance, Scene
-from small_projects import corrected_project, plain, seen, small_project
+from small_projects import corrected_project, full_project, plain, seen, small_project
 
 
 @pytest.fixture
@@ -51,7 +51,8 @@ def refusal(path):
 
 
 def test_a_project_comes_back_whole(saved):
-    assert plain(load_project(saved)) == plain(corrected_project())
+    save_project(full_project(), saved)
+    assert plain(load_project(saved)) == plain(full_project())
 
 
 def fields_in_use(value, used):
@@ -68,8 +69,8 @@ def fields_in_use(value, used):
 
 
 def test_the_round_trip_leaves_no_field_of_the_model_untried():
-    """A new field fails here until `corrected_project` sets it, and then in the round trip until it is saved."""
-    used = fields_in_use(corrected_project(), defaultdict(bool))
+    """A new field fails here until `full_project` sets it, and then in the round trip until it is saved."""
+    used = fields_in_use(full_project(), defaultdict(bool))
     assert {"Holds.depths_m", "Skeleton.spread_rad", "Pin.object", "Settings.weights"} <= used.keys()
     assert [name for name, in_use in used.items() if not in_use] == []
 

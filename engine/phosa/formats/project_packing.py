@@ -64,6 +64,10 @@ def settings_record(settings: Settings) -> schema.SettingsRecord:
         focal_px=settings.focal_px,
         principal_px=settings.principal_px,
         weights=settings.weights,
+        sizes=settings.sizes,
+        segmenter=settings.segmenter,
+        renderer=settings.renderer,
+        body=settings.body,
     )
 
 

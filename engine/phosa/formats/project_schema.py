@@ -30,6 +30,10 @@ class SettingsRecord(Struct):
     focal_px: float | None
     principal_px: tuple[float, float] | None
     weights: tuple[tuple[str, float], ...]
+    sizes: tuple[tuple[str, float, float], ...] = ()
+    segmenter: Literal["builtin", "detectron2"] = "builtin"
+    renderer: Literal["builtin", "pytorch3d"] = "builtin"
+    body: Name | None = None
 
 
 class Provenance(Struct):

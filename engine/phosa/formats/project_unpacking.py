@@ -19,7 +19,7 @@ from phosa.model.observation import Landmarks, Observation
 from phosa.model.photo import Photo
 from phosa.model.project import Project
 from phosa.model.scene import Collision, Contact, Ground, Instance, Occluder, Omission, Redo, Scene
-from phosa.model.settings import Settings
+from phosa.model.settings import Settings, Size
 
 
 def _photo(manifest: schema.Manifest, content: bytes) -> Photo:
@@ -104,6 +104,10 @@ def unpack(manifest: schema.Manifest, read_entry: Callable[[str], bytes]) -> Pro
             focal_px=chosen.focal_px,
             principal_px=chosen.principal_px,
             weights=chosen.weights,
+            sizes=tuple(Size(*each) for each in chosen.sizes),
+            segmenter=chosen.segmenter,
+            renderer=chosen.renderer,
+            body=chosen.body,
         ),
         losses=manifest.losses,
         seconds=manifest.seconds,
