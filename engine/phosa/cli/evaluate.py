@@ -47,8 +47,8 @@ def coco(
     from phosa.evaluation.coco import by_category, encode_figures, overall, score_folder
     from phosa.evaluation.labels import given_masks, read_labels
     from phosa.evaluation.sheets import write_sheets
+    from phosa.formats.result_folder import photo_stem
     from phosa.library.atomic import write_atomically
-    from phosa.results.existing import photo_stem
 
     settings = Settings(recipe=recipe, without=tuple(without or ()), seed=seed, device=device)
     photos = read_labels(data, [each for ids in only or () for each in ids.split(",")])

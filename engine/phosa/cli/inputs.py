@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from phosa.formats.photo import PHOTO_SUFFIXES
-from phosa.results.existing import read_result
+from phosa.formats.result_folder import read_result
 
 
 def find_photos(paths: Sequence[Path], out: Path) -> tuple[list[Path], list[str]]:

@@ -11,12 +11,12 @@ import trimesh
 from jaxtyping import Float, Int
 
 from phosa.formats.project_schema import Name
+from phosa.formats.result_folder import SCENE_JSON, mesh_file
 from phosa.model.camera import Camera
 from phosa.model.errors import PhosaError
 from phosa.model.mask import Box
 from phosa.model.observation import COCO_KEYPOINTS, PERSON
 from phosa.model.scene import Instance, Scene
-from phosa.results.existing import SCENE_JSON, mesh_file
 
 _Vector = tuple[float, float, float]
 _REMEDY: Final = "Reconstruct its photo again."

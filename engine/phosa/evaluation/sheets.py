@@ -11,9 +11,9 @@ from PIL import Image, ImageDraw, ImageOps
 from phosa.evaluation.coco import ScoredPhoto
 from phosa.evaluation.figures import Figure, means
 from phosa.formats.project_packing import png_bytes
+from phosa.formats.result_folder import OVERLAY, VIEWS
 from phosa.library.atomic import write_atomically, writing
 from phosa.pictures.lettering import FAINT_INK, INK, PAPER, font
-from phosa.results.existing import OVERLAY, VIEWS
 
 _COLUMNS: Final = 2
 _PHOTOS_PER_SHEET: Final = 8

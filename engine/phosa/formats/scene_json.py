@@ -68,7 +68,8 @@ def strict_json(document: dict[str, Any]) -> bytes:
     return json.dumps(document, default=plain, allow_nan=False).encode()
 
 
-def encode_scene_json(project: Project) -> bytes:
+def encode_scene_json(project: Project, corrects: str | None = None) -> bytes:
+    """`corrects` is the identity of the result that this is a correction of."""
     scene, ground = project.scene, project.scene.ground
     unfinished = {"reason": "the fit stopped before it", "remedy": "Open the project in the studio, and run the fit."}
     document = {
@@ -89,5 +90,6 @@ def encode_scene_json(project: Project) -> bytes:
         "losses": dict(project.losses),
         "seconds": dict(project.seconds),
         "provenance": msgspec.to_builtins(provenance_record(project)),
+        **({"corrects": corrects} if corrects else {}),
     }
     return msgspec.json.format(strict_json(document), indent=2) + b"\n"

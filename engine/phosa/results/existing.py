@@ -1,65 +1,17 @@
 """What a result folder already holds, and what a run may do about it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Final
 
-import msgspec
-
-from phosa.formats.project_file import PROJECT_SUFFIX, read_manifest
-from phosa.formats.project_schema import Name, Provenance
+from phosa.formats.project_file import read_manifest
+from phosa.formats.result_folder import SCENE_JSON, read_result
+from phosa.formats.verdicts import Verdict, read_review
 from phosa.library.atomic import writing
 from phosa.model.errors import PhosaError
 from phosa.model.observation import Annotation
 from phosa.model.photo import Photo
 from phosa.model.settings import Settings
 from phosa.results.provenance import differences
-
-SCENE_JSON: Final = "scene.json"
-SCENE_GLB: Final = "scene.glb"
-OVERLAY: Final = "overlay.png"
-VIEWS: Final = "views.png"
-MESHES: Final = "meshes"
-
-
-def photo_stem(photo_name: str) -> str:
-    # Windows drops final dots and spaces, and the stem of "...jpg" is the parent folder.
-    return Path(photo_name).stem.rstrip(". ") or "photo"
-
-
-def project_file(photo_name: str) -> str:
-    return photo_stem(photo_name) + PROJECT_SUFFIX
-
-
-def mesh_file(instance_id: str) -> str:
-    return f"{MESHES}/{instance_id}.ply"
-
-
-@dataclass(frozen=True)
-class Result:
-    provenance: Provenance
-    project: str
-    files: frozenset[str]  # all that the run wrote, relative to the folder; anything else is the user's
-
-
-class _Identified(msgspec.Struct):
-    id: Name
-
-
-class _SceneFile(msgspec.Struct):
-    provenance: Provenance
-    instances: list[_Identified]
-
-
-def read_result(folder: Path) -> Result | None:
-    """The result that `folder` holds, by its `scene.json`. None if it holds none of ours."""
-    try:
-        scene = msgspec.json.decode((folder / SCENE_JSON).read_bytes(), type=_SceneFile)
-    except (OSError, ValueError):
-        return None
-    project, meshes = project_file(scene.provenance.photo_name), (mesh_file(each.id) for each in scene.instances)
-    return Result(scene.provenance, project, frozenset({SCENE_JSON, SCENE_GLB, OVERLAY, VIEWS, project, *meshes}))
 
 
 def refuse_if_corrected(project: Path) -> None:
@@ -75,9 +27,11 @@ def refuse_if_corrected(project: Path) -> None:
 
 
 def refuse_unless_replaceable(folder: Path) -> None:
-    """A run may take a new or empty folder, or an uncorrected result."""
+    """A run may take a new or empty folder, or a result that no user has corrected or accepted."""
     if result := read_result(folder):
-        refuse_if_corrected(folder / result.project)
+        refuse_if_corrected(result.project)
+        if read_review(result).verdict is Verdict.ACCEPTED:
+            raise PhosaError(f"{folder} has been accepted, so nothing replaces it. Reject it, or use another --out.")
     elif folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise PhosaError(f"{folder} is in the way, and holds no {SCENE_JSON} of ours. Move it, or use another --out.")
 

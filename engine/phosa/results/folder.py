@@ -6,11 +6,13 @@ The files are written beside the folder and moved into place by one rename. An e
 
 import tempfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Final
 
+from phosa.formats import result_folder
 from phosa.formats.gltf import encode_glb
 from phosa.formats.meshes import encode_ply
 from phosa.formats.project_file import encode_project
@@ -36,15 +38,15 @@ def _encode_views(project: Project) -> bytes:
     return png_bytes(draw_views(project.scene))
 
 
-def _contents(project: Project) -> dict[str, bytes]:
+def _contents(project: Project, corrects: str | None = None) -> dict[str, bytes]:
     scene = project.scene
     return {
-        existing.SCENE_JSON: encode_scene_json(project),
-        existing.SCENE_GLB: encode_glb(scene),
-        existing.OVERLAY: encode_overlay(project),
-        existing.VIEWS: _encode_views(project),
-        existing.project_file(project.photo.name): encode_project(project),
-        **{existing.mesh_file(instance.id): encode_ply(scene, instance) for instance in scene.instances},
+        result_folder.SCENE_JSON: encode_scene_json(project, corrects),
+        result_folder.SCENE_GLB: encode_glb(scene),
+        result_folder.OVERLAY: encode_overlay(project),
+        result_folder.VIEWS: _encode_views(project),
+        result_folder.project_file(project.photo.name): encode_project(project),
+        **{result_folder.mesh_file(instance.id): encode_ply(scene, instance) for instance in scene.instances},
     }
 
 
@@ -58,16 +60,31 @@ def prepare_out(out: Path) -> None:
 
 def write_result(project: Project, folder: Path) -> None:
     """Replaces an earlier result, but never a corrected project, a user's own files or some other folder."""
-    contents = _contents(project)
+    _put(_contents(project), folder, existing.refuse_unless_replaceable)
+
+
+def rewrite_result(project: Project, folder: Path) -> None:
+    """Replaces all of a result's files with those of a user's correction. Its verdict and the user's files stay."""
+
+    def of_this_photo(folder: Path) -> result_folder.Result:
+        result = result_folder.read_result(folder)
+        if not result or result.provenance.photo_sha256 != project.photo.sha256:
+            raise PhosaError(f"{folder} holds no result for {project.photo.name}. Save the project somewhere else.")
+        return result
+
+    _put(_contents(replace(project, corrected=True), of_this_photo(folder).identity), folder, of_this_photo)
+
+
+def _put(contents: dict[str, bytes], folder: Path, check: Callable[[Path], object]) -> None:
     with writing(folder):
         folder = folder.resolve()
         with _recovered(folder.parent), _workspace(folder) as workspace:
             staged = Path(workspace) / "result"
-            (staged / existing.MESHES).mkdir(parents=True)
+            (staged / result_folder.MESHES).mkdir(parents=True)
             for name, content in contents.items():
                 write_durably(staged / name, content)
             # Checked last, since a user may have corrected the project while the fit ran.
-            existing.refuse_unless_replaceable(folder)
+            check(folder)
             if taken := sorted(contents.keys() & set(_users_files(folder))):
                 raise PhosaError(f"{folder / taken[0]} is not ours to replace. Rename it, or use another --out.")
             if folder.exists():
@@ -104,9 +121,9 @@ def _recover(out: Path) -> None:
 
 def _users_files(folder: Path) -> Iterator[str]:
     """The files and whole folders in a result that the run did not write."""
-    ours = result.files if (result := existing.read_result(folder)) else frozenset()
+    ours = result.files if (result := result_folder.read_result(folder)) else frozenset()
     for entry in folder.glob("*"):
-        holds_meshes = entry.name == existing.MESHES and entry.is_dir() and not entry.is_symlink()
+        holds_meshes = entry.name == result_folder.MESHES and entry.is_dir() and not entry.is_symlink()
         names = [f"{entry.name}/{mesh.name}" for mesh in entry.iterdir()] if holds_meshes else [entry.name]
         yield from (name for name in names if name not in ours)
 

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from phosa.formats.project_packing import recorded_name
-from phosa.results.existing import photo_stem, read_result
+from phosa.formats.result_folder import photo_stem, read_result
 
 
 def _folded(name: str) -> str:

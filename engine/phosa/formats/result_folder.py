@@ -1,0 +1,99 @@
+"""What a photo's result folder holds, and the listing of a folder of them. It opens no project, mesh or picture."""
+
+import hashlib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Final
+
+import msgspec
+
+from phosa.formats.project_file import PROJECT_SUFFIX
+from phosa.formats.project_schema import Name, Provenance
+from phosa.model.errors import PhosaError
+
+SCENE_JSON: Final = "scene.json"
+SCENE_GLB: Final = "scene.glb"
+OVERLAY: Final = "overlay.png"
+VIEWS: Final = "views.png"
+THUMBNAIL: Final = "thumbnail.jpg"
+MESHES: Final = "meshes"
+
+
+def photo_stem(photo_name: str) -> str:
+    # Windows drops final dots and spaces, and the stem of "...jpg" is the parent folder.
+    return Path(photo_name).stem.rstrip(". ") or "photo"
+
+
+def project_file(photo_name: str) -> str:
+    return photo_stem(photo_name) + PROJECT_SUFFIX
+
+
+def mesh_file(instance_id: str) -> str:
+    return f"{MESHES}/{instance_id}.ply"
+
+
+class ListedInstance(msgspec.Struct, frozen=True):
+    id: Name
+    category: str
+    confidence: float | None = None
+
+
+class _SceneFile(msgspec.Struct):
+    provenance: Provenance
+    instances: tuple[ListedInstance, ...]
+    contacts: list[msgspec.Raw] = []
+    seconds: dict[str, float] = {}
+    corrects: str | None = None
+
+
+@dataclass(frozen=True)
+class Result:
+    """One photo's result, as its `scene.json` tells of it."""
+
+    folder: Path
+    provenance: Provenance
+    instances: tuple[ListedInstance, ...]
+    contact_count: int
+    seconds: dict[str, float]  # by stage
+    identity: str  # the hash of the `scene.json` that the run wrote: corrections keep it, and a new run does not
+
+    @property
+    def project(self) -> Path:
+        return self.folder / project_file(self.provenance.photo_name)
+
+    @property
+    def files(self) -> frozenset[str]:
+        """What makes it whole, relative to the folder."""
+        meshes = (mesh_file(each.id) for each in self.instances)
+        return frozenset({SCENE_JSON, SCENE_GLB, OVERLAY, VIEWS, self.project.name, *meshes})
+
+    @property
+    def picture(self) -> Path:
+        """The overlay, small if there is such a copy."""
+        return small if (small := self.folder / THUMBNAIL).is_file() else self.folder / OVERLAY
+
+    @property
+    def confidence(self) -> float | None:
+        """That of its least confident instance."""
+        return min((each.confidence for each in self.instances if each.confidence is not None), default=None)
+
+
+def read_result(folder: Path) -> Result | None:
+    """None if `folder` holds no result of ours."""
+    try:
+        text = (folder / SCENE_JSON).read_bytes()
+        scene = msgspec.json.decode(text, type=_SceneFile)
+    except (OSError, ValueError, RecursionError):
+        return None
+    identity = scene.corrects or hashlib.sha256(text).hexdigest()
+    return Result(folder, scene.provenance, scene.instances, len(scene.contacts), scene.seconds, identity)
+
+
+def list_results(out: Path) -> list[Result]:
+    """Those directly in `out`, least confident first. Those with no confidence, such as empty scenes, come last."""
+    try:
+        folders = sorted(out.iterdir())
+    except OSError as error:
+        raise PhosaError(f"Cannot read {out}: {error.strerror}. Give the folder that a run's --out named.") from None
+    results = filter(None, map(read_result, folders))
+    return sorted(results, key=lambda result: (result.confidence is None, result.confidence))
