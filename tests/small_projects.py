@@ -144,7 +144,10 @@ def full_project():
     project = corrected_project()
     sizes = (Size("bench", 1.5, 0.25),)
     settings = replace(project.settings, sizes=sizes, segmenter="detectron2", renderer="pytorch3d", body="smpl_male")
-    return replace(project, settings=settings)
+    bench = replace(BENCH, pairs=tuple(replace(pair, way="sitting") for pair in BENCH.pairs))
+    contacts = tuple(replace(contact, way="sitting") for contact in project.scene.contacts)
+    scene = replace(project.scene, categories={"bench": bench}, contacts=contacts, confidences={"person-1": 0.75})
+    return replace(project, scene=scene, settings=settings)
 
 
 def posed_person(body, name="person-1"):

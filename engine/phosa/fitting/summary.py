@@ -27,7 +27,7 @@ def _contact(layout: Layout, link: Link) -> Contact:
     else:
         surface = thing.rig.part_surfaces[link.pair.part]
         gap_m = closest(person.part_m(link.pair.body_part), thing.points_m(surface), surface.faces).distances_m.min()
-    return Contact(link.person, link.pair.body_part, link.object, link.pair.part, float(gap_m), link.pin)
+    return Contact(link.person, link.pair.body_part, link.object, link.pair.part, float(gap_m), link.pin, link.pair.way)
 
 
 def summarise(layout: Layout, scene: Scene) -> Scene:

@@ -12,7 +12,7 @@ def category_record(category: Category) -> CategoryRecord:
         upright=category.upright,
         grounded=category.grounded,
         pairs=[
-            PairRecord(p.part, p.body_part, p.worth, p.aligns, p.spread_deg, p.astride, p.only_with)
+            PairRecord(p.part, p.body_part, p.worth, p.aligns, p.spread_deg, p.astride, p.only_with, p.way)
             for p in category.pairs
         ],
         reach=ReachRecord(category.reach.coarse, category.reach.fine, category.reach.depth_m),
@@ -44,4 +44,5 @@ def _pair(record: PairRecord) -> PartPair:
         spread_deg=record.spread_deg,
         astride=record.astride,
         only_with=record.only_with,
+        way=record.way,
     )

@@ -101,7 +101,9 @@ def _pin_record(pin: Pin) -> schema.PinRecord:
 
 def _contact_record(contact: Contact) -> schema.ContactRecord:
     pin = _pin_record(contact.pin) if contact.pin else None
-    return schema.ContactRecord(contact.person, contact.body_part, contact.object, contact.part, contact.gap_m, pin)
+    return schema.ContactRecord(
+        contact.person, contact.body_part, contact.object, contact.part, contact.gap_m, pin, contact.way
+    )
 
 
 def pack(project: Project) -> dict[str, bytes]:
@@ -156,6 +158,7 @@ def pack(project: Project) -> dict[str, bytes]:
         refusals=[schema.RefusalRecord(r.person, r.body_part, r.object) for r in sorted(scene.refusals)],
         hidden=sorted(scene.hidden),
         overlaps=dict(scene.overlaps),
+        confidences=dict(scene.confidences),
         collisions=[schema.CollisionRecord(c.first, c.second, c.point_m, c.depth_m) for c in scene.collisions],
         losses=dict(project.losses),
         seconds=dict(project.seconds),

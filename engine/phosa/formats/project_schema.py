@@ -89,6 +89,7 @@ class PairRecord(Struct):
     spread_deg: Positive
     astride: bool
     only_with: str | None
+    way: str = "using"
 
 
 class ReachRecord(Struct):
@@ -157,6 +158,7 @@ class ContactRecord(Struct):
     part: str
     gap_m: float
     pin: PinRecord | None
+    way: str = "using"
 
 
 class CollisionRecord(Struct):
@@ -191,3 +193,4 @@ class Manifest(Header):
     losses: dict[str, float]
     seconds: dict[str, float]
     categories: list[CategoryRecord] = []
+    confidences: dict[str, Annotated[float, Meta(ge=0, le=1)]] = {}

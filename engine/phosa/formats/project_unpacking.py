@@ -48,7 +48,7 @@ def _pin(record: schema.PinRecord) -> Pin:
 
 def _contact(record: schema.ContactRecord) -> Contact:
     pin = _pin(record.pin) if record.pin else None
-    return Contact(record.person, record.body_part, record.object, record.part, record.gap_m, pin)
+    return Contact(record.person, record.body_part, record.object, record.part, record.gap_m, pin, record.way)
 
 
 def unpack(manifest: schema.Manifest, read_entry: Callable[[str], bytes]) -> Project:
@@ -90,6 +90,7 @@ def unpack(manifest: schema.Manifest, read_entry: Callable[[str], bytes]) -> Pro
         refusals=frozenset(Refusal(r.person, r.body_part, r.object) for r in manifest.refusals),
         hidden=frozenset(manifest.hidden),
         overlaps=manifest.overlaps,
+        confidences=manifest.confidences,
         collisions=tuple(Collision(c.first, c.second, c.point_m, c.depth_m) for c in manifest.collisions),
     )
     check_scene(scene)

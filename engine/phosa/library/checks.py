@@ -31,6 +31,7 @@ def check_category(category: Category) -> None:
     }
     for index, pair in enumerate(category.pairs):
         names |= {f"pairs[{index}].part": pair.part, f"pairs[{index}].body_part": pair.body_part}
+        names[f"pairs[{index}].way"] = pair.way
         numbers[f"pairs[{index}].worth"] = (pair.worth, 0, 100)
         numbers[f"pairs[{index}].spread_deg"] = (pair.spread_deg, 0.1, 360)
     for field, name in names.items():

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Final, Literal, Self
 
 WHOLE_SURFACE: Final = "surface"  # the part that every shape has
+ANY_WAY: Final = "using"  # the way of use of a pair that names none
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,8 @@ class PartPair:
     spread_deg: float = 30.0
     astride: bool = False  # whoever meets this part has their hips in the object's middle plane, and a leg on each side
     only_with: str | None = None  # another body part, which must meet the object too
+    # Such as "riding" or "pushing". Each person uses an object in one way, and meets it with that way's pairs alone.
+    way: str = ANY_WAY
 
     @property
     def aligned_axis(self) -> int:
@@ -54,6 +57,11 @@ class Category:
     def usual(cls, name: str, length_m: float) -> Self:
         """For a kind of thing of which only its length is known."""
         return cls(name, length_m, spread=0.15, reach=Reach(coarse=0.3, fine=1.0))
+
+    @property
+    def ways(self) -> dict[str, tuple[PartPair, ...]]:
+        """The pairs of each way of use. Two parts may be paired in several."""
+        return {pair.way: tuple(each for each in self.pairs if each.way == pair.way) for pair in self.pairs}
 
     def resized(self, length_m: float) -> Self:
         return replace(self, length_m=length_m, scale=self.scale * length_m / self.length_m)

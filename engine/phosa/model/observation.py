@@ -14,6 +14,7 @@ from phosa.model.mask import Box, Mask
 from phosa.model.value import Value
 
 PERSON: Final = "person"
+_SEEN_FROM: Final = 0.5  # a landmark's confidence
 
 
 def _both_sides(*names: str) -> tuple[str, ...]:
@@ -42,6 +43,11 @@ class Landmarks(Value):
     # A network's guess in 3D, about the hips' middle: x right, y down, z along the line of sight to the person.
     points_m: Float[np.ndarray, "landmarks 3"] | None = None
     placed: frozenset[str] = frozenset()  # by the user, and so beyond doubt
+
+    @property
+    def seen(self) -> tuple[str, ...]:
+        """Those that the photo shows. The rest are guessed."""
+        return tuple(name for name, each in zip(LANDMARKS, self.confidence, strict=True) if each >= _SEEN_FROM)
 
 
 def new_id(category: str, taken: Collection[str]) -> str:

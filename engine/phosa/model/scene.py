@@ -10,7 +10,7 @@ import numpy as np
 from jaxtyping import Float
 
 from phosa.model.camera import Camera
-from phosa.model.category import Category
+from phosa.model.category import ANY_WAY, Category
 from phosa.model.corrections import Holds, Pin, Point, Refusal
 from phosa.model.observation import PERSON, Observation
 from phosa.model.posing import Bones, pose_bones, pose_vertices
@@ -126,6 +126,7 @@ class Contact:
     part: str
     gap_m: float  # between the two parts' display surfaces
     pin: Pin | None = None  # if the user made it
+    way: str = ANY_WAY  # of use, such as "riding"
 
     @property
     def refusal(self) -> Refusal:
@@ -180,6 +181,7 @@ class Scene:
     # From the last fit that finished.
     overlaps: Mapping[str, float] = field(default_factory=dict)  # IoU with the mask where nothing hides it, by id
     collisions: tuple[Collision, ...] = ()
+    confidences: Mapping[str, float] = field(default_factory=dict)  # that each instance is right, from 0 to 1, by id
 
     @property
     def finished(self) -> bool:
@@ -222,4 +224,5 @@ class Scene:
             collisions=tuple(each for each in self.collisions if instance_id not in (each.first, each.second)),
             todo={name: redo for name, redo in self.todo.items() if name != instance_id},
             overlaps={name: overlap for name, overlap in self.overlaps.items() if name != instance_id},
+            confidences={name: each for name, each in self.confidences.items() if name != instance_id},
         )
