@@ -19,7 +19,9 @@ def test_jacobian_matches_finite_differences(instance_id, planted):
 
     def linearised(each):
         anchors = tuple(Anchors.at_vertices(each, each.proxy, end) for end in ends)
-        return Rows(direction_residuals, anchors, (np.array([0.1, 0.5, 0.2]), 0.3), 2.0).linearised()
+        return Rows(direction_residuals, anchors, (np.array([0.1, 0.5, 0.2]), 0.3), 2.0).linearised(
+            {each: np.arange(each.size)}
+        )
 
     residuals, jacobians = linearised(posed)
     inside = np.ones(posed.size, bool)
@@ -36,7 +38,7 @@ def test_shift_and_growth_move_points_as_the_jacobian_says(planted):
     change[3:7] = 1e-6, -2e-6, 3e-6, 4e-6
     anchors = Anchors.at_vertices(posed, posed.proxy, [0, 50, 99])
     moved_m = posed.changed_by(change).points_m(posed.proxy)[[0, 50, 99]] - anchors.values
-    assert_allclose((anchors.chain(np.eye(3)[:, None].repeat(3, axis=1)) @ change).T, moved_m, rtol=1e-4)
+    assert_allclose(anchors.chain(np.tile(np.eye(3), (3, 1, 1)), np.arange(posed.size)) @ change, moved_m, rtol=1e-4)
 
 
 @pytest.mark.parametrize("power", [-2.0, 0.2, 1.0, 2.0])

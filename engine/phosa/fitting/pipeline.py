@@ -21,11 +21,14 @@ from phosa.kernels.probes import closest, pierce
 from phosa.kernels.raster import rasterise
 from phosa.library.library import Library
 from phosa.losses.evidence import Visibility
+from phosa.losses.posed import Posed
+from phosa.losses.rows import Anchors
 from phosa.model.camera import Camera
 from phosa.model.errors import PhosaError
-from phosa.model.observation import Annotation
+from phosa.model.mask import Box, Mask
+from phosa.model.observation import PERSON, Annotation, Observation
 from phosa.model.photo import Photo
-from phosa.model.scene import Alternative, Scene
+from phosa.model.scene import Alternative, Instance, Scene
 from phosa.model.settings import DeviceName, Settings
 from phosa.model.snapshot import Notice, Report, Snapshot, Stage
 from phosa.perception.perceiver import Perceiver
@@ -53,11 +56,15 @@ class Engine:
 
     def _compile_kernels(self) -> None:
         proxy, blank = self.library.body.proxy, np.zeros((SIZE, SIZE), bool)
-        target = search_target(Camera(SIZE, SIZE, 1.0, 1.0, 0.0, 0.0), Visibility(~blank, blank), upright=False)
+        camera = Camera(SIZE, SIZE, 1.0, 1.0, 0.0, 0.0)
+        target = search_target(camera, Visibility(~blank, blank), upright=False)
         climb(proxy, target, np.ones((1, 12)))
         rasterise(proxy.vertices_m[:, :2], proxy.vertices_m[:, 2], proxy.faces, 1, 1)
         pierce(np.ones((1, 3)), proxy.vertices_m, proxy.faces)
         closest(np.ones((1, 3)), proxy.vertices_m, proxy.faces)
+        seen = Observation(PERSON, PERSON, Mask(Box(0, 0, SIZE, SIZE), ~blank))
+        posed = Posed(Instance.relaxed(seen, self.library.body, np.eye(3), np.ones(3)), camera)
+        Anchors.at_middle(posed, proxy).chain(np.ones((1, 1, 3)), np.arange(1))
 
     def reconstruct(
         self, photo: Photo, settings: Settings, annotations: Sequence[Annotation] | None = None

@@ -73,16 +73,15 @@ class NormalEquations:
         for name, term_rows in state.rows.items():
             for rows in term_rows:
                 self._add(rows, layout.recipe.weights[name])
+        strides = np.concatenate([self._strides[posed][entries] for posed, entries in self._entries.items()])
+        self._hessian *= np.outer(strides, strides)
+        self.gradient *= strides
         for posed in self._spans:
             self._hold_at_limits(posed)
 
     def _add(self, rows: Rows, weight: float) -> None:
-        residuals, jacobians = rows.linearised()
-        blocks = [
-            (self._spans[posed], (jacobian * self._strides[posed])[:, self._entries[posed]])
-            for posed, jacobian in jacobians.items()
-            if posed in self._spans
-        ]
+        residuals, jacobians = rows.linearised(self._entries)
+        blocks = [(self._spans[posed], jacobian) for posed, jacobian in jacobians.items()]
         for span, block in blocks:
             self.gradient[span] += weight * (residuals @ block)
             for other_span, other_block in blocks:

@@ -8,12 +8,10 @@ from collections.abc import Iterator
 from typing import Final
 
 import numpy as np
-from jaxtyping import Float
-from torch import Tensor
 
 from phosa.kernels.probes import closest, pierce
 from phosa.losses.layout import Layout
-from phosa.losses.rows import Anchors, Penalty, Rows, log_scale_of
+from phosa.losses.rows import Anchors, Column, Penalty, Points, Rows, log_scale_of
 
 _GIVE_M: Final = 0.01  # flesh and clothes yield this much for free
 _DEPTH_M: Final = 0.015
@@ -22,11 +20,9 @@ _PENALTY: Final = Penalty(power=1.0, knee=6.0)
 _MOST_SAMPLES: Final = 40  # of a deep overlap, this many stand for the rest
 
 
-def penetration_residuals(
-    inside_m: Float[Tensor, "n 3"], surface_m: Float[Tensor, "n 3"], log_scale: Tensor, outward: Float[Tensor, "n 3"]
-) -> Float[Tensor, "n 1"]:
-    depth_m = ((surface_m - inside_m) * outward).sum(dim=1, keepdim=True) / log_scale.exp()
-    return (depth_m - _GIVE_M).relu() / _DEPTH_M
+def penetration_residuals(inside_m: Points, surface_m: Points, log_scale: Column, outward: Points) -> Column:
+    depth_m = ((surface_m - inside_m) * outward).sum(axis=-1, keepdims=True) / np.exp(log_scale)
+    return np.maximum(depth_m - _GIVE_M, 0) / _DEPTH_M
 
 
 def penetrations(layout: Layout) -> Iterator[tuple[Anchors, Anchors, float]]:

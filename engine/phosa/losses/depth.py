@@ -1,15 +1,12 @@
 """The ordinal depth term (the paper's equation 9)."""
 
-import math
 from collections.abc import Iterator
 from typing import Final
 
-from jaxtyping import Float
-from torch import Tensor
-from torch.nn.functional import softplus
+import numpy as np
 
 from phosa.losses.layout import Layout
-from phosa.losses.rows import Anchors, Penalty, Rows
+from phosa.losses.rows import Anchors, Column, Penalty, Points, Rows
 
 _SOFTNESS_M: Final = 0.04
 _WORTH: Final = 10.0  # of the smaller mask's whole area being in the wrong order
@@ -17,9 +14,9 @@ _WORTH: Final = 10.0  # of the smaller mask's whole area being in the wrong orde
 _PENALTY: Final = Penalty(power=0.2)
 
 
-def order_residuals(front_m: Float[Tensor, "n 3"], back_m: Float[Tensor, "n 3"]) -> Float[Tensor, "n 1"]:
+def order_residuals(front_m: Points, back_m: Points) -> Column:
     """Less log 2, so that the cost does not jump as a pixel turns wrong."""
-    return softplus((front_m - back_m)[:, 2:] / _SOFTNESS_M) - math.log(2)
+    return np.logaddexp(0, (front_m - back_m)[..., 2:] / _SOFTNESS_M) - np.log(2)
 
 
 def rows(layout: Layout) -> Iterator[Rows]:

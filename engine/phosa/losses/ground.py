@@ -4,12 +4,10 @@ from collections.abc import Iterator
 from typing import Final
 
 import numpy as np
-from jaxtyping import Float
-from torch import Tensor
 
 from phosa.losses.layout import Layout
 from phosa.losses.posed import Posed
-from phosa.losses.rows import LINEAR, Anchors, Penalty, Rows
+from phosa.losses.rows import LINEAR, Anchors, Column, Penalty, Points, Rows
 from phosa.model.shape import Mesh
 
 FEET: Final = ("left_foot", "right_foot")
@@ -18,8 +16,8 @@ _HEIGHT_M: Final = 0.025
 _NEARLY_STANDING: Final = Penalty(power=-2.0, knee=3.0)
 
 
-def height_residuals(foot_m: Float[Tensor, "n 3"], base_m: Float[Tensor, "n 3"], up: Tensor) -> Float[Tensor, "n 1"]:
-    return ((foot_m - base_m) * up).sum(dim=1, keepdim=True) / _HEIGHT_M
+def height_residuals(foot_m: Points, base_m: Points, up: np.ndarray) -> Column:
+    return ((foot_m - base_m) * up).sum(axis=-1, keepdims=True) / _HEIGHT_M
 
 
 def _lowest(posed: Posed, mesh: Mesh, up: np.ndarray, count: int) -> Anchors:

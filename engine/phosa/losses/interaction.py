@@ -6,13 +6,11 @@ from typing import Final
 
 import numpy as np
 from jaxtyping import Float
-from torch import Tensor
-from torch.nn.functional import normalize
 
 from phosa.kernels.probes import closest
 from phosa.losses.layout import Layout, Link
 from phosa.losses.posed import Posed
-from phosa.losses.rows import LINEAR, Anchors, Rows, axis_of, log_scale_of
+from phosa.losses.rows import LINEAR, Anchors, Column, Points, Rows, axis_of, log_scale_of, unit
 from phosa.model.category import WHOLE_SURFACE
 from phosa.model.observation import left_and_right
 
@@ -28,24 +26,22 @@ _TOUCHING_SHARE: Final = 0.3  # of a body part's points
 _SLIDING_STIFFNESS: Final = 0.3
 
 
-def gap_residuals(
-    body_m: Float[Tensor, "n 3"], object_m: Float[Tensor, "n 3"], log_scale: Tensor, per_m: Float[Tensor, "3 3"]
-) -> Float[Tensor, "n 3"]:
-    return (body_m - object_m) @ per_m / log_scale.exp()
+def gap_residuals(body_m: Points, object_m: Points, log_scale: Column, per_m: Float[np.ndarray, "3 3"]) -> Points:
+    return (body_m - object_m) @ per_m / np.exp(log_scale)
 
 
 def alignment_residuals(
-    pelvis_m: Tensor, along_body_m: Tensor, origin_m: Tensor, along_object_m: Tensor, spread_rad: float
-) -> Float[Tensor, "n 3"]:
-    return (normalize(along_body_m - pelvis_m) - normalize(along_object_m - origin_m)) / spread_rad
+    pelvis_m: Points, along_body_m: Points, origin_m: Points, along_object_m: Points, spread_rad: float
+) -> Points:
+    return (unit(along_body_m - pelvis_m) - unit(along_object_m - origin_m)) / spread_rad
 
 
 def astride_residuals(
-    points_m: Float[Tensor, "n 3"], origin_m: Tensor, left_m: Tensor, least_m: Tensor, most_m: Tensor
-) -> Float[Tensor, "n 1"]:
+    points_m: Points, origin_m: Points, left_m: Points, least_m: np.ndarray, most_m: np.ndarray
+) -> Column:
     """How far each point is outside its range of distances to the left of the object's middle plane."""
-    leftward_m = ((points_m - origin_m) * normalize(left_m - origin_m)).sum(dim=1, keepdim=True)
-    return (leftward_m - leftward_m.clamp(least_m, most_m)) / _OFF_MIDDLE_M
+    leftward_m = ((points_m - origin_m) * unit(left_m - origin_m)).sum(axis=-1, keepdims=True)
+    return (leftward_m - leftward_m.clip(least_m, most_m)) / _OFF_MIDDLE_M
 
 
 def _astride(person: Posed, thing: Posed) -> Rows:

@@ -5,11 +5,19 @@ from typing import Final
 
 import numpy as np
 from jaxtyping import Float
-from torch import Tensor
 
 from phosa.losses.layout import Freedom, Layout
 from phosa.losses.posed import Posed
-from phosa.losses.rows import Anchors, Penalty, Rows, direction_residuals, log_scale_of, project_px
+from phosa.losses.rows import (
+    Anchors,
+    Column,
+    Penalty,
+    Points,
+    Rows,
+    direction_residuals,
+    log_scale_of,
+    project_px,
+)
 from phosa.model.camera import Camera
 from phosa.model.observation import LANDMARKS, Observation, left_and_right
 
@@ -38,15 +46,13 @@ _SPREADS: Final = np.outer([limb[2] for limb in _LIMBS], [1.0, 1.0, 1.3])
 
 
 def reprojection_residuals(
-    points_m: Float[Tensor, "n 3"], focal_px: Tensor, centre_px: Tensor, seen_px: Tensor, errors_px: Tensor
-) -> Float[Tensor, "n 2"]:
+    points_m: Points, focal_px: np.ndarray, centre_px: np.ndarray, seen_px: np.ndarray, errors_px: np.ndarray
+) -> Float[np.ndarray, "*n 2"]:
     return (project_px(points_m, focal_px, centre_px) - seen_px) / errors_px
 
 
-def depth_residuals(
-    points_m: Float[Tensor, "n 3"], hips_m: Float[Tensor, "n 3"], log_scale: Tensor, wanted_m: Tensor
-) -> Float[Tensor, "n 1"]:
-    return ((points_m - hips_m)[:, 2:] / log_scale.exp() - wanted_m) / _PUSHED_ERROR_M
+def depth_residuals(points_m: Points, hips_m: Points, log_scale: Column, wanted_m: np.ndarray) -> Column:
+    return ((points_m - hips_m)[..., 2:] / np.exp(log_scale) - wanted_m) / _PUSHED_ERROR_M
 
 
 def camera_from_sight(camera: Camera, observation: Observation) -> Float[np.ndarray, "3 3"]:

@@ -11,6 +11,8 @@ from typing import Final
 import numpy as np
 from jaxtyping import Float
 
+from phosa.kernels.chain import Motion
+from phosa.kernels.launch import plain
 from phosa.kernels.probes import Hits, pierce
 from phosa.losses.rig import rig_of
 from phosa.model.camera import Camera
@@ -87,25 +89,20 @@ class Posed:
         return Box.around(self.bounds[:, :2])
 
     @cached_property
-    def twists(self) -> Float[np.ndarray, "6 size"]:
-        """For each turn, shift and angle, the w and v with which it moves a point p that follows it: w x p + v."""
-        instance, bones = self.instance, self.instance.bones
+    def motion(self) -> tuple:
+        """A `Motion`, as the kernel takes it."""
+        instance, bones, skeleton = self.instance, self.instance.bones, self.instance.shape.skeleton
         # A change in a rotation vector turns about the columns of its left Jacobian, in the parent's frame.
         cross = cross_matrices(instance.angles_rad)
         angle = np.sqrt((instance.angles_rad**2).sum(axis=1) + 1e-8)[:, None, None]
         left = np.eye(3) + (1 - np.cos(angle)) / angle**2 * cross + (angle - np.sin(angle)) / angle**3 * cross @ cross
-        axes = instance.rotation @ bones.rotations[instance.shape.skeleton.parents] @ left
-        joints = np.concatenate([axes, cross_matrices(instance.to_camera(bones.joints_m)) @ axes], axis=1)
-        twists = np.zeros((6, self.size))
-        twists[:3, TURN], twists[3:, TURN] = np.eye(3), cross_matrices(instance.translation_m)
-        twists[3:, SHIFT] = np.eye(3)
-        twists[:, self.angles] = joints.transpose(1, 0, 2).reshape(6, -1)
-        return twists
-
-    @cached_property
-    def offset_directions_m(self) -> Float[np.ndarray, "directions joints 3"]:
-        """How each coefficient changes `Bones.offsets_m`."""
-        skeleton, rotations = self.instance.shape.skeleton, self.instance.bones.rotations
-        parents = np.maximum(skeleton.parents, 0)
-        moved_m = np.einsum("jab,kjb->kja", rotations[parents] - rotations, skeleton.directions_m)
-        return self.rig.descends_from @ moved_m
+        turns, parents = instance.rotation @ bones.rotations, np.maximum(skeleton.parents, 0)
+        axes = turns[parents] @ left
+        hinges = np.concatenate([axes, cross_matrices(instance.to_camera(bones.joints_m)) @ axes], axis=1)
+        twists, joints = np.zeros((self.size, 6)), np.zeros(self.size, np.int64)
+        twists[TURN, :3], twists[TURN, 3:] = np.eye(3), cross_matrices(instance.translation_m).T
+        twists[SHIFT, 3:] = np.eye(3)
+        twists[self.angles], joints[self.angles] = hinges.mT.reshape(-1, 6), np.arange(len(parents)).repeat(3)
+        turns = instance.scale * turns
+        offsets_m = self.rig.descends_from @ ((turns[parents] - turns) @ skeleton.directions_m[..., None])[..., 0]
+        return tuple(Motion(twists, joints, plain(parents, np.int64), GROWTH, turns, plain(offsets_m)))

@@ -4,18 +4,16 @@ from collections.abc import Iterator
 from typing import Final
 
 import numpy as np
-from jaxtyping import Float
-from torch import Tensor
 
 from phosa.losses.layout import Freedom, Layout
-from phosa.losses.rows import Parameters, Penalty, Rows
+from phosa.losses.rows import Column, Parameters, Penalty, Rows
 
 # Clothes and misplaced landmarks would otherwise pass for an unusual build.
 _COEFFICIENT_SPREAD: Final = 0.5
 _POSE_WEIGHT: Final = 0.5
 
 
-def deviation_residuals(values: Float[Tensor, "n 1"], usual: Tensor | float, spreads: Tensor | float) -> Tensor:
+def deviation_residuals(values: Column, usual: np.ndarray | float, spreads: np.ndarray | float) -> np.ndarray:
     return (values - usual) / spreads
 
 

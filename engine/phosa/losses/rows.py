@@ -1,25 +1,30 @@
-"""What a term hands the solver: rows of residuals, each a pure torch function of a few points or parameters.
+"""What a term hands the solver: rows of residuals, each a pure function of a few points or parameters.
 
-A term first makes its discrete choices, such as which points lie on the outline. Torch then differentiates each
-residual with respect to its points, and the points know how they move with their instance.
+A term first makes its discrete choices, such as which points lie on the outline. Each residual's slopes along its
+points are then found by differences, and the points know how they move with their instance.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Final, NamedTuple, Self
+from functools import cache, cached_property, lru_cache
+from itertools import accumulate
+from typing import Final, NamedTuple, Self, TypeAlias
 
 import numpy as np
-import torch
 from jaxtyping import Float, Int
-from torch import Tensor
 
+from phosa.kernels.chain import chain
+from phosa.kernels.launch import plain
 from phosa.kernels.probes import Hits
 from phosa.losses.posed import GROWTH, Posed
 from phosa.model.camera import NEAR_PLANE_M
 from phosa.model.shape import Mesh
 
-_NEXT, _PREVIOUS = [1, 2, 0], [2, 0, 1]
+Points: TypeAlias = Float[np.ndarray, "*n 3"]
+Column: TypeAlias = Float[np.ndarray, "*n 1"]
+Entries: TypeAlias = Int[np.ndarray, "entries"]  # of an instance's vector
+
+_NUDGE: Final = 1e-7  # in metres or radians: slopes come out right to about six digits
 
 
 @dataclass(frozen=True)
@@ -47,30 +52,20 @@ class Anchors:
     def __getitem__(self, chosen: np.ndarray) -> "Anchors":
         return Anchors(self.owner, self.mesh, self.vertices[chosen], self.shares[chosen])
 
-    def _blend(self, per_vertex: Float[np.ndarray, "vertices c"]) -> Float[np.ndarray, "n c"]:
-        return (self.shares[:, None] @ per_vertex[self.vertices])[:, 0]
-
     @cached_property
     def values(self) -> Float[np.ndarray, "n 3"]:
         """In metres, in the camera's frame."""
-        return self._blend(self.owner.points_m(self.mesh))
+        return (self.shares[:, None] @ self.owner.points_m(self.mesh)[self.vertices])[:, 0]
 
-    def chain(self, slopes: Float[np.ndarray, "width n 3"]) -> Float[np.ndarray, "width n size"]:
-        """From slopes along the points' coordinates to slopes along the owner's vector."""
-        owner, points_m = self.owner, self.values
-        moments = points_m[:, _NEXT] * slopes[..., _PREVIOUS] - points_m[:, _PREVIOUS] * slopes[..., _NEXT]
-        chained = np.concatenate([moments, slopes], axis=-1) @ owner.twists
-        chained[..., GROWTH] = (points_m * slopes).sum(axis=-1)
-        instance, weights = owner.instance, self._blend(self.mesh.weights)
-        # Exact for a point that follows one bone, and close enough for a step where several share it.
-        chained[..., owner.angles] *= (weights @ owner.rig.descends_from).repeat(3, axis=1)
-        if instance.coefficients.size:
-            turns = (weights @ instance.bones.rotations.reshape(-1, 9)).reshape(-1, 3, 3)
-            rest_m = np.einsum("nk,dnkc->ncd", self.shares, self.mesh.directions_m[:, self.vertices])
-            moved_m = turns @ rest_m + (weights @ owner.offset_directions_m).transpose(1, 2, 0)
-            own_slopes = slopes @ (instance.scale * instance.rotation)
-            chained[..., owner.coefficients] = (own_slopes.transpose(1, 0, 2) @ moved_m).transpose(1, 0, 2)
-        return chained
+    def chain(self, slopes: Float[np.ndarray, "n width 3"], entries: Entries) -> Float[np.ndarray, "n width entries"]:
+        """From slopes along the points' coordinates to slopes along some entries of the owner's vector."""
+        points = plain(self.values), plain(self.vertices, np.int64), plain(self.shares)
+        return chain(plain(slopes), *points, *_skin(self.mesh), self.owner.motion, entries)
+
+
+@lru_cache(maxsize=1024)
+def _skin(mesh: Mesh) -> tuple[np.ndarray, np.ndarray]:
+    return plain(mesh.weights), plain(mesh.directions_m)
 
 
 def axis_of(posed: Posed, axis: int) -> tuple[Anchors, Anchors]:
@@ -86,8 +81,8 @@ class Parameters:
     entries: Int[np.ndarray, "n"]
     values: Float[np.ndarray, "n 1"]
 
-    def chain(self, slopes: Float[np.ndarray, "width n 1"]) -> Float[np.ndarray, "width n size"]:
-        return slopes * (self.entries[:, None] == np.arange(self.owner.size))
+    def chain(self, slopes: Float[np.ndarray, "n width 1"], entries: Entries) -> Float[np.ndarray, "n width entries"]:
+        return slopes * (self.entries[:, None, None] == entries)
 
 
 def log_scale_of(posed: Posed, rows: int = 1) -> Parameters:
@@ -112,53 +107,62 @@ SQUARED: Final = Penalty(2.0)
 LINEAR: Final = Penalty(1.0)
 
 
+@cache
+def _nudges(widths: tuple[int, ...]) -> list[Float[np.ndarray, "columns 1 _"]]:
+    """For each input, what to add to it so that one call moves each column of each input in turn."""
+    return np.split(_NUDGE * np.eye(sum(widths))[:, None], np.cumsum(widths)[:-1], axis=-1)
+
+
 @dataclass(frozen=True)
 class Rows:
-    """`residuals(*inputs, *constants)` is (n, width), and its row i depends on the inputs' row i alone."""
+    """`residuals(*inputs, *constants)` is (n, width), and its row i depends on the inputs' row i alone.
 
-    residuals: Callable[..., Tensor]
+    The inputs may come with more axes in front, so it must count axes from the end.
+    """
+
+    residuals: Callable[..., np.ndarray]
     inputs: tuple[Anchors | Parameters, ...]
     constants: tuple[np.ndarray | float, ...]
     weights: Float[np.ndarray, "n"] | float = 1.0
     penalty: Penalty = SQUARED
 
     @cached_property
-    def _evaluated(self) -> tuple[list[Tensor], Tensor]:
-        with torch.enable_grad():
-            inputs = [torch.from_numpy(each.values).requires_grad_() for each in self.inputs]
-            constants = (torch.tensor(each) if isinstance(each, np.ndarray) else each for each in self.constants)
-            return inputs, self.residuals(*inputs, *constants)
+    def _values(self) -> Float[np.ndarray, "n width"]:
+        return self.residuals(*(each.values for each in self.inputs), *self.constants)
 
     @cached_property
-    def _values(self) -> Float[np.ndarray, "n width"]:
-        return self._evaluated[1].detach().numpy()
+    def _squares(self) -> Float[np.ndarray, "n"]:
+        return np.vecdot(self._values, self._values)
 
     @cached_property
     def cost(self) -> float:
-        return float((self.weights * self.penalty.cost((self._values**2).sum(axis=1))).sum())
+        return float((self.weights * self.penalty.cost(self._squares)).sum())
 
-    def linearised(self) -> tuple[Float[np.ndarray, "m"], dict[Posed, Float[np.ndarray, "m size"]]]:
-        """Residuals and each owner's Jacobian, weighted so that least squares on them follows the penalty."""
-        inputs, output = self._evaluated
-        count, width = output.shape
-        # Rows are independent, so one backward pass for each column gives every row's own slopes.
-        seeds = torch.eye(width, dtype=output.dtype)[:, None].expand(width, count, width)
-        slopes = [torch.autograd.grad(output, inputs, seed, retain_graph=True) for seed in seeds]
-        root = np.sqrt(self.weights * self.penalty.slope((self._values**2).sum(axis=1)))[:, None]
+    def linearised(
+        self, free: Mapping[Posed, Entries]
+    ) -> tuple[Float[np.ndarray, "m"], dict[Posed, Float[np.ndarray, "m entries"]]]:
+        """Residuals and each free owner's Jacobian, weighted so that least squares on them follows the penalty."""
+        # Rows are independent, so nudging a whole column gives every row's own slope along it.
+        widths = tuple(each.values.shape[1] for each in self.inputs)
+        nudged = (each.values + nudge for each, nudge in zip(self.inputs, _nudges(widths), strict=True))
+        root = np.sqrt(self.weights * self.penalty.slope(self._squares))[:, None]
+        slopes = ((self.residuals(*nudged, *self.constants) - self._values) * (root / _NUDGE)).transpose(1, 2, 0)
         jacobians: dict[Posed, np.ndarray] = {}
-        for each, columns in zip(self.inputs, zip(*slopes, strict=True), strict=True):
-            chained = each.chain(root * np.array([column.numpy() for column in columns]))
-            jacobians[each.owner] = jacobians.get(each.owner, 0) + chained.reshape(count * width, -1)
-        return (root * self._values).T.ravel(), jacobians
+        for each, end, width in zip(self.inputs, accumulate(widths), widths, strict=True):
+            if (entries := free.get(each.owner)) is not None:
+                chained = each.chain(slopes[..., end - width : end], entries).reshape(self._values.size, len(entries))
+                jacobians[each.owner] = jacobians[each.owner] + chained if each.owner in jacobians else chained
+        return (root * self._values).ravel(), jacobians
 
 
-def project_px(points_m: Float[Tensor, "n 3"], focal_px: Tensor, centre_px: Tensor) -> Float[Tensor, "n 2"]:
-    return torch.addcmul(centre_px, focal_px, points_m[:, :2] / points_m[:, 2:].clamp(min=NEAR_PLANE_M))
+def unit(vectors: Float[np.ndarray, "*n 3"]) -> Float[np.ndarray, "*n 3"]:
+    return vectors / np.sqrt(np.vecdot(vectors, vectors) + 1e-18)[..., None]
 
 
-def direction_residuals(
-    start_m: Float[Tensor, "n 3"], end_m: Float[Tensor, "n 3"], expected: Float[Tensor, "n 3"], spreads: Tensor
-) -> Float[Tensor, "n 3"]:
+def project_px(points_m: Points, focal_px: np.ndarray, centre_px: np.ndarray) -> Float[np.ndarray, "*n 2"]:
+    return centre_px + focal_px * points_m[..., :2] / np.maximum(points_m[..., 2:], NEAR_PLANE_M)
+
+
+def direction_residuals(start_m: Points, end_m: Points, expected: Points, spreads: np.ndarray) -> Points:
     """How far the way from start to end is from an expected unit vector, in spreads."""
-    along_m = end_m - start_m
-    return (along_m / torch.linalg.vector_norm(along_m, dim=1, keepdim=True) - expected) / spreads
+    return (unit(end_m - start_m) - expected) / spreads

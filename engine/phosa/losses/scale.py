@@ -4,11 +4,9 @@ from collections.abc import Iterator
 from typing import Final
 
 import numpy as np
-from jaxtyping import Float
-from torch import Tensor
 
 from phosa.losses.layout import Layout
-from phosa.losses.rows import Penalty, Rows, log_scale_of
+from phosa.losses.rows import Column, Penalty, Rows, log_scale_of
 
 # Steeper than a square, so that no wrong mask or contact can make a doll of a sofa.
 _OUTSIZE: Final = Penalty(power=3.5, knee=3.0)
@@ -17,7 +15,7 @@ _SHORT_PEOPLE: Final = Penalty(power=0.1, knee=2.0)
 _SMALL_CHILD: Final = 0.65
 
 
-def scale_residuals(log_scale: Float[Tensor, "n 1"], usual: float, spread: float) -> Float[Tensor, "n 1"]:
+def scale_residuals(log_scale: Column, usual: float, spread: float) -> Column:
     """How far each instance is from its usual size, in spreads."""
     return (log_scale - usual) / spread
 

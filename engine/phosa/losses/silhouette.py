@@ -9,12 +9,11 @@ from typing import Final, NamedTuple
 
 import numpy as np
 from jaxtyping import Float
-from torch import Tensor
 
 from phosa.losses.evidence import MaskField
 from phosa.losses.layout import Freedom, Layout
 from phosa.losses.posed import Posed
-from phosa.losses.rows import LINEAR, Anchors, Rows, project_px
+from phosa.losses.rows import LINEAR, Anchors, Column, Points, Rows, project_px
 
 # How far an outline usually lies from its mask, as a share of the mask's longer side, and how many independent
 # measurements a whole outline is worth. Clothes and hair make a person's outline the weaker guide.
@@ -26,9 +25,9 @@ _OUTLINE_SAMPLES: Final = 100
 
 
 def outline_residuals(
-    points_m: Float[Tensor, "n 3"], focal_px: Tensor, centre_px: Tensor, targets_px: Tensor, normals_per_px: Tensor
-) -> Float[Tensor, "n 1"]:
-    return ((project_px(points_m, focal_px, centre_px) - targets_px) * normals_per_px).sum(dim=1, keepdim=True)
+    points_m: Points, focal_px: np.ndarray, centre_px: np.ndarray, targets_px: np.ndarray, normals_per_px: np.ndarray
+) -> Column:
+    return ((project_px(points_m, focal_px, centre_px) - targets_px) * normals_per_px).sum(axis=-1, keepdims=True)
 
 
 class _Outline(NamedTuple):
