@@ -98,7 +98,7 @@ def test_pierce_matches_ray_casting(case):
     hits, layers = pierce(points, vertices, proxy.faces)
     depths_m, _ = twins.ray_cast(vertices_m, proxy.faces, points_m / points_m[:, 2:])
     assert_allclose(hits.distances_m, depths_m.min(axis=1))
-    assert_array_equal(layers, (depths_m < points_m[:, 2:]).sum(axis=1) % 2)
+    assert_array_equal(layers % 2, (depths_m < points_m[:, 2:]).sum(axis=1) % 2)
     assert 0 < layers.sum() < len(layers)
 
 

@@ -7,6 +7,7 @@ import pytest
 import trimesh
 from scipy.spatial import KDTree
 
+from phosa.model.flexing import hinges
 from phosa.model.observation import PERSON
 from phosa.shapes.bench import Bench
 from phosa.shapes.bicycle import Bicycle
@@ -69,7 +70,8 @@ def above_ground_m(shape, part):
 def assert_sound(shape):
     display, proxy = as_trimesh(shape.display), as_trimesh(shape.proxy)
     assert proxy.is_volume  # closed, consistently wound, and facing out
-    assert proxy.body_count == (2 if shape.category == "skis" else 1)
+    # Pieces that move apart are closed apart.
+    assert 2 <= proxy.body_count <= 7 if hinges(shape) or shape.category == "skis" else proxy.body_count == 1
     assert len(np.unique(proxy.vertices, axis=0)) == len(proxy.vertices)  # so it stays closed in a tool that welds
     assert 600 <= len(proxy.faces) <= 1500
     assert 1000 <= len(display.faces) <= 10000

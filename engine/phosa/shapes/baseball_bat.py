@@ -16,6 +16,7 @@ from phosa.shapes.solid import FORWARD, Solid, lathe
 @dataclass(frozen=True)
 class BaseballBat(Design):
     category: ClassVar = "baseball bat"
+    stretches: ClassVar = {"xy": 0.08}
 
     length_m: float = 0.84
     barrel_diameter_m: float = 0.066

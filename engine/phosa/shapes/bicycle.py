@@ -9,6 +9,7 @@ import numpy as np
 from phosa.model.appearance import Colour
 from phosa.shapes.design import Design
 from phosa.shapes.kit import BLACK, CHROME, IRON, RUBBER, STEEL, TOUCH_STEP_M, Kit
+from phosa.shapes.rigging import Pivot
 from phosa.shapes.solid import FORWARD, LEFT, UP, Solid, both_sides, lathe, plate
 from phosa.shapes.wheel import Wheel
 
@@ -36,6 +37,7 @@ class Bicycle(Design):
     """Heights are above the ground."""
 
     category: ClassVar = "bicycle"
+    stretches: ClassVar = {"x": 0.08, "y": 0.07, "z": 0.06}
 
     wheel_radius_m: float = 0.352
     tyre_width_m: float = 0.05
@@ -58,15 +60,20 @@ class Bicycle(Design):
     def pieces(self, kit: Kit) -> Iterator[Solid]:
         """The rear wheel stands on the origin."""
         wheel = Wheel(self.wheel_radius_m, self.tyre_width_m, self.tyre_width_m, IRON)
-        for axle_m in (self._rear_axle_m, self._front_axle_m):
-            yield from (piece.moved(axle_m) for piece in wheel.pieces(kit))
+        yield from (piece.on_axle(self._rear_axle_m) for piece in wheel.pieces(kit))
+        yield from (piece.on_axle(self._front_axle_m).swinging() for piece in wheel.pieces(kit))
         yield from self._frame(kit)
-        yield from self._handlebar(kit)
+        yield from (piece.swinging() for piece in self._handlebar(kit))
         saddle = kit.body(BLACK, _SADDLE, step_m=0.02).topped("seat")
         yield saddle.moved(self._on_seat_tube_m(self.saddle_height_m))
         # A photo's cranks are at any angle, and its rider's feet are on them, so the proxy has none.
         if kit.fine:
             yield from self._drive(kit)
+
+    @property
+    def pivot(self) -> Pivot:
+        head_m = self._on_steerer_m(self.head_height_m - self.head_tube_m)
+        return Pivot("steering", head_m, _rising(self.head_angle_deg), 0.0, (-70.0, 70.0), spread_deg=12.0)
 
     @property
     def _rear_axle_m(self) -> np.ndarray:
@@ -104,16 +111,17 @@ class Bicycle(Design):
         yield kit.tube(colour, [crown_m, self._on_steerer_m(self.head_height_m)], 0.024, 12)
         clear_m = LEFT * (self.tyre_width_m / 2 + 0.02)
         blade_m = [crown_m + 0.01 * LEFT, self._on_steerer_m(crown_height_m - 0.06) + clear_m]
+        blade = kit.tube(colour, [*blade_m, self._front_axle_m + 0.055 * LEFT], (0.017, 0.017, 0.011), step_m=0.03)
         yield from both_sides(
-            kit.tube(colour, [*blade_m, self._front_axle_m + 0.055 * LEFT], (0.017, 0.017, 0.011), step_m=0.03),
+            blade.swinging(),
             kit.tube(colour, [cluster_m + 0.012 * LEFT, axle_m + 0.06 * LEFT], 0.009),
             kit.tube(colour, [bracket_m + 0.012 * LEFT, axle_m + 0.06 * LEFT], (0.013, 0.01)),
         )
         if not kit.fine:
             chain_m = [axle_m - _COG_M * UP, bracket_m - 0.95 * _CHAINRING_M * UP]
             yield plate(colour, [bracket_m, lower_m, upper_m, cluster_m, axle_m, *chain_m], _PLATE_M)
-            for hub_m in (axle_m, self._front_axle_m):
-                yield kit.tube(STEEL, [hub_m - 0.068 * LEFT, hub_m + 0.068 * LEFT], 0.018)
+            hub = kit.tube(STEEL, [-0.068 * LEFT, 0.068 * LEFT], 0.018)
+            yield from (hub.moved(axle_m), hub.moved(self._front_axle_m).swinging())
             yield lathe(STEEL, [(-0.006, _CHAINRING_M), (0.006, _CHAINRING_M)], 8).moved(bracket_m)
 
     def _handlebar(self, kit: Kit) -> Iterator[Solid]:

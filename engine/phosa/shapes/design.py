@@ -1,7 +1,9 @@
 """What every generator shares: its pieces become a display mesh, part labels and a proxy."""
 
 from abc import ABC, abstractmethod
+from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import ClassVar, Final
 
 import numpy as np
@@ -10,10 +12,11 @@ from manifold3d import Manifold, OpType
 from phosa.formats.normals import split_at_creases
 from phosa.model.shape import Mesh, Shape
 from phosa.shapes.kit import BLACK, Kit
+from phosa.shapes.rigging import Pivot, Stretches, hinged, skeleton, stretchable, stretches_of
 from phosa.shapes.solid import Solid
 
 # The first removes the slivers that uniting leaves. Only large objects with many pieces need the others.
-_PROXY_TOLERANCES_M: Final = (0.001, 0.002, 0.003, 0.004)
+_PROXY_TOLERANCES_M: Final = (0.001, 0.002, 0.003, 0.004, 0.006)
 _PROXY_MOST_FACES: Final = 1300
 _PROXY_LEAST_FACES: Final = 600
 
@@ -22,42 +25,73 @@ class Design(ABC):
     """An object's real dimensions. Subclasses are frozen dataclasses."""
 
     category: ClassVar[str]
+    stretches: ClassVar[Stretches | None] = None  # by default, those of any mesh
 
     @abstractmethod
     def pieces(self, kit: Kit) -> Iterable[Solid]:
         """With a coarse kit, without the details and with plates across the holes that a mask would fill."""
 
+    @property
+    def pivot(self) -> Pivot | None:
+        """Of the pieces that swing, in their frame."""
+        return None
+
     def shape(self, name: str) -> Shape:
-        whole = _joined(list(self.pieces(Kit(fine=True))))
+        pieces, shells = list(self.pieces(Kit(fine=True))), _shells(self.pieces(Kit(fine=False)))
+        whole = _joined(pieces)
         centre_m = (whole.vertices_m.min(axis=0) + whole.vertices_m.max(axis=0)) / 2
-        vertices_m, faces = _split(whole)
+        stretches = stretches_of(whole.vertices_m) if self.stretches is None else self.stretches
+        pivot = self.pivot and self.pivot._replace(point_m=self.pivot.point_m - centre_m)
+
+        def rigged(solids: list[Solid], sources: np.ndarray | slice, faces: np.ndarray) -> Mesh:
+            mesh = Mesh.rigid(_joined(solids).vertices_m[sources] - centre_m, faces)
+            mesh = stretchable(mesh, stretches, np.vstack([_followed_m(each) for each in solids])[sources] - centre_m)
+            swings = np.concatenate([np.full(len(each.vertices_m), each.swings) for each in solids])
+            return hinged(mesh, swings[sources]) if pivot else mesh
+
+        sources, faces = _split(whole)
         _, corners = np.unique(faces, return_index=True)
-        proxy = _united(self.pieces(Kit(fine=False)))
         return Shape(
             self.category,
             name,
-            display=Mesh.rigid(vertices_m - centre_m, faces),
-            proxy=Mesh.rigid(proxy.vertices_m - centre_m, proxy.faces),
+            display=rigged(pieces, sources, faces),
+            proxy=rigged(shells, slice(None), _joined(shells).faces),
             parts={str(part): np.unique(faces[whole.parts == part]) for part in np.unique(whole.parts) if part},
+            skeleton=skeleton(stretches, pivot),
             colours=whole.colours[corners // 3],
         )
 
 
-def _united(solids: Iterable[Solid]) -> Solid:
+def _followed_m(solid: Solid) -> np.ndarray:
+    return np.where((True, False, False), solid.vertices_m, (0.0, *solid.axle_m)) if solid.axle_m else solid.vertices_m
+
+
+def _united(solids: list[Solid]) -> Manifold:
     union = Manifold.batch_boolean([solid.to_manifold() for solid in solids], OpType.Add)
     # Pieces can enclose small voids, which come out as shells of negative volume.
     shells = [shell for shell in union.decompose() if shell.volume() > 0]
-    whole = Manifold.batch_boolean(shells, OpType.Add).as_original()
+    return Manifold.batch_boolean(shells, OpType.Add).as_original()
+
+
+def _shells(solids: Iterable[Solid]) -> list[Solid]:
+    """A closed surface for each set of pieces that move as one."""
+    sets = defaultdict(list)
+    for solid in solids:
+        sets[solid.swings, solid.axle_m].append(solid)
+    unions = [_united(each) for each in sets.values()]
     for tolerance_m in _PROXY_TOLERANCES_M:
-        plain = refined = whole.simplify(tolerance_m)
-        if plain.num_tri() <= _PROXY_MOST_FACES:
+        plain = refined = [union.simplify(tolerance_m) for union in unions]
+        if sum(each.num_tri() for each in plain) <= _PROXY_MOST_FACES:
             break
     # A flat object needs few faces, but its vertices also serve as samples of its surface.
-    edge_m = np.sqrt(plain.surface_area())
-    while refined.num_tri() < _PROXY_LEAST_FACES:
+    edge_m = np.sqrt(sum(each.surface_area() for each in plain))
+    while sum(each.num_tri() for each in refined) < _PROXY_LEAST_FACES:
         edge_m *= 0.9
-        refined = plain.refine_to_length(edge_m)
-    return Solid.from_manifold(BLACK, refined)
+        refined = [each.refine_to_length(edge_m) for each in plain]
+    return [
+        replace(Solid.from_manifold(BLACK, shell), swings=swings, axle_m=axle_m)
+        for (swings, axle_m), shell in zip(sets, refined, strict=True)
+    ]
 
 
 def _joined(solids: list[Solid]) -> Solid:
@@ -71,9 +105,8 @@ def _joined(solids: list[Solid]) -> Solid:
 
 
 def _split(solid: Solid) -> tuple[np.ndarray, np.ndarray]:
-    """Vertices and faces, with a vertex repeated wherever colours or hard edges meet."""
+    """Which vertex each new one is, and the faces, with a vertex repeated wherever colours or hard edges meet."""
     corners = np.column_stack([solid.faces.ravel(), solid.colours.repeat(3, axis=0)])
     distinct, renumbered = np.unique(corners, axis=0, return_inverse=True)
-    vertices_m = solid.vertices_m[distinct[:, 0]]
-    sources, faces, _ = split_at_creases(vertices_m, renumbered.reshape(-1, 3))
-    return vertices_m[sources], faces
+    sources, faces, _ = split_at_creases(solid.vertices_m[distinct[:, 0]], renumbered.reshape(-1, 3))
+    return distinct[sources, 0], faces

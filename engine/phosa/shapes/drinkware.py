@@ -42,6 +42,7 @@ class Bottle(Design):
 @dataclass(frozen=True)
 class Cup(Design):
     category: ClassVar = "cup"
+    stretches: ClassVar = {"xz": 0.08, "y": 0.08}
 
     height_m: float = 0.098
     top_diameter_m: float = 0.084

@@ -11,6 +11,7 @@ from phosa.model.shape import Mesh, Shape
 from phosa.model.subdividing import for_touching
 from phosa.shapes.proxy import make_proxy
 from phosa.shapes.repair import DENSE_FACES, oriented, simplified
+from phosa.shapes.rigging import skeleton, stretchable, stretches_of
 
 
 def make_shape(
@@ -34,8 +35,9 @@ def make_shape(
     raw = oriented(raw)
     report(0.1)
     proxy = make_proxy(raw.vertices, raw.faces, keep_holes, lambda share: report(0.1 + 0.85 * share))
-    display = Mesh.rigid(raw.vertices, raw.faces)
-    shape = Shape(category, name, display, proxy, parts, colours=raw.colours, texture=raw.texture)
+    stretches = stretches_of(proxy.vertices_m)
+    display, proxy = (stretchable(mesh, stretches) for mesh in (Mesh.rigid(raw.vertices, raw.faces), proxy))
+    shape = Shape(category, name, display, proxy, parts, skeleton(stretches), colours=raw.colours, texture=raw.texture)
     # An unpainted mesh touches with all its vertices, of which a box has too few.
     shape = shape if parts else for_touching(shape)
     report(1.0)

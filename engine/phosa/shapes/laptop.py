@@ -10,9 +10,11 @@ import numpy as np
 from phosa.model.appearance import Colour
 from phosa.shapes.design import Design
 from phosa.shapes.kit import BLACK, IRON, TOUCH_STEP_M, Kit, shaded, spaced
+from phosa.shapes.rigging import Pivot
 from phosa.shapes.solid import LEFT, UP, Solid, loft
 
 _CORNER_M: Final = 0.012
+_LIFT_M: Final = 0.002  # of the lid, clear of the base
 _SCREEN: Final = (70, 130, 200)
 # Each row's keys by their relative widths, from the space bar back.
 _KEY_ROWS: Final = (
@@ -28,6 +30,7 @@ _KEY_ROWS: Final = (
 @dataclass(frozen=True)
 class Laptop(Design):
     category: ClassVar = "laptop"
+    stretches: ClassVar = {"x": 0.06, "yz": 0.06}  # the lid is as deep as the base, at any angle
 
     lid_angle_deg: float = 110.0
     width_m: float = 0.35
@@ -35,6 +38,10 @@ class Laptop(Design):
     base_thickness_m: float = 0.018
     lid_thickness_m: float = 0.008
     colour: Colour = (188, 192, 200)
+
+    @property
+    def pivot(self) -> Pivot:
+        return Pivot("lid", _LIFT_M * UP, LEFT, self.lid_angle_deg, (0.0, 180.0), spread_deg=15.0)
 
     def pieces(self, kit: Kit) -> Iterator[Solid]:
         """The hinge is the X axis, and the top of the base is at y = 0."""
@@ -48,8 +55,7 @@ class Laptop(Design):
             lid.append(kit.box(BLACK, (0.0, 0.0, middle_m), (self.width_m - 0.01, 0.001, self.depth_m - 0.01)))
             screen_m = (self.width_m - 0.028, 0.002, self.depth_m - 0.04)
             lid.append(kit.box(_SCREEN, (0.0, 0.0, middle_m - 0.005), screen_m))
-        # Lifted clear of the base, so that the two do not meet along a bare edge.
-        yield from (piece.turned(LEFT, self.lid_angle_deg).moved(0.002 * UP) for piece in lid)
+        yield from (piece.turned(LEFT, self.lid_angle_deg).moved(_LIFT_M * UP).swinging() for piece in lid)
 
     def _slab(self, kit: Kit, thickness_m: float, step_m: float) -> Solid:
         """With rounded corners, and a grid of vertices on top."""

@@ -42,12 +42,12 @@ class Motorcycle(Motorised):
         inlet_m = np.array([0.115, low_m + 0.075, rear_m + 0.12])
         silencer_m = [inlet_m, 0.65 * inlet_m + 0.35 * tip_m + (0.03, -0.01, 0.0), tip_m]
         yield from both_sides(
-            kit.tube(CHROME, [axle_m + fork_m, self._head_m + fork_m], kit.pick(0.021, 0.028)),
+            kit.tube(CHROME, [axle_m + fork_m, self._head_m + fork_m], kit.pick(0.021, 0.028)).swinging(),
             kit.tube(CHROME, silencer_m, (0.022, 0.048, 0.055), 10),
             kit.tube(RUBBER, [peg_m + 0.19 * LEFT, peg_m + 0.3 * LEFT], 0.017, 6, TOUCH_STEP_M).topped("footrest"),
         )
         yield kit.tube(IRON, [peg_m - 0.2 * LEFT, peg_m + 0.2 * LEFT], kit.pick(0.012, 0.017))
-        yield kit.box(IRON, self._head_m - 0.02 * UP, (2 * fork_m[0] + 0.06, 0.035, 0.08), 0.01)
+        yield kit.box(IRON, self._head_m - 0.02 * UP, (2 * fork_m[0] + 0.06, 0.035, 0.08), 0.01).swinging()
         yield self._mudguard(kit, self.wheelbase_m, self.front_tyre_m, (-75.0, 35.0))
         neck_m, under_seat_m = self._on_fork_m(self.head_height_m - 0.14), self.seat_height_m - 0.12
         if not kit.fine:
@@ -65,10 +65,10 @@ class Motorcycle(Motorised):
         yield kit.tube(BLACK, [self._on_fork_m(self.head_height_m - 0.2), self._head_m], 0.035)
         yield from both_sides(
             kit.tube(BLACK, [neck_m, *cradle_m, *rail_m], 0.018, 6, 0.09),
-            kit.tube(IRON, [axle_m + fork_m, slider_m + fork_m], 0.03),
+            kit.tube(IRON, [axle_m + fork_m, slider_m + fork_m], 0.03).swinging(),
             kit.tube(IRON, [(arm_m, radius_m, -0.04), (arm_m, low_m + 0.2, rear_m + 0.05)], 0.032, 6, widening=0.6),
             kit.tube(STEEL, [(arm_m, radius_m, 0.03), (arm_m - 0.01, under_seat_m + 0.03, 0.17)], 0.024),
-            lathe(STEEL, [(0.052, 0.14), (0.057, 0.14)], 16).moved((0.0, radius_m, self.wheelbase_m)),
+            self._with_wheel(lathe(STEEL, [(0.052, 0.14), (0.057, 0.14)], 16), self.wheelbase_m),
         )
 
     def _bodywork(self, kit: Kit) -> Iterator[Solid]:

@@ -9,7 +9,8 @@ import numpy as np
 from phosa.model.appearance import Colour
 from phosa.shapes.design import Design
 from phosa.shapes.kit import BLACK, CHROME, IRON, RUBBER, STEEL, WHITE, Kit, sweep
-from phosa.shapes.solid import FORWARD, LEFT, UP, Solid, both_sides, lathe
+from phosa.shapes.rigging import Pivot
+from phosa.shapes.solid import FORWARD, LEFT, UP, Solid, both_sides, lathe, unit
 from phosa.shapes.wheel import Wheel
 
 TAIL_LIGHT: Final = (220, 40, 36)
@@ -18,6 +19,7 @@ TAIL_LIGHT: Final = (220, 40, 36)
 @dataclass(frozen=True)
 class Motorised(Design):
     category: ClassVar = "motorcycle"
+    stretches: ClassVar = {"x": 0.08, "y": 0.07, "z": 0.05}
 
     wheelbase_m: float = 1.44
     wheel_radius_m: float = 0.32
@@ -34,6 +36,11 @@ class Motorised(Design):
     bar_setback_m: float = 0.12  # of the grips, behind the steering head
     colour: Colour = (36, 84, 160)
 
+    @property
+    def pivot(self) -> Pivot:
+        axis = unit(self._head_m - self._on_fork_m(0.0))
+        return Pivot("steering", self._head_m, axis, 0.0, (-40.0, 40.0), spread_deg=10.0)
+
     def _on_fork_m(self, height_m: float) -> np.ndarray:
         back_m = (height_m - self.wheel_radius_m) * np.tan(np.radians(self.rake_deg))
         return UP * height_m + FORWARD * (self.wheelbase_m - back_m)
@@ -42,11 +49,16 @@ class Motorised(Design):
     def _head_m(self) -> np.ndarray:
         return self._on_fork_m(self.head_height_m)
 
+    def _with_wheel(self, piece: Solid, place_m: float) -> Solid:
+        """From the origin to the axle at that place. The front one steers."""
+        piece = piece.on_axle(UP * self.wheel_radius_m + FORWARD * place_m)
+        return piece.swinging() if place_m else piece
+
     def _wheels(self, kit: Kit) -> Iterator[Solid]:
         for place_m, tyre_m in ((0.0, self.rear_tyre_m), (self.wheelbase_m, self.front_tyre_m)):
             rim, spokes, spoke_m = (CHROME, 24, 0.0028) if self.wire_spokes else (STEEL, 6, 0.014)
             wheel = Wheel(self.wheel_radius_m, tyre_m, 0.095, rim, 0.015, 0.07, spokes, spoke_m)
-            yield from (piece.moved((0.0, self.wheel_radius_m, place_m)) for piece in wheel.pieces(kit))
+            yield from (self._with_wheel(piece, place_m) for piece in wheel.pieces(kit))
 
     def _mudguard(self, kit: Kit, place_m: float, tyre_m: float, span_deg: tuple[float, float]) -> Solid:
         """Over a span of angles ahead of the top of the wheel."""
@@ -55,7 +67,7 @@ class Motorised(Design):
         crown = [(-1.0, -0.02), (-0.8, 0.02), (-0.35, 0.04), (0.35, 0.04), (0.8, 0.02), (1.0, -0.02)]
         section_m = np.array(kit.pick(crown, [(-1.0, -0.03), (-0.6, 0.04), (0.6, 0.04), (1.0, -0.03)]))
         guard = sweep(self.colour, arc_m, section_m * (tyre_m / 2 + 0.015, 1.0))
-        return guard.moved((0.0, self.wheel_radius_m, place_m))
+        return self._with_wheel(guard, place_m)
 
     def _handlebar(self, kit: Kit, mirrors: bool = True) -> Iterator[Solid]:
         outer_m = np.array([self.bar_width_m / 2, self.bar_height_m, self._head_m[2] - self.bar_setback_m - 0.02])
@@ -72,7 +84,7 @@ class Motorised(Design):
             pieces.append(kit.tube(RUBBER, [inner_m, outer_m], 0.019, step_m=0.02).labelled("handlebar"))
             lever_m = inner_m + np.array([(-0.02, 0.0, 0.0), (0.0, 0.0, 0.06), (0.12, -0.01, 0.04)])
             pieces.append(kit.tube(CHROME, lever_m, 0.007, 4))
-        yield from both_sides(*pieces)
+        yield from both_sides(*(piece.swinging() for piece in pieces))
 
     def _seat(self, kit: Kit, rear_m: float) -> Solid:
         place_m, rider_m, pillion_m = self.seat_place_m, self.seat_height_m, self.pillion_height_m
@@ -88,4 +100,4 @@ class Motorised(Design):
         bowl = [(-1.1, 0.3), (-0.7, 0.75), (0.0, 1.0), (0.3, 1.0), (0.33, 0.88), (0.5, 0.5)]
         profile_m = np.array(kit.pick(bowl, [(-1.1, 0.5), (0.35, 1.05)])) * radius_m
         lamp = lathe(CHROME, profile_m, kit.pick(16, 6), FORWARD)
-        return lamp.painted(WHITE, lamp.centres_m[:, 2] > 0.33 * radius_m).moved(centre_m)
+        return lamp.painted(WHITE, lamp.centres_m[:, 2] > 0.33 * radius_m).moved(centre_m).swinging()

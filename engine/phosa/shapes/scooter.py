@@ -49,12 +49,13 @@ class Scooter(Motorised):
         yield kit.body(self.colour, shield_m, 2.4, 20, 0.04).turned(LEFT, -90.0)
         yield self._mudguard(kit, self.wheelbase_m, self.front_tyre_m + 0.06, (-85.0, 55.0))
         nacelle_m = np.array([0.0, self.bar_height_m - 0.015, neck_m - 0.04])
-        yield kit.tube(self.colour, [self._on_fork_m(2 * radius_m - 0.02), nacelle_m], 0.045)
-        yield kit.tube(self.colour, nacelle_m + np.outer((-0.2, 0.0, 0.2), LEFT), (0.028, 0.065, 0.028), 10, 0.04)
+        yield kit.tube(self.colour, [self._on_fork_m(2 * radius_m - 0.02), nacelle_m], 0.045).swinging()
+        across_m = nacelle_m + np.outer((-0.2, 0.0, 0.2), LEFT)
+        yield kit.tube(self.colour, across_m, (0.028, 0.065, 0.028), 10, 0.04).swinging()
         yield self._headlamp(kit, nacelle_m + 0.07 * FORWARD, 0.07)
         casing_m = [(-0.1, radius_m - 0.06, radius_m + 0.07, 0.14), (step_m - 0.15, floor_m - 0.17, floor_m, 0.15)]
         yield kit.body(IRON, casing_m, 4.0, step_m=0.15)
         if kit.fine:
             yield self._mudguard(kit, 0.0, self.rear_tyre_m, (-80.0, 0.0)).painted(BLACK)
             fork_m = np.array([self._on_fork_m(radius_m - 0.02), self._on_fork_m(2 * radius_m)])
-            yield from both_sides(kit.tube(STEEL, fork_m + LEFT * (self.front_tyre_m / 2 + 0.015), 0.02))
+            yield from both_sides(kit.tube(STEEL, fork_m + LEFT * (self.front_tyre_m / 2 + 0.015), 0.02).swinging())

@@ -19,6 +19,7 @@ _GRIP_TAPE: Final = (52, 53, 58)
 @dataclass(frozen=True)
 class Skateboard(Design):
     category: ClassVar = "skateboard"
+    stretches: ClassVar = {"x": 0.07}
 
     length_m: float = 0.8
     width_m: float = 0.205

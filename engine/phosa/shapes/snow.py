@@ -38,6 +38,7 @@ def _bindings(footbed: Solid, *others: Solid) -> Iterator[Solid]:
 @dataclass(frozen=True)
 class Snowboard(Design):
     category: ClassVar = "snowboard"
+    stretches: ClassVar = {"z": 0.07}
 
     length_m: float = 1.55
     width_m: float = 0.295

@@ -25,6 +25,8 @@ class Solid:
     faces: Int[np.ndarray, "faces 3"]
     colours: UInt8[np.ndarray, "faces 3"]
     parts: np.ndarray  # each face's part name, or ""
+    swings: bool = False  # with the design's hinge
+    axle_m: tuple[float, float] | None = None  # y and z, if a stretch must move it with an axle and leave it round
 
     @classmethod
     def of(cls, colour: Colour, vertices_m: np.ndarray, faces: np.ndarray) -> Self:
@@ -70,6 +72,13 @@ class Solid:
         """About the origin."""
         rotation = Rotation.from_rotvec(np.asarray(axis) * angle_deg, degrees=True)
         return replace(self, vertices_m=self.vertices_m @ rotation.as_matrix().T)
+
+    def swinging(self) -> Self:
+        return replace(self, swings=True)
+
+    def on_axle(self, axle_m: Float[np.ndarray, "3"]) -> Self:
+        """Moved there from the origin."""
+        return replace(self.moved(axle_m), axle_m=(axle_m[1], axle_m[2]))
 
     def mirrored(self) -> Self:
         return replace(self, vertices_m=self.vertices_m * (-1, 1, 1), faces=self.faces[:, ::-1])

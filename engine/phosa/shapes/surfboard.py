@@ -21,6 +21,7 @@ _FIN: Final = (
 @dataclass(frozen=True)
 class Surfboard(Design):
     category: ClassVar = "surfboard"
+    stretches: ClassVar = {"x": 0.08, "z": 0.06}
 
     length_m: float = 1.85
     width_m: float = 0.49

@@ -18,6 +18,7 @@ _STRING: Final = (232, 230, 190)
 @dataclass(frozen=True)
 class TennisRacket(Design):
     category: ClassVar = "tennis racket"
+    stretches: ClassVar = {"x": 0.06}
 
     length_m: float = 0.685
     head_length_m: float = 0.345

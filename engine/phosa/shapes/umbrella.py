@@ -18,6 +18,7 @@ _GRIP_M: Final = 0.13
 @dataclass(frozen=True)
 class Umbrella(Design):
     category: ClassVar = "umbrella"
+    stretches: ClassVar = {"xz": 0.08, "y": 0.08}
 
     length_m: float = 0.82  # from the hook to the top of the canopy
     span_m: float = 1.04
