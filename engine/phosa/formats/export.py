@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 from typing import Final
 
+from phosa.formats.blender import blender_files
 from phosa.formats.body_parameters import encode_bodies
 from phosa.formats.excerpt import Excerpt
 from phosa.formats.gltf import encode_glb
@@ -49,7 +50,12 @@ def suffix_among(formats: Collection[str], path: Path) -> str:
 def export_scene(project: Project, path: Path, only: Collection[str] | None = None) -> None:
     """In one of `EXPORT_FORMATS`. With `only`, just the instances that have those ids."""
     suffix, excerpt = suffix_among(EXPORT_FORMATS, path), Excerpt.of(project, only)
-    if suffix == ".obj":
-        for name, content in obj_materials(excerpt.drawn).items():
-            write_atomically(path.with_name(name), content)
-    write_atomically(path, _ENCODERS[suffix](excerpt))
+    contents = {**_files_beside(path, suffix, excerpt), path.name: _ENCODERS[suffix](excerpt)}
+    for name, content in contents.items():
+        write_atomically(path.with_name(name), content)
+
+
+def _files_beside(path: Path, suffix: str, excerpt: Excerpt) -> Mapping[str, bytes]:
+    if suffix == ".glb":
+        return blender_files(path.name, excerpt.project.photo)
+    return obj_materials(excerpt.drawn) if suffix == ".obj" else {}
