@@ -1,0 +1,1 @@
+"""Optional back ends: PyTorch3D and Detectron2."""
