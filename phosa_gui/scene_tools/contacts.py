@@ -130,4 +130,4 @@ def _part(shape: Shape, name: str) -> Mesh:
         return shape.display
     mesh, vertices = shape.display, np.unique(shape.parts[name])
     faces = np.searchsorted(vertices, mesh.faces[np.isin(mesh.faces, vertices).all(axis=1)])
-    return Mesh(mesh.vertices_m[vertices], faces, mesh.directions_m[:, vertices], mesh.weights[vertices])
+    return mesh.picked(vertices, faces)

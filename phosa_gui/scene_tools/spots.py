@@ -64,8 +64,4 @@ def _stuck_to(mesh: Mesh, rest_m: Point) -> Mesh:
     boxed_m = np.linalg.norm(np.clip(rest_m, corners_m.min(axis=1), corners_m.max(axis=1)) - rest_m, axis=1)
     near = boxed_m <= np.linalg.norm(corners_m - rest_m, axis=2).min() + 1e-9
     face, weights = nearest_on(corners_m[near], np.array(rest_m))
-    corners, mix = mesh.faces[near][face], weights[None]
-    no_faces = np.zeros((0, 3), int)
-    return Mesh(
-        mix @ mesh.vertices_m[corners], no_faces, mix @ mesh.directions_m[:, corners], mix @ mesh.weights[corners]
-    )
+    return mesh.blended(mesh.faces[near][[face]], weights[None])

@@ -72,7 +72,8 @@ def test_the_round_trip_leaves_no_field_of_the_model_untried():
     """A new field fails here until `full_project` sets it, and then in the round trip until it is saved."""
     used = fields_in_use(full_project(), defaultdict(bool))
     assert {"Holds.depths_m", "Skeleton.spread_rad", "Pin.object", "Settings.weights"} <= used.keys()
-    assert [name for name, in_use in used.items() if not in_use] == []
+    never_saved = {"Settings.detectron2_config", "Settings.detectron2_weights", "Shape.licensed", "Mesh.correctives_m"}
+    assert {name for name, in_use in used.items() if not in_use} == never_saved
 
 
 def test_format_1_opens_for_ever():

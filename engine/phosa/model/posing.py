@@ -1,7 +1,8 @@
-"""Linear blend skinning (Loper et al. 2015, without pose correctives), for NumPy and torch arrays alike."""
+"""Linear blend skinning (Loper et al. 2015), for NumPy and torch arrays alike."""
 
 from typing import Any, Final, NamedTuple, TypeAlias
 
+import numpy as np
 from array_api_compat import array_namespace
 
 from phosa.model.shape import Mesh, Skeleton
@@ -21,6 +22,7 @@ class Bones(NamedTuple):
     rotations: Array  # joints, 3, 3
     joints_m: Array  # joints, 3
     offsets_m: Array  # joints, 3: a rest point v that follows joint j goes to rotations[j] @ v + offsets_m[j]
+    bends: Array  # joints, 3, 3: each joint's own rotation
 
 
 def _like(constant: Any, array: Array) -> Array:
@@ -58,12 +60,16 @@ def pose_bones(skeleton: Skeleton, coefficients: Array, angles_rad: Array) -> Bo
         joints_m.append(joints_m[parent] + rotations[parent] @ (rest_m[joint] - rest_m[parent]))
         rotations.append(rotations[parent] @ local[joint])
     turned, placed_m = xp.stack(rotations), xp.stack(joints_m)
-    return Bones(turned, placed_m, placed_m - (turned @ rest_m[..., None])[..., 0])
+    return Bones(turned, placed_m, placed_m - (turned @ rest_m[..., None])[..., 0], local)
 
 
 def pose_vertices(mesh: Mesh, coefficients: Array, bones: Bones) -> Array:
     """The mesh's vertices, shaped and skinned, in the shape's own frame."""
     rest_m = _shaped(mesh.vertices_m, mesh.directions_m, coefficients)
+    if (correctives_m := mesh.correctives_m) is not None:
+        # In the single precision that they are kept in: converting millions of them would take longer than this.
+        features = (bones.bends[1:] - np.eye(3)).ravel().astype(correctives_m.dtype)
+        rest_m = rest_m + np.tensordot(features, correctives_m, 1)
     weights = _like(mesh.weights, coefficients)
     blended = (weights @ bones.rotations.reshape(-1, 9)).reshape(-1, 3, 3)
     return array_namespace(rest_m).einsum("vij,vj->vi", blended, rest_m) + weights @ bones.offsets_m

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Final, Literal, NamedTuple, TypeAlias, get_args
 
 from phosa.model.errors import PhosaError
@@ -34,7 +35,10 @@ class Settings:
     sizes: tuple[Size, ...] = ()
     segmenter: SegmenterName = "builtin"
     renderer: RendererName = "builtin"  # of the silhouette and depth terms
-    body: str | None = None  # a licensed body model's name, never its path; None for the library's choice
+    body: str | None = None  # a licensed body model's name, never its path; None for the built-in body
+    # Files of this machine, so no project saves them.
+    detectron2_config: Path | None = None
+    detectron2_weights: Path | None = None
 
     def __post_init__(self) -> None:
         for what, chosen, known in (
@@ -51,6 +55,8 @@ class Settings:
             if not WEIGHT_RANGE[0] <= factor <= WEIGHT_RANGE[1]:
                 least, most = WEIGHT_RANGE
                 raise PhosaError(f"The weight of {name} must be from {least:g} to {most:g}, not {factor}.")
+        if (self.detectron2_config or self.detectron2_weights) and self.segmenter != "detectron2":
+            raise PhosaError("A config and weights are for Detectron2. Choose it as the segmenter too.")
         if self.seed < 0:
             raise PhosaError(f"The seed must be 0 or more, not {self.seed}.")
         if self.focal_px is not None and not 0 < self.focal_px < math.inf:

@@ -4,16 +4,18 @@ Its own frame is in metres, with +X to its left, +Y up and +Z forward. A rigid m
 directions and one joint, the root.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Self
+from typing import Final, Literal, NamedTuple, Self
 
 import numpy as np
 from jaxtyping import Float, Int, UInt8
 
 from phosa.model.texture import Texture
 from phosa.model.value import Value
+
+_NO_FACES: Final = np.empty((0, 3), int)
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,11 +24,30 @@ class Mesh(Value):
     faces: Int[np.ndarray, "faces 3"]  # anticlockwise, seen from outside
     directions_m: Float[np.ndarray, "directions vertices 3"]  # each one standard deviation long
     weights: Float[np.ndarray, "vertices joints"]
+    # SMPL's pose blend shapes: what each entry of each joint's rotation matrix, less the identity, adds at rest.
+    correctives_m: Float[np.ndarray, "9*(joints-1) vertices 3"] | None = None
 
     @classmethod
     def rigid(cls, vertices_m: Float[np.ndarray, "vertices 3"], faces: Int[np.ndarray, "faces 3"]) -> Self:
         count = len(vertices_m)
         return cls(np.array(vertices_m, float), np.array(faces, int), np.zeros((0, count, 3)), np.ones((count, 1)))
+
+    def picked(self, vertices: Int[np.ndarray, "n"], faces: Int[np.ndarray, "faces 3"] = _NO_FACES) -> "Mesh":
+        return self._mapped(lambda rows: rows.take(vertices, axis=-2), faces)
+
+    def blended(
+        self, corners: Int[np.ndarray, "n k"], shares: Float[np.ndarray, "n k"], faces: np.ndarray = _NO_FACES
+    ) -> "Mesh":
+        """Points between its vertices, skinned as those are."""
+        return self._mapped(lambda rows: np.einsum("nk,...nkc->...nc", shares, rows[..., corners, :]), faces)
+
+    def regressed(self, regressor: Float[np.ndarray, "n vertices"]) -> "Mesh":
+        used = np.flatnonzero(regressor.any(axis=0))
+        return self._mapped(lambda rows: regressor[:, used] @ rows[..., used, :], _NO_FACES)
+
+    def _mapped(self, linear: Callable[[np.ndarray], np.ndarray], faces: Int[np.ndarray, "faces 3"]) -> "Mesh":
+        correctives_m = None if self.correctives_m is None else linear(self.correctives_m).astype(np.float32, "C")
+        return Mesh(linear(self.vertices_m), faces, linear(self.directions_m), linear(self.weights), correctives_m)
 
     @cached_property
     def edges(self) -> Int[np.ndarray, "edges 4"]:
@@ -56,6 +77,15 @@ class Skeleton(Value):
         return cls(("root",), np.array([-1]), zero, np.zeros((0, 1, 3)), zero, zero, zero, np.ones((1, 3)))
 
 
+class Licensed(NamedTuple):
+    """The user's own file that a body was made from. Projects and exports name it, and never hold its data."""
+
+    model_type: Literal["smpl", "smplh", "smplx"]  # as `smplx` spells them
+    file_name: str
+    sha256: str  # of its template and shape directions, so the same for every packing of one model
+    origin_m: tuple[float, float, float]  # where our origin lies in the model's own frame
+
+
 @dataclass(frozen=True, eq=False)
 class Shape(Value):
     """The body, or one exemplar of a category, at its usual size."""
@@ -70,3 +100,4 @@ class Shape(Value):
     # The body's `LANDMARKS` as weighted sums of display vertices.
     landmark_regressor: Float[np.ndarray, "landmarks vertices"] | None = None
     texture: Texture | None = None  # of the display mesh, for exports; our own views show `colours`
+    licensed: Licensed | None = None

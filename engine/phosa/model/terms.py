@@ -22,5 +22,6 @@ TERMS: Final = (
     Term("pins", "Pins", "Points that you have pinned together touch."),
     Term("keypoints", "Keypoints", "Joints stay on their landmarks in the photo."),
     Term("posture", "Posture", "Bodies keep usual proportions and easy poses."),
+    Term("flexing", "Stretch and hinges", "Objects keep near their usual proportions and hinge angles."),
 )
 TERM_NAMES: Final = tuple(term.name for term in TERMS)
