@@ -194,6 +194,6 @@ def with_pins(layout: Layout, pins: Iterable[Pin]) -> Layout:
 def freedoms(layout: Layout, things: Iterable[Posed], links: Iterable[Link]) -> dict[str, Freedom]:
     """Of objects and their users. Someone whom the user has placed keeps their pose as well."""
     users = (layout.posed[link.person].instance for link in links)
-    return {thing.id: Freedom.PLACE for thing in things} | {
+    return {thing.id: layout.object_freedom for thing in things} | {
         user.id: Freedom.POSE if layout.recipe.limbs_move and not user.holds.place else Freedom.SIZE for user in users
     }

@@ -13,6 +13,7 @@ from jaxtyping import Float
 from phosa.losses.layout import Freedom, Layout
 from phosa.losses.posed import GROWTH, SHIFT, TURN, Posed
 from phosa.losses.rows import Rows
+from phosa.model.flexing import MOST_SPREADS
 from phosa.model.terms import TERM_NAMES
 
 _ROWS_OF: Final = {name: import_module(f"phosa.losses.{name}").rows for name in TERM_NAMES}
@@ -53,7 +54,7 @@ def _strides(posed: Posed, freedom: Freedom) -> Float[np.ndarray, "size"]:
         skeleton = instance.shape.skeleton
         loose = np.array([[name not in holds.joints] for name in skeleton.names])
         strides[posed.angles] = 0.4 * (loose & (skeleton.upper_rad > skeleton.lower_rad)).ravel()
-    if freedom >= Freedom.BUILD and not holds.size:
+    if freedom >= Freedom.BUILD and not holds.fixes_size:
         strides[posed.coefficients] = 1.0
     return strides
 
@@ -94,6 +95,8 @@ class NormalEquations:
         blocked_way[posed.angles] = (
             1.0 * (angles_rad >= skeleton.upper_rad) - (angles_rad <= skeleton.lower_rad)
         ).ravel()
+        if not posed.instance.is_person:
+            blocked_way[posed.coefficients] = np.trunc(posed.instance.coefficients / MOST_SPREADS)
         held = span.start + np.flatnonzero(blocked_way[self._entries[posed]] * self.gradient[span] < 0)
         self.gradient[held] = self._hessian[held] = self._hessian[:, held] = 0.0
 

@@ -6,6 +6,7 @@ from typing import Final
 
 import numpy as np
 
+from phosa.ecosystem.torch3d import first_hits
 from phosa.fitting import people
 from phosa.fitting.arrangement import Step, settle, whole_losses
 from phosa.fitting.gravity import estimate_up
@@ -32,7 +33,7 @@ _SMALLEST_PX: Final = 12
 # An object keeps a poorer fit than a person does: a user can change its exemplar, and its place is still about right.
 _LEAST_OBJECT_OVERLAP, _LEAST_PERSON_OVERLAP = 0.1, 0.38
 _REFINING_STEPS: Final = 12
-_TO_MASK: Final = Recipe({"silhouette": 1.0, "upright": 1.0, "scale": 1.0})
+_TO_MASK: Final = Recipe({"silhouette": 1.0, "upright": 1.0, "scale": 1.0, "flexing": 1.0})
 
 
 class Fit:
@@ -47,6 +48,8 @@ class Fit:
         layout = Layout(
             evidence, categories_for(scene, library), Recipe.chosen_by(settings), posed, refusals=scene.refusals
         )
+        if settings.renderer == "pytorch3d":
+            layout = replace(layout, seen_at=lambda each, at_px: first_hits(at_px, each.projected, each.proxy.faces))
         self._layout = with_pins(replace(layout, links=recalled_links(layout, scene.contacts)), scene.pins)
         # A correction to one part of a scene must not tilt the rest.
         self._levels = not scene.ground or all(scene.todo.get(name, Redo.SETTLE) > Redo.SETTLE for name in posed)
@@ -157,7 +160,7 @@ class Fit:
                 yield done / len(waiting) / 2, self._layout.unlinked(observation.id).with_posed(found), {}
             else:
                 self._omit(observation, Omission.NO_FIT)
-        yield from self._refined(self._needing(Redo.REFINE, people=False), _TO_MASK, Freedom.PLACE)
+        yield from self._refined(self._needing(Redo.REFINE, people=False), _TO_MASK, self._layout.object_freedom)
 
     def _arrange(self) -> Iterator[Step]:
         self._layout = with_pins(self._layout, self._scene.pins)

@@ -25,7 +25,7 @@ def rows(layout: Layout) -> Iterator[Rows]:
             continue
         seen = front.instance.observation, back.instance.observation
         points_px, area_px = layout.evidence.in_front(*seen)
-        on_front, on_back = front.seen_at(points_px), back.seen_at(points_px)
+        on_front, on_back = layout.seen_at(front, points_px), layout.seen_at(back, points_px)
         wrong = (on_front.faces >= 0) & (on_back.distances_m < on_front.distances_m)
         if wrong.any():
             anchors = Anchors.at_hits(front, front.proxy, on_front), Anchors.at_hits(back, back.proxy, on_back)

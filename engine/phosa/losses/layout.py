@@ -1,6 +1,6 @@
 """Everything that a term may look at."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from typing import Final, NamedTuple, Self
@@ -8,6 +8,7 @@ from typing import Final, NamedTuple, Self
 import numpy as np
 from jaxtyping import Float
 
+from phosa.kernels.probes import Hits
 from phosa.losses.evidence import Evidence
 from phosa.losses.posed import Posed
 from phosa.model.category import Category, PartPair
@@ -47,6 +48,14 @@ class Layout:
     links: tuple[Link, ...] = ()
     refusals: frozenset[Refusal] = frozenset()
     up: Float[np.ndarray, "3"] = field(default_factory=USUAL_UP.copy)  # against gravity, in the camera's frame
+
+    # The renderer of the silhouette and depth terms: where the camera's ray through each pixel first meets a proxy.
+    seen_at: Callable[[Posed, Float[np.ndarray, "n 2"]], Hits] = Posed.seen_at
+
+    @property
+    def object_freedom(self) -> Freedom:
+        """Objects stretch and hinge only while a term holds them near their usual form."""
+        return Freedom.BUILD if "flexing" in self.recipe.weights else Freedom.PLACE
 
     def with_posed(self, changed: Iterable[Posed]) -> Self:
         return replace(self, posed={**self.posed, **{each.id: each for each in changed}})

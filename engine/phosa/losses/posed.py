@@ -16,6 +16,7 @@ from phosa.kernels.launch import plain
 from phosa.kernels.probes import Hits, pierce
 from phosa.losses.rig import rig_of
 from phosa.model.camera import Camera
+from phosa.model.flexing import MOST_SPREADS
 from phosa.model.mask import Box
 from phosa.model.posing import cross_matrices, pose_vertices, rotation_matrices
 from phosa.model.scene import Instance
@@ -40,12 +41,13 @@ class Posed:
     def changed_by(self, change: Float[np.ndarray, "size"]) -> "Posed":
         instance, skeleton, growth = self.instance, self.instance.shape.skeleton, float(np.exp(change[GROWTH]))
         angles_rad = instance.angles_rad + change[self.angles].reshape(-1, 3)
+        most_spreads = np.inf if instance.is_person else MOST_SPREADS
         changed = replace(
             instance,
             rotation=rotation_matrices(change[TURN]) @ instance.rotation,
             translation_m=growth * (instance.translation_m + change[SHIFT]),
             scale=growth * instance.scale,
-            coefficients=instance.coefficients + change[self.coefficients],
+            coefficients=(instance.coefficients + change[self.coefficients]).clip(-most_spreads, most_spreads),
             angles_rad=angles_rad.clip(skeleton.lower_rad, skeleton.upper_rad),
         )
         return Posed(changed, self.camera)

@@ -12,6 +12,7 @@ from phosa.model.camera import NEAR_PLANE_M
 from phosa.model.category import Category
 from phosa.model.corrections import Holds
 from phosa.model.errors import PhosaError
+from phosa.model.flexing import with_shape
 from phosa.model.mask import Mask
 from phosa.model.observation import LANDMARKS, PERSON, Observation, left_and_right
 from phosa.model.scene import Instance, Omission, Redo, Scene
@@ -158,7 +159,7 @@ def taught(scene: Scene, category: Category, shapes: Sequence[Shape]) -> Scene:
     growth = category.scale / scene.categories.get(category.name, category).scale
     for instance in affected:
         instance = instance if instance.holds.fixes_size else instance.grown(growth)
-        scene = scene.with_instance(replace(instance, shape=by_name.get(instance.shape.name, instance.shape)))
+        scene = scene.with_instance(with_shape(instance, by_name.get(instance.shape.name, instance.shape)))
     names = {each.id for each in affected}
     stands_anew = scene.categories.get(category.name, category).upright != category.upright
     scene = scene.needing(Redo.SEARCH if stands_anew else Redo.RELINK, *names)
