@@ -43,7 +43,8 @@ def stock_seconds(paths: Sequence[Path]) -> float:
     from transformers import DetrForObjectDetection, DetrImageProcessor, Sam2ImageProcessor, Sam2Model, Sam2Processor
 
     folder = home_folder() / "models"
-    detector, segmenter = DETR.load(DetrForObjectDetection, folder, print), SAM.load(Sam2Model, folder, print)
+    detector = DetrForObjectDetection.from_pretrained(DETR.folder(folder, print))
+    segmenter = Sam2Model.from_pretrained(SAM.folder(folder, print))
     for_detector, for_segmenter = DetrImageProcessor(), Sam2Processor(Sam2ImageProcessor())
     seconds = []
     for path in (paths[0], *paths):

@@ -96,7 +96,7 @@ from phosa.perception.hub import HubModel
 for name in ("some/model", "some/model", "some/own", "some/gone"):
     reports = []
     try:
-        folder = HubModel(name, "{REVISION}").folder(Path("models"), reports.append)
+        folder = HubModel(name, "{REVISION}", 1).folder(Path("models"), reports.append)
         print(folder.name, [report.done_bytes for report in reports[-1:]])
     except PhosaError as error:
         print(error)

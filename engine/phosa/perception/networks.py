@@ -31,7 +31,7 @@ class Segmenter(Protocol):
         """What the prompts may mean: a click on a sleeve, for one, may mean the shirt or its wearer."""
 
     def prepare(self, photo: Photo) -> None:
-        """Does the slow part of the work on a photo, which every prompt shares."""
+        """Does the slow part of `readings`, which every prompt on a photo shares."""
 
 
 class LandmarkFinder(Protocol):
@@ -42,12 +42,21 @@ class LandmarkFinder(Protocol):
 
 
 class Networks:
-    """Assign to an attribute to use another model. The imports wait because they take seconds."""
+    """Assign to an attribute to use another model. The imports wait because torch takes a second."""
 
     def __init__(self, report: Report, device: str, models_folder: Path) -> None:
         self._report = report
         self._device = device
         self._folder = models_folder
+
+    @property
+    def downloaded(self) -> bool:
+        from phosa.perception.detr import DETR
+        from phosa.perception.pose_weights import FULL, HEAVY
+        from phosa.perception.sam import SAM
+
+        poses = any((self._folder / weights.file_name).exists() for weights in (HEAVY, FULL))
+        return poses and DETR.is_here(self._folder) and SAM.is_here(self._folder)
 
     @cached_property
     def detector(self) -> Detector:

@@ -6,6 +6,7 @@ from pathlib import Path
 from threading import Lock
 from typing import Final, Literal
 
+from phosa.ecosystem.detectron import Detectron2
 from phosa.library.resources import home_folder
 from phosa.model.errors import PhosaError
 from phosa.model.mask import Box, Mask, Pixel
@@ -28,18 +29,24 @@ class Perceiver:
         self.networks = Networks(report, device, models_folder or home_folder() / "models")
         self.models_used: dict[str, str] = {}  # for the latest photo: the model's name, by stage
         self._report = report
-        self._loading = Lock()  # `transformers` patches torch while it loads a model, so two must not load at once
+        self._loading = Lock()  # or a click beside a first fit would load its model a second time
+
+    @property
+    def downloaded(self) -> bool:
+        """Whether `load` needs nothing that is not on this machine."""
+        return self.networks.downloaded
 
     def load(self) -> None:
         """Loads every network now, instead of when a photo first needs it."""
         _ = self._detector, self._segmenter, self.networks.landmark_finder
 
     def observe(
-        self, photo: Photo, annotations: Sequence[Annotation] | None
+        self, photo: Photo, annotations: Sequence[Annotation] | None, detectron2: Detectron2 | None = None
     ) -> Iterator[tuple[Stage, float, tuple[Observation, ...]]]:
         """Yields each stage as it starts and as each result arrives, with its progress and all seen so far.
 
         The last observations are complete, largest first. With `annotations` None the detector finds the instances.
+        `detectron2` takes the place of the detector and the segmenter.
         """
         self.models_used = {}
         yield Stage.DETECT, 0.0, ()
@@ -47,13 +54,20 @@ class Perceiver:
             raise PhosaError(
                 f"{photo.name} has {len(annotations)} annotations, and the limit is {MAX_INSTANCES}. Remove some."
             )
-        found = self._detect(photo) if annotations is None else annotations
+        if annotations is None:
+            detector = detectron2 or self._detector
+            self.models_used[Stage.DETECT.value] = detector.name
+            found: Sequence[Annotation] = without_repeated_boxes(detector.detect(photo))
+        else:
+            found = detectron2.outline(photo, annotations) if detectron2 else annotations
         found = sorted(found, key=lambda annotation: -annotation.box.area)
 
         seen: list[Observation] = []
         yield Stage.SEGMENT, 0.0, ()
         outlines = None
-        if any(annotation.mask is None for annotation in found):
+        if detectron2:
+            self.models_used[Stage.SEGMENT.value] = detectron2.name
+        elif any(annotation.mask is None for annotation in found):
             outlines = Outlines(photo, found, self._segmenter, detected=annotations is None)
             self.models_used[Stage.SEGMENT.value] = self._segmenter.name
         for done, item in enumerate(found, 1):
@@ -103,10 +117,6 @@ class Perceiver:
     def _segmenter(self) -> Segmenter:
         with self._loading:
             return self.networks.segmenter
-
-    def _detect(self, photo: Photo) -> Sequence[Annotation]:
-        self.models_used[Stage.DETECT.value] = self._detector.name
-        return without_repeated_boxes(self._detector.detect(photo))
 
 
 def _needs_landmarks(seen: Observation) -> bool:

@@ -7,64 +7,79 @@ from typing import Final
 from weakref import WeakKeyDictionary
 
 import torch
-from transformers import Sam2Model
 
 from phosa.model.mask import Box, Pixel
 from phosa.model.photo import Photo
 from phosa.model.snapshot import Report
-from phosa.perception.hub import HubModel, fastest_dtype, network_input
+from phosa.perception.hub import HubModel
+from phosa.perception.layers import Layers, fastest_dtype
+from phosa.perception.network_input import network_input
+from phosa.perception.sam_decoder import Mark, decode
+from phosa.perception.sam_encoder import Embedding, embed
 from phosa.perception.soft_mask import SoftMask
 
-SAM: Final = HubModel("facebook/sam2.1-hiera-tiny", "de431c4043854a71d8101e17995dfe596bf101a5")
-_SIDE_PX: Final = 1024  # every photo is stretched to this square
+SAM: Final = HubModel("facebook/sam2.1-hiera-tiny", "de431c4043854a71d8101e17995dfe596bf101a5", 469)
+_TRAINED_SIZE_PX: Final = (1024, 1024)  # for a user's prompts
+_QUICK_SIZE_PX: Final = (896, 672)  # for the pipeline's boxes. Attention windows of 224 px fill it with no padding.
+_STEADY_LOGIT: Final = 0.05
+_STEADY_SHARE: Final = 0.98
 
 
 class Sam:
     name = SAM.repository
 
     def __init__(self, models_folder: Path, device: str, report: Report) -> None:
-        self._device, self._dtype = device, fastest_dtype(device)
-        self._network = SAM.load(Sam2Model, models_folder, report).to(device)
-        # Only the encoder, which takes nearly all the time: bfloat16 would move the prompts by pixels.
-        decoder = self._network.mask_decoder
-        for part in (self._network.vision_encoder, decoder.conv_s0, decoder.conv_s1):
-            part.to(self._dtype)
-        self._latest: WeakKeyDictionary[Photo, list[torch.Tensor]] = WeakKeyDictionary()
+        tensors, dtype = SAM.load(models_folder, device, report).tensors, fastest_dtype(device)
+        # Places are worked out in float32: bfloat16 would move the prompts by pixels.
+        self._layers = Layers(
+            {name: each if "positional" in name else each.to(dtype) for name, each in tensors.items()}
+        )
+        self._device = device
+        self._latest: WeakKeyDictionary[Photo, dict[tuple[int, int], Embedding]] = WeakKeyDictionary()
         self._embedding_lock = Lock()
 
     def prepare(self, photo: Photo) -> None:
-        self._embedding(photo)
+        self._embedding(photo, _TRAINED_SIZE_PX)
 
     def segment(self, photo: Photo, box: Box) -> SoftMask:
-        return self.readings(photo, box, (), ())[0]
+        size_px = _QUICK_SIZE_PX if photo.width >= photo.height else _QUICK_SIZE_PX[::-1]
+        return self._masks(photo, size_px, box, (), ())[0]
 
-    @torch.inference_mode()
     def readings(
         self, photo: Photo, box: Box | None, include_px: Sequence[Pixel], exclude_px: Sequence[Pixel]
     ) -> list[SoftMask]:
-        def in_square(*points_px: Pixel) -> torch.Tensor:
-            return (torch.tensor(points_px) * _SIDE_PX / torch.tensor([photo.width, photo.height])).float()
-
-        prompts = {}
-        if box:
-            prompts["input_boxes"] = in_square((box.x, box.y), (box.x + box.width, box.y + box.height)).view(1, 1, 4)
-        if include_px or exclude_px:
-            prompts["input_points"] = in_square(*include_px, *exclude_px)[None, None]
-            prompts["input_labels"] = torch.tensor([[[1] * len(include_px) + [0] * len(exclude_px)]])
-        answer = self._network(
-            image_embeddings=self._embedding(photo),
-            multimask_output=box is None,
-            **{name: prompt.to(self._device) for name, prompt in prompts.items()},
-        )
-        whole = Box(0, 0, photo.width, photo.height)
-        return [SoftMask(whole, logits) for logits in answer.pred_masks[0, 0].cpu().numpy()]
+        return self._masks(photo, _TRAINED_SIZE_PX, box, include_px, exclude_px)
 
     @torch.inference_mode()
-    def _embedding(self, photo: Photo) -> list[torch.Tensor]:
+    def _masks(
+        self,
+        photo: Photo,
+        size_px: tuple[int, int],
+        box: Box | None,
+        include_px: Sequence[Pixel],
+        exclude_px: Sequence[Pixel],
+    ) -> list[SoftMask]:
+        marked = [(point, Mark.INCLUDE) for point in include_px] + [(point, Mark.EXCLUDE) for point in exclude_px]
+        if box:
+            marked += [((box.x, box.y), Mark.TOP_LEFT), ((box.x + box.width, box.y + box.height), Mark.BOTTOM_RIGHT)]
+        shares = torch.tensor([(x / photo.width, y / photo.height) for (x, y), _ in marked], dtype=torch.float32)
+        embedding = self._embedding(photo, size_px)
+        logits, quality = decode(self._layers, embedding, shares.to(self._device), [mark for _, mark in marked])
+        if box is None:
+            logits = logits[1:]
+        elif (logits[0] > _STEADY_LOGIT).sum() >= _STEADY_SHARE * (logits[0] > -_STEADY_LOGIT).sum():
+            logits = logits[:1]
+        else:  # as SAM 2 itself does with an unsteady answer
+            logits = logits[1 + quality[1:].argmax()][None]
+        return [SoftMask(Box(0, 0, photo.width, photo.height), each) for each in logits.contiguous().cpu().numpy()]
+
+    @torch.inference_mode()
+    def _embedding(self, photo: Photo, size_px: tuple[int, int]) -> Embedding:
         """Kept for the latest photo, so that a further prompt costs only the small decoder."""
         with self._embedding_lock:
             if photo not in self._latest:
-                self._latest.clear()
-                pixels = network_input(photo, _SIDE_PX, _SIDE_PX).to(self._device, self._dtype)
-                self._latest[photo] = [level.float() for level in self._network.get_image_embeddings(pixels)]
-            return self._latest[photo]
+                self._latest = WeakKeyDictionary({photo: {}})
+            if size_px not in (by_size := self._latest[photo]):
+                pixels = network_input(photo, Box(0, 0, photo.width, photo.height), *size_px)
+                by_size[size_px] = embed(self._layers, pixels.to(self._device))
+            return by_size[size_px]

@@ -6,7 +6,6 @@ from typing import Final
 
 from phosa.model.messages import Ready
 from phosa.worker.connection import connect
-from phosa.worker.lanes import stop_if_cancelled
 
 # Importing these is most of the time that the networks take to load, and it downloads nothing.
 _NETWORK_MODULES: Final = ("hub", "detr", "sam", "blazepose")
@@ -15,12 +14,9 @@ _NETWORK_MODULES: Final = ("hub", "detr", "sam", "blazepose")
 def main() -> None:
     requests, reply = connect()
     # Imported only now: loading torch takes seconds, and may print.
-    from torch.nn.modules.module import register_module_forward_pre_hook
-
     from phosa.fitting.pipeline import Engine
     from phosa.worker.server import Server
 
-    register_module_forward_pre_hook(stop_if_cancelled)
     engine = Engine(reply)
     engine.warm_up(networks=False)  # the networks may need a download, which waits until a photo needs them
     for module in _NETWORK_MODULES:

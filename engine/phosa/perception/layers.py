@@ -1,0 +1,75 @@
+"""The layers that DETR and SAM are made of, as functions of a checkpoint's tensors.
+
+Running the checkpoints ourselves spares the seconds that `transformers` takes to import, and lets SAM see any size.
+The tests hold both networks to `transformers`' answers.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import torch
+from jaxtyping import Float
+from torch import Tensor
+from torch.nn import functional
+
+Tokens: TypeAlias = Float[Tensor, "*batch tokens channels"]
+Grid: TypeAlias = Float[Tensor, "batch rows columns channels"]
+
+
+@dataclass(frozen=True)
+class Layers:
+    """The tensors whose names begin with `prefix`. `layers / "encoder"` narrows it, as with a path."""
+
+    tensors: Mapping[str, Tensor]
+    prefix: str = ""
+
+    def __truediv__(self, name: str) -> "Layers":
+        return Layers(self.tensors, f"{self.prefix}{name}.")
+
+    def __getitem__(self, name: str) -> Tensor:
+        return self.tensors[self.prefix + name]
+
+    def __contains__(self, layer: str) -> bool:
+        return f"{self.prefix}{layer}.weight" in self.tensors
+
+    def linear(self, name: str, values: Tensor) -> Tensor:
+        """Also a convolution of one cell, since grids keep their channels last."""
+        weight = self[f"{name}.weight"]
+        return functional.linear(values.to(weight.dtype), weight.flatten(1), self[f"{name}.bias"])
+
+    def perceptron(self, names: tuple[str, ...], values: Tensor) -> Tensor:
+        for name in names[:-1]:
+            values = self.linear(name, values).relu_()
+        return self.linear(names[-1], values)
+
+    def norm(self, name: str, values: Tensor, epsilon: float = 1e-5) -> Tensor:
+        weight = self[f"{name}.weight"]
+        return functional.layer_norm(values.to(weight.dtype), weight.shape, weight, self[f"{name}.bias"], epsilon)
+
+    def convolve(self, name: str, grid: Grid, stride: int = 1) -> Grid:
+        weight = self[f"{name}.weight"]
+        planes = grid.to(weight.dtype).permute(0, 3, 1, 2)
+        return functional.conv2d(planes, weight, self[f"{name}.bias"], stride, weight.shape[-1] // 2).permute(
+            0, 2, 3, 1
+        )
+
+    def attend(self, queries: Tokens, keys: Tokens, values: Tokens, output: str) -> Tokens:
+        projected = self.linear("q_proj", queries), self.linear("k_proj", keys), self.linear("v_proj", values)
+        return self.linear(output, attention(*projected, heads=8))
+
+
+def attention(queries: Tokens, keys: Tokens, values: Tokens, heads: int) -> Tokens:
+    by_head = (tokens.unflatten(-1, (heads, -1)).transpose(-2, -3) for tokens in (queries, keys, values))
+    return functional.scaled_dot_product_attention(*by_head).transpose(-2, -3).flatten(-2)
+
+
+def max_pool(grid: Grid, size: int, padding: int = 0) -> Grid:
+    """Halves the rows and columns."""
+    return functional.max_pool2d(grid.permute(0, 3, 1, 2), size, 2, padding).permute(0, 2, 3, 1)
+
+
+def fastest_dtype(device: str) -> torch.dtype:
+    """bfloat16 on a processor that computes in it; others emulate it, more slowly than float32."""
+    native = any(torch.cpu.get_capabilities().get(feature) for feature in ("avx512_bf16", "amx_bf16"))
+    return torch.bfloat16 if device == "cpu" and native else torch.float32

@@ -1,0 +1,24 @@
+"""A photo, or a part of it, as DETR and SAM take it."""
+
+from typing import Final
+
+import numpy as np
+import torch
+from PIL import Image
+
+from phosa.model.mask import Box
+from phosa.model.photo import Photo
+from phosa.perception.layers import Grid
+
+_IMAGENET_MEAN: Final = np.array([0.485, 0.456, 0.406], np.float32)
+_IMAGENET_SPREAD: Final = np.array([0.229, 0.224, 0.225], np.float32)
+
+
+def network_input(photo: Photo, window: Box, width: int, height: int) -> Grid:
+    """`window` lies in the photo, on whole pixels."""
+    left, top, wide, high = map(int, window)
+    # Skipping pixels down to thrice the size spares a copy of a huge photo, and leaves plenty to average.
+    stride = max(min(wide // width, high // height) // 3, 1)
+    image = Image.fromarray(photo.pixels[top : top + high : stride, left : left + wide : stride])
+    levels = np.asarray(image.resize((width, height), Image.Resampling.BILINEAR)) / np.float32(255)
+    return torch.from_numpy((levels - _IMAGENET_MEAN) / _IMAGENET_SPREAD)[None]
