@@ -1,14 +1,17 @@
-"""Progress bars for the photos, the stages of one fit, downloads and exports. They show only on a terminal."""
+"""Progress bars for batches and exports. They show only on a terminal."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Final
+from typing import TYPE_CHECKING, Final, Self
 
-from rich.progress import BarColumn, Progress, TaskID, TaskProgressColumn, TextColumn, TimeElapsedColumn
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 from rich.table import Column
 
 from phosa.cli.console import note, one_line, stderr
-from phosa.model.snapshot import Download, Notice, Snapshot, Stage
+from phosa.model.snapshot import Download, Notice, Stage
+
+if TYPE_CHECKING:
+    from phosa.batches.messages import Event
 
 _STAGE_LABELS: Final = {
     Stage.DETECT: "Finding people and objects",
@@ -23,7 +26,7 @@ _STAGE_LABELS: Final = {
 
 def _progress() -> Progress:
     return Progress(
-        TextColumn("{task.description}", markup=False, table_column=Column(no_wrap=True, max_width=44)),
+        TextColumn("{task.description}", markup=False, table_column=Column(no_wrap=True, width=44)),
         BarColumn(),
         TaskProgressColumn(),
         TimeElapsedColumn(),
@@ -42,53 +45,43 @@ def fraction_bar(label: str) -> Iterator[Callable[[float], None]]:
         yield lambda share: progress.update(task, total=1, completed=share)
 
 
-class Bars:
+class BatchBar:
+    """One line: how many photos are done, and what is happening to the next."""
+
     def __init__(self, photo_count: int) -> None:
-        self._progress = _progress()
-        self._photo_count = photo_count
-        self._photos = self._progress.add_task("", total=photo_count)
-        self._steps: dict[str, TaskID] = {}
+        self._progress, self._done = _progress(), 0
+        self._task = self._progress.add_task("", total=photo_count)
         self._downloads: set[str] = set()
 
-    @contextmanager
-    def photo(self, index: int, name: str) -> Iterator[None]:
-        """Shows the bars for as long as one photo takes, and clears them so that its summary can be printed."""
-        description = f"Photo {index + 1} of {self._photo_count}: {one_line(name)}"
-        self._progress.update(self._photos, completed=index, description=description)
-        with self._progress:
-            try:
-                yield
-            finally:
-                # When the bars start again, they erase as many lines as they last had.
-                while self._steps:
-                    self._progress.remove_task(self._steps.popitem()[1])
+    def __enter__(self) -> Self:
+        self._progress.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._progress.stop()
 
     @contextmanager
-    def waiting(self, label: str) -> Iterator[None]:
-        task = self._progress.add_task(label, total=None)
-        try:
-            yield
-        finally:
-            self._progress.remove_task(task)
+    def one_more(self) -> Iterator[None]:
+        """Counts a photo, and clears the line while its summary is printed."""
+        self._done += 1
+        self._progress.update(self._task, completed=self._done)
+        self._progress.stop()
+        yield
+        self._progress.start()
 
-    def show(self, snapshot: Snapshot) -> None:
-        label = _STAGE_LABELS[snapshot.stage]
-        if label not in self._steps:
-            for earlier in self._steps.values():
-                self._progress.update(earlier, completed=1)
-        self._advance(label, 0.0 if snapshot.stage is Stage.DONE else snapshot.progress)
-
-    def report(self, event: Download | Notice) -> None:
+    def listen(self, event: "Event") -> None:
         if isinstance(event, Notice):
             note(event.text)
-            return
-        if event.name not in self._downloads:
-            self._downloads.add(event.name)
-            size = f" ({event.total_bytes / 1e6:.0f} MB)" if event.total_bytes >= 1e6 else ""
-            note(f"Downloading {event.name}{size}, this once.")
-        self._advance(f"Downloading {event.name}", event.done_bytes / event.total_bytes if event.total_bytes else 0.0)
-
-    def _advance(self, label: str, share: float) -> None:
-        if label not in self._steps:
-            self._steps[label] = self._progress.add_task(label, total=1)
-        self._progress.update(self._steps[label], completed=share)
+        elif isinstance(event, Download):
+            if event.name not in self._downloads:
+                self._downloads.add(event.name)
+                size = f" ({event.total_bytes / 1e6:.0f} MB)" if event.total_bytes >= 1e6 else ""
+                note(f"Downloading {event.name}{size}, this once.")
+            share = f"{event.done_bytes / event.total_bytes:.0%} of " if event.total_bytes else ""
+            self._progress.update(self._task, description=one_line(f"Downloading {share}{event.name}"))
+        elif event.stage:
+            share_done = min((list(Stage).index(event.stage) + event.progress) / (len(Stage) - 1), 0.99)
+            label = one_line(f"{_STAGE_LABELS[event.stage]}: {event.photo_name}")
+            self._progress.update(self._task, description=label, completed=self._done + share_done)
+        else:
+            self._progress.update(self._task, description="Starting the engine")

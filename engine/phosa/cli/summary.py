@@ -1,33 +1,74 @@
-"""What a scene holds and what it leaves out, in a few lines."""
+"""What a result holds and what it leaves out, in a few lines, and the table that ends a batch."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from statistics import fmean
 
-from phosa.cli.console import counted
-from phosa.model.scene import Omission, Scene
+from rich import box
+from rich.table import Column, Table
+
+from phosa.batches.outcomes import Outcome, Status
+from phosa.cli.console import counted, one_line, say, stdout
+from phosa.formats.gallery import GALLERY
+from phosa.formats.result_folder import ListedInstance, Result, listed
+from phosa.formats.verdicts import read_review
+from phosa.model.errors import PhosaError
+from phosa.model.observation import PERSON
 
 
-def headline(scene: Scene) -> str:
-    if not scene.instances:
+def headline(result: Result) -> str:
+    if not result.instances:
         return "nothing to reconstruct, so the scene is empty"
-    people = sum(instance.is_person for instance in scene.instances)
-    objects = Counter(instance.category for instance in scene.instances if not instance.is_person)
-    kinds = f" ({_listed(objects)})" if objects else ""
+    objects = [each.category for each in result.instances if each.category != PERSON]
+    kinds = f" ({listed(objects)})" if objects else ""
     return (
-        f"{counted(people, 'person', 'people')}, {counted(objects.total(), 'object')}{kinds}, "
-        f"{counted(len(scene.contacts), 'contact')}"
+        f"{counted(len(result.instances) - len(objects), 'person', 'people')}, "
+        f"{counted(len(objects), 'object')}{kinds}, {counted(result.contact_count, 'contact')}"
     )
 
 
-def omissions(scene: Scene) -> list[str]:
-    """One line for each reason, with its remedy."""
-    left_out: dict[Omission, Counter[str]] = defaultdict(Counter)
-    for occluder in scene.occluders:
-        left_out[occluder.omission][occluder.observation.category] += 1
-    return [
-        f"Seen but not reconstructed: {_listed(categories)} ({omission.reason}). {omission.remedy}"
-        for omission, categories in left_out.items()
-    ]
+def remarks(result: Result) -> Iterator[str]:
+    """One line for each reason to leave something out, with its remedy."""
+    left_out: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for occluder in result.occluders:
+        left_out[occluder.reason, occluder.remedy].append(occluder.category)
+    for (reason, remedy), categories in left_out.items():
+        yield f"Seen but not reconstructed: {listed(categories)} ({reason}). {remedy}"
+    with suppress(PhosaError):
+        if outdated := read_review(result).outdated:
+            yield f"The result before this one was {outdated}. This one has no verdict yet."
 
 
-def _listed(categories: Counter[str]) -> str:
-    return ", ".join(name if count == 1 else f"{name} x {count}" for name, count in categories.most_common())
+def times(seconds: Mapping[str, float]) -> str:
+    stages = ", ".join(f"{stage} {spent:.2f}" for stage, spent in seconds.items() if spent >= 0.005)
+    return f"{sum(seconds.values()):.1f} s ({stages})"
+
+
+def show_totals(outcomes: Sequence[Outcome], out: Path, elapsed_s: float) -> None:
+    if results := [each.result for each in outcomes if each.result and each.result.instances]:
+        say("")
+        stdout.print(_by_category(results), soft_wrap=False)
+        say("")
+    if timed := [each.seconds for each in outcomes if each.seconds]:
+        stages = dict.fromkeys(stage for each in sorted(timed, key=len, reverse=True) for stage in each)
+        means = {stage: fmean(each.get(stage, 0) for each in timed) for stage in stages if stage != "start"}
+        say(f"A photo took {times(means)} on average, and the run {elapsed_s:.0f} s.")
+    tally = Counter(outcome.status for outcome in outcomes)
+    say(f"{len(outcomes)} photos: {', '.join(f'{tally[status]} {status}' for status in Status if tally[status])}.")
+    say(f"Look through them in {out / GALLERY}, or review them with: phosa-studio {out}")
+
+
+def _by_category(results: Sequence[Result]) -> Table:
+    found: dict[str, list[tuple[ListedInstance, Path]]] = defaultdict(list)
+    for result in results:
+        for instance in result.instances:
+            found[instance.category].append((instance, result.folder))
+    numbers = (Column(title, justify="right") for title in ("Photos", "Instances", "Mean confidence"))
+    table = Table("Category", *numbers, "Least confident", box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for category, cases in sorted(found.items(), key=lambda item: -len(item[1])):
+        rated = [(each.confidence, folder.name) for each, folder in cases if each.confidence is not None]
+        confidences = (f"{fmean(value for value, _ in rated):.2f}", one_line(min(rated)[1])) if rated else ()
+        table.add_row(one_line(category), str(len({folder for _, folder in cases})), str(len(cases)), *confidences)
+    return table

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Final, Generic, Self, TypeAlias, TypeVar
 
@@ -13,10 +14,12 @@ import numpy as np
 
 from phosa.formats.coco_masks import RunLengths, decode_mask
 from phosa.library.names import folded
+from phosa.model.editing import SIZES_M
 from phosa.model.errors import PhosaError
 from phosa.model.mask import Box
 from phosa.model.observation import COCO_KEYPOINTS, LANDMARKS, PERSON, Annotation, Landmarks
 from phosa.model.photo import Photo
+from phosa.model.settings import Settings
 
 Id: TypeAlias = int | str
 Side: TypeAlias = Annotated[int, msgspec.Meta(gt=0, lt=2**31)]
@@ -32,6 +35,9 @@ class CocoImage(msgspec.Struct, kw_only=True):
     file_name: str
     width: Side | None = None
     height: Side | None = None
+    focal_px: float | None = None
+    principal_px: tuple[float, float] | None = None
+    sha256: str | None = None  # of the photo's file, which tells apart two entries of one name
 
 
 class CocoCategory(msgspec.Struct):
@@ -49,6 +55,8 @@ class CocoRecord(msgspec.Struct):
     keypoints: list[float] | None = None
     iscrowd: int | bool | None = None
     score: float | None = None
+    exemplar: str | None = None
+    size_m: float | None = None
 
 
 ImageT = TypeVar("ImageT", bound=CocoImage)
@@ -95,22 +103,46 @@ class CocoFile(Generic[ImageT]):
             raise PhosaError(f"{path} is not JSON in UTF-8 ({error}). Export the annotations again.") from None
 
     def annotations_for(self, photo_path: Path, photo: Photo) -> tuple[Annotation, ...]:
-        image = self.image_for(photo_path)
-        width, height = image.width or photo.width, image.height or photo.height
-        if (width, height) != (photo.width, photo.height):
+        return self.annotations_at(photo_path, (photo.width, photo.height), photo.sha256)
+
+    def annotations_at(self, photo_path: Path, size_px: tuple[int, int], sha256: str) -> tuple[Annotation, ...]:
+        """For a photo that has not been decoded."""
+        image = self.image_for(photo_path, sha256)
+        width, height = image.width or size_px[0], image.height or size_px[1]
+        if (width, height) != size_px:
             raise PhosaError(
-                f"{photo_path} is {photo.width} x {photo.height} px when upright, but {self.path} annotates it at "
+                f"{photo_path} is {size_px[0]} x {size_px[1]} px when upright, but {self.path} annotates it at "
                 f"{width} x {height}. Use the photo that was annotated."
             )
         decoded = (self.decode(record, width, height) for record in self.records_of(image))
         return tuple(annotation for annotation in decoded if annotation)
 
-    def image_for(self, photo_path: Path) -> ImageT:
+    def settings_for(self, photo_path: Path, settings: Settings, sha256: str | None = None) -> Settings:
+        """With the photo's own intrinsics, where its entry has them."""
+        image = self.image_for(photo_path, sha256)
+        own = {name: value for name in ("focal_px", "principal_px") if (value := getattr(image, name)) is not None}
+        try:
+            return replace(settings, **own)
+        except PhosaError as error:
+            raise PhosaError(f"Cannot use image {image.id!r} in {self.path}. {error}") from None
+
+    @property
+    def category_names(self) -> list[str]:
+        return sorted({_name(category) for category in self._categories.values()})
+
+    def categories_of(self, image: CocoImage) -> set[str]:
+        """Of what it shows one by one: a crowd is never reconstructed."""
+        ids = {record.category_id for record in self.records_of(image) if not record.iscrowd}
+        return {_name(self._categories[each]) for each in ids if each in self._categories}
+
+    def image_for(self, photo_path: Path, sha256: str | None = None) -> ImageT:
         """The image whose file name shares the longest end with the photo's path."""
         wanted = _parts(str(photo_path.absolute()))
         candidates = self._images_by_name.get(wanted[-1:])
         if not candidates:
             raise PhosaError(f"{self.path} has no image named {photo_path.name}. Check its file_name entries.")
+        if identical := [image for image in candidates if sha256 and image.sha256 == sha256]:
+            candidates = identical
         matches = [_match(wanted, _parts(image.file_name)) for image in candidates]
         best, *tied = (image for image, match in zip(candidates, matches, strict=True) if match == max(matches))
         if tied:
@@ -133,9 +165,10 @@ class CocoFile(Generic[ImageT]):
     def _decode(self, record: CocoRecord, width: int, height: int) -> Annotation | None:
         if (category := self._categories.get(record.category_id)) is None:
             raise ValueError(f"no category has the id {record.category_id!r}")
-        name = folded(re.sub(r"[\x00-\x1f\x7f]", " ", category.name))
-        if not name:
+        if not (name := _name(category)):
             raise ValueError("its category has no name")
+        if record.size_m is not None and not SIZES_M[0] <= record.size_m <= SIZES_M[1]:
+            raise ValueError(f"its size_m, {record.size_m:g}, is not from {SIZES_M[0]:g} to {SIZES_M[1]:g} metres")
         mask = decode_mask(record.segmentation, width, height) if record.segmentation else None
         landmarks = _landmarks(record.keypoints or [], category, max(width, height)) if name == PERSON else None
         if mask:
@@ -154,11 +187,16 @@ class CocoFile(Generic[ImageT]):
             raise ValueError("it has no segmentation, bbox or keypoints")
         box = box.intersection(Box(0, 0, width, height))
         score = 1.0 if record.score is None else record.score
-        return Annotation(name, box, mask, landmarks, score, bool(record.iscrowd)) if box.area else None
+        annotation = Annotation(name, box, mask, landmarks, score, bool(record.iscrowd))
+        return replace(annotation, exemplar=record.exemplar or None, size_m=record.size_m) if box.area else None
 
     def _malformed(self, record: CocoRecord, reason: str) -> PhosaError:
         which = f"an annotation of image {record.image_id!r}" if record.id is None else f"annotation {record.id!r}"
         return PhosaError(f"Cannot use {which} in {self.path}: {reason}. Correct or remove it.")
+
+
+def _name(category: CocoCategory) -> str:
+    return folded(re.sub(r"[\x00-\x1f\x7f]", " ", category.name))
 
 
 def _parts(path: str) -> tuple[str, ...]:

@@ -3,8 +3,11 @@
 import hashlib
 import io
 import math
+import stat
+import threading
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Final
 
@@ -18,6 +21,8 @@ from phosa.model.photo import FILM_DIAGONAL_MM, Photo
 _FORMATS: Final = ("JPEG", "PNG", "WEBP", "AVIF", "TIFF", "BMP", "GIF")
 PHOTO_SUFFIXES: Final = frozenset({".jpg", ".jpeg", ".jfif", ".png", ".webp", ".avif", ".tif", ".tiff", ".bmp", ".gif"})
 MAX_PIXELS: Final = 120_000_000
+MAX_FILE_BYTES: Final = 10**9
+_WARNINGS_LOCK: Final = threading.Lock()  # two threads in `catch_warnings` at once would leave warnings off for good
 
 _MM_BY_RESOLUTION_UNIT: Final = {2: 25.4, 3: 10.0, 4: 1.0}
 # In diagonals of the photo: lenses of about 9 to 2,200 mm on 35 mm film.
@@ -25,25 +30,52 @@ _FOCAL_RANGE: Final = (0.2, 50.0)
 
 
 def read_photo(path: Path) -> Photo:
+    return decode_photo(read_photo_file(path), path)
+
+
+def read_photo_file(path: Path) -> bytes:
+    try:
+        status = path.stat()
+        if stat.S_ISFIFO(status.st_mode) or stat.S_ISCHR(status.st_mode):  # reading one may never end
+            raise PhosaError(f"{path} is a pipe or a device. Save the photo as a file.")
+        if status.st_size > MAX_FILE_BYTES:
+            raise PhosaError(f"{path} is larger than {MAX_FILE_BYTES // 10**6:,} MB. Save it as a JPEG or a PNG.")
+        return path.read_bytes()
+    except (OSError, ValueError) as error:
+        raise PhosaError(f"Cannot read {path}: {getattr(error, 'strerror', error)}.") from None
+
+
+def decode_photo(content: bytes, path: Path) -> Photo:
+    """`path` only names it."""
+    with _opened(content, path) as image:
+        focal_px = _focal_px(image.getexif().get_ifd(IFD.Exif), image.size)
+        ImageOps.exif_transpose(image, in_place=True)
+        return Photo(path.name, np.asarray(_in_srgb(image)), hashlib.sha256(content).hexdigest(), focal_px)
+
+
+def upright_size(content: bytes, path: Path) -> tuple[int, int]:
+    """The width and height that `decode_photo` would give, from the file's header."""
+    with _opened(content, path) as image:
+        # Pillow has turned a TIFF's size already.
+        on_its_side = image.format != "TIFF" and image.getexif().get(Base.Orientation) in (5, 6, 7, 8)
+        return (image.height, image.width) if on_its_side else image.size
+
+
+@contextmanager
+def _opened(content: bytes, path: Path) -> Iterator[Image.Image]:
     try:
         # Pillow warns of damaged EXIF, which we do without, and of sizes below our own limit.
-        with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
-            image = Image.open(file, formats=_FORMATS)
+        with _WARNINGS_LOCK, warnings.catch_warnings(action="ignore"):
+            image = Image.open(io.BytesIO(content), formats=_FORMATS)
             if image.width * image.height > MAX_PIXELS:
                 raise Image.DecompressionBombError
-            focal_px = _focal_px(image.getexif().get_ifd(IFD.Exif), image.size)
-            ImageOps.exif_transpose(image, in_place=True)
-            pixels = np.asarray(_in_srgb(image))
-            file.seek(0)
-            return Photo(path.name, pixels, hashlib.file_digest(file, "sha256").hexdigest(), focal_px)
+            yield image
     except Image.DecompressionBombError:
         raise PhosaError(f"{path} has more than {MAX_PIXELS // 10**6} megapixels. Scale it down.") from None
     except UnidentifiedImageError:
-        found = "not an image that can be read" if path.stat().st_size else "empty"
+        found = "not an image that can be read" if content else "empty"
         raise PhosaError(f"{path} is {found}. Use a JPEG, PNG, WebP, AVIF, TIFF, BMP or GIF photo.") from None
     except (OSError, ValueError, SyntaxError, EOFError) as error:
-        if isinstance(error, OSError) and error.strerror:
-            raise PhosaError(f"Cannot read {path}: {error.strerror}.") from None
         raise PhosaError(f"{path} is damaged or cut off. Copy or save the photo again.") from error
 
 

@@ -1,6 +1,8 @@
 """What a photo's result folder holds, and the listing of a folder of them. It opens no project, mesh or picture."""
 
 import hashlib
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Final
@@ -15,8 +17,9 @@ SCENE_JSON: Final = "scene.json"
 SCENE_GLB: Final = "scene.glb"
 OVERLAY: Final = "overlay.png"
 VIEWS: Final = "views.png"
-THUMBNAIL: Final = "thumbnail.jpg"
+THUMBNAIL: Final = "overlay-small.jpg"
 MESHES: Final = "meshes"
+EXTRAS: Final = frozenset({THUMBNAIL})  # a run writes these too, but a result is whole without them
 
 
 def photo_stem(photo_name: str) -> str:
@@ -32,6 +35,16 @@ def mesh_file(instance_id: str) -> str:
     return f"{MESHES}/{instance_id}.ply"
 
 
+def listed(categories: Iterable[str]) -> str:
+    return ", ".join(name if count == 1 else f"{name} x {count}" for name, count in Counter(categories).most_common())
+
+
+class ListedOccluder(msgspec.Struct, frozen=True):
+    category: str
+    reason: str
+    remedy: str
+
+
 class ListedInstance(msgspec.Struct, frozen=True):
     id: Name
     category: str
@@ -41,6 +54,7 @@ class ListedInstance(msgspec.Struct, frozen=True):
 class _SceneFile(msgspec.Struct):
     provenance: Provenance
     instances: tuple[ListedInstance, ...]
+    occluders: tuple[ListedOccluder, ...] = ()
     contacts: list[msgspec.Raw] = []
     seconds: dict[str, float] = {}
     corrects: str | None = None
@@ -53,6 +67,7 @@ class Result:
     folder: Path
     provenance: Provenance
     instances: tuple[ListedInstance, ...]
+    occluders: tuple[ListedOccluder, ...]
     contact_count: int
     seconds: dict[str, float]  # by stage
     identity: str  # the hash of the `scene.json` that the run wrote: corrections keep it, and a new run does not
@@ -86,7 +101,7 @@ def read_result(folder: Path) -> Result | None:
     except (OSError, ValueError, RecursionError):
         return None
     identity = scene.corrects or hashlib.sha256(text).hexdigest()
-    return Result(folder, scene.provenance, scene.instances, len(scene.contacts), scene.seconds, identity)
+    return Result(folder, scene.provenance, scene.instances, scene.occluders, len(scene.contacts), scene.seconds, identity)
 
 
 def list_results(out: Path) -> list[Result]:

@@ -40,4 +40,6 @@ def read_review(result: Result) -> Review:
 
 def write_verdict(result: Result, verdict: Verdict | None) -> None:
     """None takes a verdict back."""
+    if not result.folder.is_dir():
+        raise PhosaError(f"{result.folder} is gone. Open its folder of results again.")
     write_atomically(result.folder / VERDICT_FILE, msgspec.json.encode(_VerdictFile(verdict, result.identity)) + b"\n")

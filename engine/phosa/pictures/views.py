@@ -45,6 +45,11 @@ def draw_views(scene: Scene) -> Image.Image:
     return picture
 
 
+def warm_up() -> None:
+    """Loads the compiled rasteriser, which the first picture would otherwise wait for."""
+    paint(np.eye(3, 2), np.ones(3), np.array([[0, 1, 2]]), np.zeros((3, 3)), (1, 1), perspective=False)
+
+
 def _stage(scene: Scene) -> Stage | None:
     chosen = subjects(scene)
     return Stage.around(scene, chosen, [view.rotation for view in _VIEWS.values()]) if chosen else None

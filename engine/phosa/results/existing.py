@@ -3,15 +3,14 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from phosa.formats.project_file import read_manifest
+from phosa.formats.project_file import load_project, read_manifest
 from phosa.formats.result_folder import SCENE_JSON, read_result
 from phosa.formats.verdicts import Verdict, read_review
 from phosa.library.atomic import writing
 from phosa.model.errors import PhosaError
-from phosa.model.observation import Annotation
-from phosa.model.photo import Photo
+from phosa.model.observation import Annotation, Observation
 from phosa.model.settings import Settings
-from phosa.results.provenance import differences
+from phosa.results.provenance import annotations_sha256, differences
 
 
 def refuse_if_corrected(project: Path) -> None:
@@ -37,11 +36,11 @@ def refuse_unless_replaceable(folder: Path) -> None:
 
 
 def is_up_to_date(
-    folder: Path, photo: Photo, settings: Settings, annotations: Sequence[Annotation] | None, *, force: bool
+    folder: Path, photo_sha256: str, settings: Settings, annotations: Sequence[Annotation] | None, library_fingerprint: str, *, force: bool
 ) -> bool:
     """Whether `folder` holds the whole of what this run would write. If not, raises unless the run may write there."""
     result = read_result(folder)
-    changes = differences(result.provenance, photo, settings, annotations) if result else []
+    changes = differences(result.provenance, photo_sha256, settings, annotations, library_fingerprint) if result else []
     if result and not changes and all((folder / name).is_file() for name in result.files):
         return True
     with writing(folder):
@@ -51,3 +50,16 @@ def is_up_to_date(
             f"{folder} was made with {'; '.join(changes)}. Add --force to replace it, or use another --out."
         )
     return False
+
+
+def earlier_observations(
+    folder: Path, photo_sha256: str, settings: Settings, annotations: Sequence[Annotation] | None
+) -> tuple[Observation, ...] | None:
+    """The masks and landmarks of the result in `folder`, if perception would find the same again."""
+    if not (result := read_result(folder)):
+        return None
+    made = read_manifest(result.project).provenance
+    given = photo_sha256, annotations_sha256(annotations), settings.segmenter
+    if made.corrected or (made.photo_sha256, made.annotations_sha256, made.settings.segmenter) != given:
+        return None
+    return tuple(sorted(load_project(result.project).scene.observations, key=lambda each: -each.mask.box.area))

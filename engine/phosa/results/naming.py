@@ -8,6 +8,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from phosa.formats.photo import read_photo_file
+from phosa.model.errors import PhosaError
 from phosa.formats.project_packing import recorded_name
 from phosa.formats.result_folder import photo_stem, read_result
 
@@ -19,9 +21,8 @@ def _folded(name: str) -> str:
 
 def _sha256(photo: Path) -> str | None:
     try:
-        with photo.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
-    except OSError:  # reported when the photo's turn comes
+        return hashlib.sha256(read_photo_file(photo)).hexdigest()
+    except PhosaError:  # reported when the photo's turn comes
         return None
 
 
@@ -34,13 +35,13 @@ def assign_folders(photos: Sequence[Path], out: Path) -> dict[Path, Path]:
     """A different folder for each photo, and the same one as before for any that `out` has seen."""
     present = sorted(out.glob("*"))
     made = {folder: result.provenance for folder in present if (result := read_result(folder))}
-    by_photo_name, occupants = defaultdict(list), defaultdict(list)
+    by_photo, occupants = defaultdict(list), defaultdict(list)
     for folder in present:
         occupants[_folded(folder.name)].append(folder)
     for folder, provenance in made.items():
         # A copy that the user has put by under another name is not this photo's folder.
         if re.fullmatch(rf"{re.escape(photo_stem(provenance.photo_name))}(-\d+)?", recorded_name(folder.name)):
-            by_photo_name[provenance.photo_name].append(folder)
+            by_photo[provenance.photo_name, provenance.photo_sha256].append(folder)
 
     assigned: dict[Path, Path] = {}
     claimed: set[str] = set()
@@ -54,13 +55,14 @@ def assign_folders(photos: Sequence[Path], out: Path) -> dict[Path, Path]:
         others = (made[folder].photo_name for folder in occupants[_folded(name)] if folder in made)
         return any(other != recorded_name(photo.name) for other in others)
 
+    known_names = {name for name, _ in by_photo}
     for photo in photos:
-        if earlier := by_photo_name[recorded_name(photo.name)]:
-            sha256 = _sha256(photo)
-            claim(photo, (folder for folder in earlier if made[folder].photo_sha256 == sha256))
+        if (name := recorded_name(photo.name)) in known_names:
+            claim(photo, iter(by_photo[name, _sha256(photo) or ""]))
     stems = {_folded(photo_stem(photo.name)) for photo in photos}
+    untried: dict[str, Iterator[str]] = {}  # kept, since a dataset may call thousands of photos image.jpg
     for photo in photos:
         if photo not in assigned:
-            names = _candidates(photo_stem(photo.name), stems)
+            names = untried.setdefault(photo.name, _candidates(photo_stem(photo.name), stems))
             claim(photo, (out / name for name in names if not belongs_elsewhere(name, photo)))
     return {photo: assigned[photo] for photo in photos}

@@ -40,6 +40,8 @@ def annotations_sha256(annotations: Sequence[Annotation] | None) -> str | None:
         if each.landmarks:
             arrays += [each.landmarks.points_px, each.landmarks.confidence]
         digest.update(repr((each.category, [array.shape for array in arrays])).encode())
+        if each.exemplar or each.size_m:
+            digest.update(repr((each.exemplar, each.size_m)).encode())
         digest.update(b"".join(array.tobytes() for array in arrays))
     return digest.hexdigest()
 
@@ -70,18 +72,18 @@ def finished_project(
 
 
 def differences(
-    made: Provenance, photo: Photo, settings: Settings, annotations: Sequence[Annotation] | None
+    made: Provenance, photo_sha256: str, settings: Settings, annotations: Sequence[Annotation] | None, library_fingerprint: str
 ) -> list[str]:
     """How an earlier result was made differently, as phrases that follow "made with"."""
     before, now = asdict(made.settings), asdict(settings_record(settings))
     found = [f"{name} {_plain(before[name])}, not {_plain(now[name])}" for name in now if before[name] != now[name]]
-    if made.photo_sha256 != photo.sha256:
+    if made.photo_sha256 != photo_sha256:
         found.append("another photo of that name")
     if made.annotations_sha256 != annotations_sha256(annotations):
         found.append("other annotations" if made.annotations_sha256 else "no annotations")
     if (earlier := made.versions.get(OUR_PACKAGE)) != versions()[OUR_PACKAGE]:
         found.append(f"PHOSA Studio {earlier}, not {versions()[OUR_PACKAGE]}")
-    if made.versions.get(_USER_LIBRARY, "") != Library().fingerprint():
+    if made.versions.get(_USER_LIBRARY, "") != library_fingerprint:
         found.append("other categories, meshes or labels than your library has now")
     return found
 

@@ -1,0 +1,89 @@
+"""From the paths that a user gave to a list of photos."""
+
+import os
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from phosa.formats.coco import CocoFile
+from phosa.formats.photo import PHOTO_SUFFIXES
+from phosa.formats.result_folder import read_result
+from phosa.library.library import Library
+from phosa.model.errors import PhosaError
+
+
+@dataclass
+class Inputs:
+    coco: CocoFile | None
+    photos: dict[Path, str] = field(default_factory=dict)  # each once, with its path below the folder that was given
+    problems: dict[Path, str] = field(default_factory=dict)  # folders that gave no photo, or could not be read
+
+
+def find_inputs(
+    paths: Sequence[Path], out: Path, annotations: Path | None, images: Path | None, categories: Collection[str]
+) -> Inputs:
+    """A path is a photo, a folder or a COCO file. Where there are annotations, `categories` chooses among the photos."""
+    listing = [path for path in paths if path.suffix.lower() == ".json" and not _is_folder(path)]
+    if listing and (len(paths) > 1 or annotations):
+        raise PhosaError(f"{listing[0]} lists its own photos and annotations. Give it alone, or after --annotations.")
+    if images and not listing:
+        raise PhosaError("--images says where a COCO file's photos are. Give the COCO file in place of the photos.")
+    coco_path = listing[0] if listing else annotations
+    inputs = Inputs(coco := CocoFile.read(coco_path) if coco_path else None)
+    known = coco.category_names if coco else Library().categories
+    if unknown := sorted(set(categories).difference(known)):
+        raise PhosaError(f"{coco_path or 'The library'} has no category {unknown[0]!r}. It has {', '.join(known)}.")
+
+    found = _listed(coco, images) if coco and listing else _searched(paths, out, inputs.problems)
+    inputs.photos = {photo: name for photo, name in found if not (coco and _lacks(coco, photo, categories))}
+    if coco and categories and not (inputs.photos or inputs.problems):
+        raise PhosaError(f"{coco.path} gives none of these photos a {' or '.join(categories)}. Try another --category.")
+    return inputs
+
+
+def _lacks(coco: CocoFile, photo: Path, categories: Collection[str]) -> bool:
+    with suppress(PhosaError):  # reported when the photo's turn comes
+        return bool(categories) and coco.categories_of(coco.image_for(photo)).isdisjoint(categories)
+    return False
+
+
+def _listed(coco: CocoFile, images: Path | None) -> list[tuple[Path, str]]:
+    names = [image.file_name.replace("\\", "/") for image in coco.images]
+    for root in [images] if images else [coco.path.parent, coco.path.parent / "images"]:
+        if any(os.path.isfile(root / name) for name in names):  # noqa: PTH113 - as in `_is_folder`
+            return [(root / name, Path(name).name if Path(name).is_absolute() else name) for name in names]
+    where = images or coco.path.parent.absolute()
+    raise PhosaError(f"None of the photos that {coco.path} lists is in {where}. Give --images their folder.")
+
+
+def _searched(paths: Sequence[Path], out: Path, problems: dict[Path, str]) -> list[tuple[Path, str]]:
+    photos: dict[Path, tuple[Path, str]] = {}
+    for path in paths:
+        known_problems, is_folder = len(problems), _is_folder(path)
+        found = list(_photos_under(path, out, problems)) if is_folder else [path]
+        if not found and len(problems) == known_problems:
+            problems[path] = f"{path} holds no photos. We look for {', '.join(sorted(PHOTO_SUFFIXES))}."
+        for photo in found:
+            name = photo.relative_to(path).as_posix() if is_folder else photo.name
+            photos.setdefault(photo.parent.resolve() / photo.name, (photo, name))
+    return list(photos.values())
+
+
+def _is_folder(path: Path) -> bool:
+    return os.path.isdir(path)  # noqa: PTH112 - `Path.is_dir` raises where access is denied
+
+
+def _photos_under(top: Path, out: Path, problems: dict[Path, str]) -> Iterator[Path]:
+    """At any depth, in order of name. Hidden files are left out, and so are results, whose pictures are no photos."""
+
+    def holds_inputs(folder: Path) -> bool:
+        return not (folder.name.startswith(".") or folder.resolve() == out.resolve() or read_result(folder))
+
+    def unreadable(error: OSError) -> None:
+        problems[Path(error.filename)] = f"Cannot read {error.filename}: {error.strerror}."
+
+    for parent, folders, files in os.walk(top, onerror=unreadable):
+        folders[:] = sorted(name for name in folders if holds_inputs(Path(parent, name)))
+        visible = (Path(parent, name) for name in sorted(files) if not name.startswith("."))
+        yield from (file for file in visible if file.suffix.lower() in PHOTO_SUFFIXES)

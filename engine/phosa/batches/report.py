@@ -1,0 +1,58 @@
+"""What a batch leaves beside its results: a table of its photos, and a gallery of everything in the folder."""
+
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Final
+
+from phosa.batches.inputs import Inputs
+from phosa.batches.outcomes import Outcome
+from phosa.formats.gallery import GALLERY, GALLERY_START, encode_gallery
+from phosa.formats.result_folder import list_results
+from phosa.formats.tables import encode_table
+from phosa.library.atomic import write_durably, writing
+from phosa.model.errors import PhosaError
+from phosa.results.placing import workspace
+
+SUMMARY: Final = "summary.csv"
+_COLUMNS: Final = ("photo", "status", "folder", "confidence", "instances", "contacts", "seconds", "problem")
+
+
+def write_report(out: Path, outcomes: Sequence[Outcome], inputs: Inputs) -> Iterator[str]:
+    """Yields whatever stood in its way. A lone result needs no report."""
+    results = list_results(out)
+    if len(outcomes) < 2 and len(results) < 2 and not (out / GALLERY).exists():
+        return
+
+    def name(outcome: Outcome) -> str:
+        return inputs.photos.get(outcome.photo, outcome.photo.name)
+
+    def problem(outcome: Outcome) -> str:
+        """With no local path, since the folder may be passed on."""
+        text = outcome.problem.replace(str(outcome.photo), name(outcome)).replace(f"{out}{os.sep}", "")
+        return text.replace(str(inputs.coco.path), inputs.coco.path.name) if inputs.coco else text
+
+    def row(outcome: Outcome) -> tuple[str | float | None, ...]:
+        if not (result := outcome.result):
+            return name(outcome), outcome.status, None, None, None, None, None, problem(outcome)
+        counts = len(result.instances), result.contact_count, sum(result.seconds.values())
+        return name(outcome), outcome.status, result.folder.name, result.confidence, *counts, None
+
+    failures = [problem(each) for each in outcomes if each.problem]
+    names = {each.folder: name(each) for each in outcomes if each.result}
+    for file, content, start in (
+        (SUMMARY, encode_table(_COLUMNS, map(row, sorted(outcomes, key=name))), encode_table(_COLUMNS, ())),
+        (GALLERY, encode_gallery(out.resolve().name, results, names, failures), GALLERY_START),
+    ):
+        try:
+            _replace_ours(out / file, content, start)
+        except PhosaError as error:
+            yield str(error)
+
+
+def _replace_ours(path: Path, content: bytes, start: bytes) -> None:
+    with writing(path), workspace(path) as staged:
+        if path.exists() and not path.read_bytes().startswith(start):
+            raise PhosaError(f"{path} is not ours, so it was kept. Rename it, and the next run writes its own.")
+        write_durably(staged, content)
+        staged.replace(path)
