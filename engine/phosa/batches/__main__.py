@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from phosa.batches.messages import BugError, CannotStartError, Fitted, Job, PassedOver, Step
+from phosa.ecosystem import back_ends
 from phosa.model.errors import PhosaError
 from phosa.model.photo import Photo
 from phosa.model.scene import Scene
@@ -23,8 +24,9 @@ def _start(job: Job, reply: Callable[[Any], None]) -> "Engine":
     from phosa.fitting.pipeline import Engine  # only now: loading torch takes seconds, and may print
 
     engine = Engine(reply, job.settings.device, job.models_folder)
+    other_segmenter = back_ends.start(job.settings, engine.device, job.models_folder)
     # Otherwise each network loads only if a photo turns out to need it.
-    engine.warm_up(networks=job.annotations is None and job.observations is None)
+    engine.warm_up(networks=not other_segmenter and job.annotations is None and job.observations is None)
     gc.freeze()  # or each full collection would walk all of torch
     return engine
 

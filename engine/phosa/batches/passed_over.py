@@ -7,6 +7,7 @@ from typing import Final
 
 import msgspec
 
+from phosa.ecosystem.back_ends import recorded
 from phosa.library.atomic import writing
 from phosa.model.settings import Settings
 from phosa.results.provenance import OUR_PACKAGE, versions
@@ -16,7 +17,7 @@ _FILE: Final = ".phosa-passed-over.jsonl"
 
 class PassedOverLog:
     def __init__(self, out: Path, settings: Settings) -> None:
-        self._path, self._looker = out / _FILE, f"{versions()[OUR_PACKAGE]} {settings.segmenter}"
+        self._path, self._looker = out / _FILE, f"{versions()[OUR_PACKAGE]} {recorded(settings)}"
         self._seen: dict[str, frozenset[str]] = {}
         for line in self._path.read_bytes().splitlines() if self._path.is_file() else ():
             with suppress(ValueError):  # cut short by a kill

@@ -1,14 +1,17 @@
 """The commands and their options."""
 
-from collections import Counter
 from pathlib import Path
-from typing import Annotated, Final
+from typing import TYPE_CHECKING, Annotated, Final
 
 from typer import Argument, Exit, Option, Typer
 
-from phosa.cli import evaluate, library, options
-from phosa.cli.console import complain, say
+from phosa.batches import TIME_LIMIT_S
+from phosa.cli import evaluate, exporting, library, options
+from phosa.cli.console import say
 from phosa.model.settings import Settings
+
+if TYPE_CHECKING:
+    from phosa.batches.batch import Batch
 
 app: Final = Typer(
     no_args_is_help=True,
@@ -42,11 +45,21 @@ def _phosa(
 def reconstruct(
     paths: Annotated[
         list[Path],
-        Argument(metavar="PHOTO|FOLDER", readable=False, help="Photos, or folders to search at any depth."),
+        Argument(
+            metavar="PHOTO|FOLDER|COCO.json",
+            readable=False,
+            help="Photos, folders to search at any depth, or one COCO file with its photos.",
+        ),
     ],
     out: options.Out,
     annotations: Annotated[
         Path | None, Option(metavar="COCO.json", readable=False, help="Use these masks, boxes and keypoints.")
+    ] = None,
+    images: Annotated[
+        Path | None, Option(metavar="FOLDER", readable=False, help="Where a COCO file's photos are, if not beside it.")
+    ] = None,
+    category: Annotated[
+        list[str] | None, Option(metavar="NAME", help="Take only the photos that show one; repeat for more.")
     ] = None,
     focal: Annotated[
         float | None, Option(metavar="PX", help="The focal length. Otherwise EXIF's, or else the photo's longer side.")
@@ -60,10 +73,18 @@ def reconstruct(
     weight: options.Weight = None,
     device: options.Device = "auto",
     seed: options.Seed = 0,
+    segmenter: options.Segmenter = "builtin",
+    detectron2_config: options.Detectron2Config = None,
+    detectron2_weights: options.Detectron2Weights = None,
+    renderer: options.Renderer = "builtin",
     models: options.Models = None,
+    time_limit: options.TimeLimit = TIME_LIMIT_S,
+    scheduler: options.Scheduler = None,
     force: options.Force = False,
 ) -> None:
     """Reconstruct photos. Those that DIR already has, made the same way, are skipped."""
+    from phosa.batches.batch import Batch
+
     settings = Settings(
         recipe=recipe,
         without=tuple(without or ()),
@@ -72,66 +93,42 @@ def reconstruct(
         focal_px=focal,
         principal_px=principal,
         weights=tuple(map(options.term_and_factor, weight or ())),
+        segmenter=segmenter,
+        detectron2_config=detectron2_config,
+        detectron2_weights=detectron2_weights,
+        renderer=renderer,
     )
-    _run(paths, out, settings, annotations, models, force)
+    _run(
+        Batch(
+            paths,
+            out,
+            settings,
+            annotations=annotations,
+            images=images,
+            categories=category or (),
+            time_limit_s=time_limit,
+            scheduler=scheduler,
+            models_folder=models,
+            force=force,
+        )
+    )
 
 
 @app.command()
 def demo(out: options.Out, device: options.Device = "auto", force: options.Force = False) -> None:
     """Reconstruct the built-in example. It needs no download."""
+    from phosa.batches.batch import Batch
     from phosa.library.example import example_files
 
     photo, annotations = example_files()
-    _run([photo], out, Settings(device=device), annotations, None, force)
+    _run(Batch(photo, out, Settings(device=device), annotations=annotations, force=force))
 
 
-def _run(
-    paths: list[Path], out: Path, settings: Settings, annotations: Path | None, models: Path | None, force: bool
-) -> None:
-    from phosa.cli.batch import Status, reconstruct_photos
-    from phosa.cli.inputs import find_photos
+def _run(batch: "Batch") -> None:
+    from phosa.cli.batch import run
 
-    photos, problems = find_photos(paths, out)
-    for problem in problems:
-        complain(problem)
-    outcomes = reconstruct_photos(
-        photos, out, settings, annotations_file=annotations, models_folder=models, force=force
-    )
-    tally = Counter(outcome.status for outcome in outcomes)
-    if len(outcomes) > 1:
-        say(f"{len(outcomes)} photos: {', '.join(f'{tally[status]} {status}' for status in Status if tally[status])}.")
-    if problems or tally[Status.FAILED]:
+    if any(outcome.problem for outcome in run(batch)):
         raise Exit(1)
 
 
-@app.command()
-def export(
-    project: Annotated[Path, Argument(metavar="PROJECT.phosa", readable=False, help="A saved project.")],
-    out: Annotated[Path, Option("--out", metavar="FILE", help="Its extension picks the format.")],
-    only: Annotated[
-        list[str] | None, Option(metavar="ID", help="Export just this instance, such as person-1; repeat for more.")
-    ] = None,
-) -> None:
-    """Write a project, or some of its instances, in another format.
-
-    \b
-    .glb          scene with skinned people and the photo's camera
-    .obj .ply     meshes
-    .json         the scene's numbers
-    .npz          body parameters
-    .png .jpg     overlay at full size
-    .mp4          turntable video
-    .html         3D page that works offline
-    .phosa        project
-    """
-    from phosa.cli.progress import fraction_bar
-    from phosa.formats.project_file import PROJECT_SUFFIX, load_project
-    from phosa.results.existing import refuse_if_corrected
-    from phosa.results.export import export as write_export
-
-    loaded = load_project(project)
-    if out.suffix.lower() == PROJECT_SUFFIX:
-        refuse_if_corrected(out)
-    with fraction_bar(f"Writing {out.name}") as show:
-        write_export(loaded, out, only or None, show)
-    say(f"Wrote {out}.")
+app.command()(exporting.export)

@@ -5,7 +5,7 @@ from typing import Annotated, TypeAlias
 
 from typer import BadParameter, Option
 
-from phosa.model.settings import WEIGHT_RANGE, DeviceName, RecipeName
+from phosa.model.settings import WEIGHT_RANGE, DeviceName, RecipeName, RendererName, SegmenterName
 from phosa.model.terms import TERM_NAMES
 
 Out: TypeAlias = Annotated[
@@ -32,6 +32,20 @@ Models: TypeAlias = Annotated[
 ]
 Force: TypeAlias = Annotated[
     bool, Option("--force", help="Replace results that were made differently. Corrected projects are always kept.")
+]
+Segmenter: TypeAlias = Annotated[SegmenterName, Option(help="What finds the masks: DETR with SAM, or Detectron2.")]
+Detectron2Config: TypeAlias = Annotated[
+    Path | None, Option(metavar="FILE.yaml", readable=False, help="Your own model's config. Otherwise PointRend's.")
+]
+Detectron2Weights: TypeAlias = Annotated[
+    Path | None, Option(metavar="FILE", readable=False, help="Your own model's weights.")
+]
+Renderer: TypeAlias = Annotated[RendererName, Option(help="The rasteriser of the silhouette and depth terms.")]
+TimeLimit: TypeAlias = Annotated[
+    float, Option(metavar="SECONDS", help="Give up on a photo after this long, and go on to the next.")
+]
+Scheduler: TypeAlias = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster. Its workers need no shared disk.")
 ]
 
 

@@ -53,6 +53,7 @@ class CocoRecord(msgspec.Struct):
     bbox: list[float] | None = None
     segmentation: list[list[float]] | RunLengths | None = None
     keypoints: list[float] | None = None
+    keypoint_scores: list[float] | None = None
     iscrowd: int | bool | None = None
     score: float | None = None
     exemplar: str | None = None
@@ -170,7 +171,7 @@ class CocoFile(Generic[ImageT]):
         if record.size_m is not None and not SIZES_M[0] <= record.size_m <= SIZES_M[1]:
             raise ValueError(f"its size_m, {record.size_m:g}, is not from {SIZES_M[0]:g} to {SIZES_M[1]:g} metres")
         mask = decode_mask(record.segmentation, width, height) if record.segmentation else None
-        landmarks = _landmarks(record.keypoints or [], category, max(width, height)) if name == PERSON else None
+        landmarks = _landmarks(record, category, max(width, height)) if name == PERSON else None
         if mask:
             box = mask.box
         elif record.bbox and any(record.bbox):
@@ -215,8 +216,8 @@ def _words(name: str) -> list[str]:
     return re.sub(r"(?<=[a-z])(?=[A-Z])|[-_\x00-\x1f\x7f]", " ", name).lower().split()
 
 
-def _landmarks(numbers: list[float], category: CocoCategory, image_side_px: int) -> Landmarks | None:
-    if not any(numbers):
+def _landmarks(record: CocoRecord, category: CocoCategory, image_side_px: int) -> Landmarks | None:
+    if not any(numbers := record.keypoints or []):
         return None
     names = ["_".join(_words(name)) for name in category.keypoints or COCO_KEYPOINTS]
     if len(numbers) != 3 * len(names):
@@ -225,12 +226,15 @@ def _landmarks(numbers: list[float], category: CocoCategory, image_side_px: int)
         raise ValueError("a keypoint lies far outside the image")
     if not set(names) & set(LANDMARKS):
         raise ValueError("none of its category's keypoint names is one of COCO's, such as left_wrist")
+    rows = np.reshape(numbers, (-1, 3))
+    # Pose estimators write a score between 0 and 1 where COCO has the flags 1 and 2.
+    scores = np.where(rows[:, 2] == 1, _HIDDEN_CONFIDENCE, rows[:, 2])
+    if record.keypoint_scores and len(record.keypoint_scores) == len(names):
+        scores = np.where(rows[:, 2] > 0, record.keypoint_scores, 0)
     points_px, confidence = np.zeros((len(LANDMARKS), 2)), np.zeros(len(LANDMARKS))
-    for name, (x, y, visibility) in zip(names, np.reshape(numbers, (-1, 3)), strict=True):
-        if name in LANDMARKS and visibility > 0:
-            points_px[LANDMARKS.index(name)] = x, y
-            # Pose estimators write a score between 0 and 1 where COCO has the flags 1 and 2.
-            confidence[LANDMARKS.index(name)] = _HIDDEN_CONFIDENCE if visibility == 1 else min(visibility, 1)
+    for name, point_px, score in zip(names, rows[:, :2], scores, strict=True):
+        if name in LANDMARKS and score > 0:
+            points_px[LANDMARKS.index(name)], confidence[LANDMARKS.index(name)] = point_px, min(score, 1)
     return Landmarks(points_px, confidence) if confidence.any() else None
 
 

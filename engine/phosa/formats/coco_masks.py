@@ -1,7 +1,7 @@
-"""Decodes COCO's polygons and run lengths to masks of bounded size. Malformed ones raise ValueError."""
+"""COCO's polygons and run lengths, to masks of bounded size and back. Malformed ones raise ValueError."""
 
 import math
-from typing import Final
+from typing import Any, Final
 
 import msgspec
 import numpy as np
@@ -25,6 +25,25 @@ def decode_mask(segmentation: list[list[float]] | RunLengths, width: int, height
     if isinstance(segmentation, RunLengths):
         return _from_runs(segmentation, width, height)
     return _from_polygons(segmentation, width, height)
+
+
+def encode_mask(mask: Mask, width: int, height: int) -> dict[str, Any]:
+    """COCO's `segmentation`, `area` and `bbox`. Only the mask's own box is laid out in pixels."""
+    x, y, wide, high = mask.box.intersection(Box(0, 0, width, height))
+    left, top = math.floor(x), math.floor(y)
+    columns, rows = math.ceil(x + wide) - left, math.ceil(y + high) - top
+    pixels = np.pad(mask.on_grid(Box(left, top, columns, rows), columns, rows).T, ((0, 0), (1, 1)))
+    column, row = np.nonzero(pixels[:, 1:] != pixels[:, :-1])
+    # A run that ends at the foot of one column and starts again at the top of the next is one run.
+    flips, repeats = np.unique((left + column) * height + top + row, return_counts=True)
+    flips = flips[(repeats == 1) & (flips < width * height)]
+    counts = np.diff(flips, prepend=0, append=width * height).tolist()
+    runs = pycocotools.mask.frPyObjects({"size": [height, width], "counts": counts}, height, width)
+    return {
+        "segmentation": {"size": [height, width], "counts": runs["counts"].decode()},
+        "area": int(pycocotools.mask.area(runs)),
+        "bbox": pycocotools.mask.toBbox(runs).tolist(),
+    }
 
 
 def _grid(box: Box) -> tuple[int, int]:

@@ -9,6 +9,7 @@ from typing import Final
 
 import msgspec
 
+from phosa.formats.blender import blender_names
 from phosa.formats.project_file import PROJECT_SUFFIX
 from phosa.formats.project_schema import Name, Provenance
 from phosa.model.errors import PhosaError
@@ -19,7 +20,8 @@ OVERLAY: Final = "overlay.png"
 VIEWS: Final = "views.png"
 THUMBNAIL: Final = "overlay-small.jpg"
 MESHES: Final = "meshes"
-EXTRAS: Final = frozenset({THUMBNAIL})  # a run writes these too, but a result is whole without them
+# A run writes these too, but a result is whole without them.
+EXTRAS: Final = frozenset({THUMBNAIL, *blender_names(SCENE_GLB)})
 
 
 def photo_stem(photo_name: str) -> str:
@@ -51,13 +53,20 @@ class ListedInstance(msgspec.Struct, frozen=True):
     confidence: float | None = None
 
 
+class Origin(msgspec.Struct, frozen=True):
+    """The run behind a result. Corrections keep it, whatever settings they change."""
+
+    identity: str  # the hash of the `scene.json` that it wrote
+    provenance: Provenance
+
+
 class _SceneFile(msgspec.Struct):
     provenance: Provenance
     instances: tuple[ListedInstance, ...]
     occluders: tuple[ListedOccluder, ...] = ()
     contacts: list[msgspec.Raw] = []
     seconds: dict[str, float] = {}
-    corrects: str | None = None
+    corrects: Origin | None = None
 
 
 @dataclass(frozen=True)
@@ -70,7 +79,7 @@ class Result:
     occluders: tuple[ListedOccluder, ...]
     contact_count: int
     seconds: dict[str, float]  # by stage
-    identity: str  # the hash of the `scene.json` that the run wrote: corrections keep it, and a new run does not
+    origin: Origin
 
     @property
     def project(self) -> Path:
@@ -100,8 +109,10 @@ def read_result(folder: Path) -> Result | None:
         scene = msgspec.json.decode(text, type=_SceneFile)
     except (OSError, ValueError, RecursionError):
         return None
-    identity = scene.corrects or hashlib.sha256(text).hexdigest()
-    return Result(folder, scene.provenance, scene.instances, scene.occluders, len(scene.contacts), scene.seconds, identity)
+    origin = scene.corrects or Origin(hashlib.sha256(text).hexdigest(), scene.provenance)
+    return Result(
+        folder, scene.provenance, scene.instances, scene.occluders, len(scene.contacts), scene.seconds, origin
+    )
 
 
 def list_results(out: Path) -> list[Result]:

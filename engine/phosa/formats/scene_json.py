@@ -7,7 +7,9 @@ import msgspec
 import numpy as np
 
 from phosa.formats.project_packing import holds_record, provenance_record
+from phosa.formats.result_folder import Origin
 from phosa.model.camera import Camera
+from phosa.model.flexing import hinge_angles_deg, stretch
 from phosa.model.observation import COCO_KEYPOINTS, LANDMARKS, Observation
 from phosa.model.project import Project
 from phosa.model.scene import Contact, Instance, Occluder, Scene
@@ -25,14 +27,21 @@ def _observation_fields(seen: Observation) -> dict[str, Any]:
 
 def _person_fields(person: Instance) -> dict[str, Any]:
     landmarks_m = dict(zip(LANDMARKS, person.landmarks_m(), strict=True))
+    seen = person.observation.landmarks.seen if person.observation.landmarks else ()
     return {
         "keypoints": {name: landmarks_m[name] for name in COCO_KEYPOINTS},
+        "keypoints_seen": [name for name in COCO_KEYPOINTS if name in seen],
+        "keypoints_guessed": [name for name in COCO_KEYPOINTS if name not in seen],
         "body": {
             "model": person.shape.name,
             "coefficients": person.coefficients,
             "angles_rad": dict(zip(person.shape.skeleton.names, person.angles_rad, strict=True)),
         },
     }
+
+
+def _object_fields(thing: Instance) -> dict[str, Any]:
+    return {"exemplar": thing.shape.name, "stretch": stretch(thing), "hinges_deg": hinge_angles_deg(thing)}
 
 
 def _instance_fields(scene: Scene, instance: Instance) -> dict[str, Any]:
@@ -42,10 +51,11 @@ def _instance_fields(scene: Scene, instance: Instance) -> dict[str, Any]:
         "translation": instance.translation_m,
         "scale": instance.scale,
         "size_m": instance.extents_m(),
+        "confidence": scene.confidences.get(instance.id),
         "mask_overlap": scene.overlaps.get(instance.id),
         "hidden": instance.id in scene.hidden,
         "holds": msgspec.structs.asdict(holds_record(instance.holds)),
-        **(_person_fields(instance) if instance.is_person else {"exemplar": instance.shape.name}),
+        **(_person_fields(instance) if instance.is_person else _object_fields(instance)),
     }
 
 
@@ -54,8 +64,8 @@ def _occluder_fields(occluder: Occluder) -> dict[str, Any]:
     return {**_observation_fields(occluder.observation), "reason": omission.reason, "remedy": omission.remedy}
 
 
-def _contact_fields(contact: Contact) -> dict[str, Any]:
-    fields = {name: getattr(contact, name) for name in ("person", "body_part", "object", "part", "gap_m")}
+def contact_fields(contact: Contact) -> dict[str, Any]:
+    fields = {name: getattr(contact, name) for name in ("person", "body_part", "object", "part", "gap_m", "way")}
     return fields | {"pinned": contact.pin is not None}
 
 
@@ -68,8 +78,8 @@ def strict_json(document: dict[str, Any]) -> bytes:
     return json.dumps(document, default=plain, allow_nan=False).encode()
 
 
-def encode_scene_json(project: Project, corrects: str | None = None) -> bytes:
-    """`corrects` is the identity of the result that this is a correction of."""
+def encode_scene_json(project: Project, corrects: Origin | None = None) -> bytes:
+    """`corrects` is the run whose result this one takes the place of."""
     scene, ground = project.scene, project.scene.ground
     unfinished = {"reason": "the fit stopped before it", "remedy": "Open the project in the studio, and run the fit."}
     document = {
@@ -81,7 +91,7 @@ def encode_scene_json(project: Project, corrects: str | None = None) -> bytes:
             *map(_occluder_fields, scene.occluders),
             *(_observation_fields(seen) | unfinished for seen in scene.pending),
         ],
-        "contacts": [_contact_fields(contact) for contact in scene.contacts],
+        "contacts": [contact_fields(contact) for contact in scene.contacts],
         "collisions": [
             {name: getattr(collision, name) for name in ("first", "second", "point_m", "depth_m")}
             for collision in scene.collisions
@@ -90,6 +100,6 @@ def encode_scene_json(project: Project, corrects: str | None = None) -> bytes:
         "losses": dict(project.losses),
         "seconds": dict(project.seconds),
         "provenance": msgspec.to_builtins(provenance_record(project)),
-        **({"corrects": corrects} if corrects else {}),
+        **({"corrects": msgspec.to_builtins(corrects)} if corrects else {}),
     }
     return msgspec.json.format(strict_json(document), indent=2) + b"\n"

@@ -11,7 +11,9 @@ def _cell(value: str | float | None) -> str:
     if not isinstance(value, str):
         return "" if value is None else str(value)
     # A spreadsheet would run such text as a formula. Some take the full-width signs too.
-    is_formula = value.startswith(("\t", "\r", "\n")) or value.lstrip().startswith(tuple("=+-@\uff1d\uff0b\uff0d\uff20"))
+    is_formula = value.startswith(("\t", "\r", "\n")) or value.lstrip().startswith(
+        tuple("=+-@\uff1d\uff0b\uff0d\uff20")
+    )
     return f"'{value}" if is_formula else value
 
 

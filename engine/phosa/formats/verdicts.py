@@ -24,7 +24,7 @@ class Review(NamedTuple):
 
 class _VerdictFile(msgspec.Struct):
     verdict: Verdict | None
-    result: str  # its `identity`
+    result: str  # its origin's `identity`
 
 
 def read_review(result: Result) -> Review:
@@ -35,11 +35,13 @@ def read_review(result: Result) -> Review:
         return Review()
     except (OSError, ValueError) as error:
         raise PhosaError(f"Cannot read {path}. Accept or reject that photo again, or delete the file.") from error
-    return Review(given.verdict) if given.result == result.identity else Review(outdated=given.verdict)
+    return Review(given.verdict) if given.result == result.origin.identity else Review(outdated=given.verdict)
 
 
 def write_verdict(result: Result, verdict: Verdict | None) -> None:
     """None takes a verdict back."""
     if not result.folder.is_dir():
         raise PhosaError(f"{result.folder} is gone. Open its folder of results again.")
-    write_atomically(result.folder / VERDICT_FILE, msgspec.json.encode(_VerdictFile(verdict, result.identity)) + b"\n")
+    write_atomically(
+        result.folder / VERDICT_FILE, msgspec.json.encode(_VerdictFile(verdict, result.origin.identity)) + b"\n"
+    )

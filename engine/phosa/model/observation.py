@@ -64,6 +64,9 @@ class Observation(Value):
     score: float = 1.0
     crowd: bool = False  # one mask over many instances
     landmarks: Landmarks | None = None
+    # From its annotation. The first fit takes them and holds them, as it would a user's.
+    exemplar: str | None = None
+    size_m: float | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,3 +79,5 @@ class Annotation(Value):
     landmarks: Landmarks | None = None
     score: float = 1.0
     crowd: bool = False
+    exemplar: str | None = None
+    size_m: float | None = None  # an object's longest side, or a person's stature

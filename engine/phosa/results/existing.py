@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from phosa.ecosystem.back_ends import recorded
 from phosa.formats.project_file import load_project, read_manifest
 from phosa.formats.result_folder import SCENE_JSON, read_result
 from phosa.formats.verdicts import Verdict, read_review
@@ -36,11 +37,21 @@ def refuse_unless_replaceable(folder: Path) -> None:
 
 
 def is_up_to_date(
-    folder: Path, photo_sha256: str, settings: Settings, annotations: Sequence[Annotation] | None, library_fingerprint: str, *, force: bool
+    folder: Path,
+    photo_sha256: str,
+    settings: Settings,
+    annotations: Sequence[Annotation] | None,
+    library_fingerprint: str,
+    *,
+    force: bool,
 ) -> bool:
     """Whether `folder` holds the whole of what this run would write. If not, raises unless the run may write there."""
     result = read_result(folder)
-    changes = differences(result.provenance, photo_sha256, settings, annotations, library_fingerprint) if result else []
+    changes = (
+        differences(result.origin.provenance, photo_sha256, settings, annotations, library_fingerprint)
+        if result
+        else []
+    )
     if result and not changes and all((folder / name).is_file() for name in result.files):
         return True
     with writing(folder):
@@ -59,7 +70,7 @@ def earlier_observations(
     if not (result := read_result(folder)):
         return None
     made = read_manifest(result.project).provenance
-    given = photo_sha256, annotations_sha256(annotations), settings.segmenter
-    if made.corrected or (made.photo_sha256, made.annotations_sha256, made.settings.segmenter) != given:
+    given = photo_sha256, annotations_sha256(annotations), recorded(settings).get("segmenter")
+    if made.corrected or (made.photo_sha256, made.annotations_sha256, made.versions.get("segmenter")) != given:
         return None
     return tuple(sorted(load_project(result.project).scene.observations, key=lambda each: -each.mask.box.area))

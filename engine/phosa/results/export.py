@@ -32,7 +32,12 @@ def export(
         return
     excerpt = Excerpt.of(project, only)
     with replacing(path) as file:  # first, so that no time is spent on a file that cannot be written
-        file.write(_turntable(excerpt, progress) if suffix == ".mp4" else _overlay(excerpt, suffix))
+        if suffix == ".contacts.json":
+            from phosa.results.contacts import encode_contacts
+
+            file.write(encode_contacts(excerpt.drawn))
+        else:
+            file.write(_turntable(excerpt, progress) if suffix == ".mp4" else _overlay(excerpt, suffix))
 
 
 def _overlay(excerpt: Excerpt, suffix: str) -> bytes:

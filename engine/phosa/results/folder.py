@@ -8,6 +8,7 @@ from typing import Final
 from PIL import Image
 
 from phosa.formats import result_folder
+from phosa.formats.blender import blender_files
 from phosa.formats.gltf import encode_glb
 from phosa.formats.meshes import encode_ply
 from phosa.formats.project_file import encode_project
@@ -21,7 +22,7 @@ from phosa.results.placing import place
 _THUMBNAIL_PX: Final = 480
 
 
-def result_files(project: Project, corrects: str | None = None) -> dict[str, bytes]:
+def result_files(project: Project, corrects: result_folder.Origin | None = None) -> dict[str, bytes]:
     """Each file's content, by its name in the folder."""
     from phosa.pictures.overlay import draw_overlay  # loads Numba, which a run that draws nothing does not need
     from phosa.pictures.views import draw_views
@@ -30,6 +31,7 @@ def result_files(project: Project, corrects: str | None = None) -> dict[str, byt
     return {
         result_folder.SCENE_JSON: encode_scene_json(project, corrects),
         result_folder.SCENE_GLB: encode_glb(scene),
+        **blender_files(result_folder.SCENE_GLB, project.photo),
         result_folder.OVERLAY: png_bytes(overlay),
         result_folder.THUMBNAIL: _thumbnail(overlay),
         result_folder.VIEWS: png_bytes(draw_views(scene)),
@@ -59,4 +61,4 @@ def rewrite_result(project: Project, folder: Path) -> None:
             raise PhosaError(f"{folder} holds no result for {project.photo.name}. Save the project somewhere else.")
         return result
 
-    place(result_files(replace(project, corrected=True), of_this_photo(folder).identity), folder, of_this_photo)
+    place(result_files(replace(project, corrected=True), of_this_photo(folder).origin), folder, of_this_photo)

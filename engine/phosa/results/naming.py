@@ -9,9 +9,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from phosa.formats.photo import read_photo_file
-from phosa.model.errors import PhosaError
 from phosa.formats.project_packing import recorded_name
 from phosa.formats.result_folder import photo_stem, read_result
+from phosa.model.errors import PhosaError
 
 
 def _folded(name: str) -> str:

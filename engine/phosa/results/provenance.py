@@ -9,6 +9,7 @@ from typing import Final
 import numpy as np
 from msgspec.structs import asdict
 
+from phosa.ecosystem.back_ends import RECORDED, recorded
 from phosa.formats.project_packing import settings_record
 from phosa.formats.project_schema import Provenance
 from phosa.library.library import Library
@@ -66,13 +67,22 @@ def finished_project(
         settings=settings,
         losses=snapshot.losses,
         seconds=snapshot.seconds,
-        versions={**versions(), **networks, **({_USER_LIBRARY: fingerprint} if fingerprint else {})},
+        versions={
+            **versions(),
+            **networks,
+            **recorded(settings),
+            **({_USER_LIBRARY: fingerprint} if fingerprint else {}),
+        },
         annotations_sha256=annotations_sha256(annotations),
     )
 
 
 def differences(
-    made: Provenance, photo_sha256: str, settings: Settings, annotations: Sequence[Annotation] | None, library_fingerprint: str
+    made: Provenance,
+    photo_sha256: str,
+    settings: Settings,
+    annotations: Sequence[Annotation] | None,
+    library_fingerprint: str,
 ) -> list[str]:
     """How an earlier result was made differently, as phrases that follow "made with"."""
     before, now = asdict(made.settings), asdict(settings_record(settings))
@@ -83,6 +93,7 @@ def differences(
         found.append("other annotations" if made.annotations_sha256 else "no annotations")
     if (earlier := made.versions.get(OUR_PACKAGE)) != versions()[OUR_PACKAGE]:
         found.append(f"PHOSA Studio {earlier}, not {versions()[OUR_PACKAGE]}")
+    found += [f"another {key}" for key in RECORDED if made.versions.get(key) != recorded(settings).get(key)]
     if made.versions.get(_USER_LIBRARY, "") != library_fingerprint:
         found.append("other categories, meshes or labels than your library has now")
     return found
