@@ -9,13 +9,15 @@ import trimesh
 from PIL import Image
 
 from phosa.formats.project_file import load_project, save_project
+from phosa.formats.result_folder import EXTRAS
 from phosa.model.errors import PhosaError
 from phosa.model.mask import Box
 from phosa.model.observation import Annotation
 from phosa.model.settings import Settings
 from phosa.model.snapshot import Snapshot, Stage
 from phosa.results.existing import is_up_to_date
-from phosa.results.folder import prepare_out, write_result
+from phosa.results.folder import write_result
+from phosa.results.placing import prepare_out
 from phosa.results.provenance import finished_project
 from small_projects import seen, small_project
 
@@ -23,7 +25,7 @@ PHOTO, SCENE = small_project().photo, small_project().scene
 ANNOTATIONS = (Annotation("bench", Box(1, 2, 3, 4), seen("bench-1").mask),)
 FIRST = finished_project(PHOTO, Snapshot(Stage.DONE, 1.0, SCENE), Settings(), ANNOTATIONS)
 SECOND = replace(FIRST, scene=replace(SCENE, instances=SCENE.instances[:2]), settings=Settings(seed=1))
-COMMON_FILES = {"scene.json", "scene.glb", "overlay.png", "views.png", "park.phosa"}
+COMMON_FILES = {"scene.json", "scene.glb", "overlay.png", "views.png", "park.phosa", *EXTRAS}
 SECOND_FILES = COMMON_FILES | {"meshes/person-1.ply", "meshes/bench-1.ply"}
 FIRST_FILES = SECOND_FILES | {"meshes/bench-2.ply"}
 USERS_FILES = {"notes.txt": b"mine", ".hidden": b"mine too", "meshes/edited.ply": b"ply", "renders/1.png": b"png"}
@@ -123,7 +125,7 @@ def test_what_is_not_ours_to_replace_is_kept_even_by_force(folder, prepare, mess
     prepare(folder)
     before = contents(folder.parent)
     with pytest.raises(PhosaError, match=message):
-        is_up_to_date(folder, PHOTO, Settings(seed=1), ANNOTATIONS, force=True)
+        is_up_to_date(folder, PHOTO.sha256, Settings(seed=1), ANNOTATIONS, "", force=True)
     with pytest.raises(PhosaError, match=message):
         write_result(SECOND, folder)
     assert contents(folder.parent) == before
@@ -139,15 +141,15 @@ def test_a_users_file_is_not_overwritten_by_a_new_mesh(folder):
 
 def test_a_matching_result_is_up_to_date_while_it_is_whole(folder):
     save_project(replace(FIRST, corrected=True), folder / "park.phosa")
-    assert is_up_to_date(folder, PHOTO, Settings(), ANNOTATIONS, force=False)
+    assert is_up_to_date(folder, PHOTO.sha256, Settings(), ANNOTATIONS, "", force=False)
     (folder / "park.phosa").unlink()
-    assert not is_up_to_date(folder, PHOTO, Settings(), ANNOTATIONS, force=False)
+    assert not is_up_to_date(folder, PHOTO.sha256, Settings(), ANNOTATIONS, "", force=False)
 
 
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"photo": replace(PHOTO, sha256="ef" * 32)}, "another photo of that name"),
+        ({"photo_sha256": "ef" * 32}, "another photo of that name"),
         ({"settings": Settings(seed=3)}, "seed 0, not 3"),
         ({"settings": Settings(without=("depth",))}, "without unset, not depth"),
         ({"annotations": None}, "other annotations"),
@@ -155,15 +157,15 @@ def test_a_matching_result_is_up_to_date_while_it_is_whole(folder):
     ],
 )
 def test_a_differing_result_is_refused_by_name_unless_forced(folder, changes, message):
-    request = {"photo": PHOTO, "settings": Settings(), "annotations": ANNOTATIONS} | changes
+    request = {"photo_sha256": PHOTO.sha256, "settings": Settings(), "annotations": ANNOTATIONS} | changes
     with pytest.raises(PhosaError, match=f"park was made with {message}.*--force"):
-        is_up_to_date(folder, **request, force=False)
-    assert not is_up_to_date(folder, **request, force=True)
+        is_up_to_date(folder, **request, library_fingerprint="", force=False)
+    assert not is_up_to_date(folder, **request, library_fingerprint="", force=True)
 
 
 def test_only_our_own_version_makes_a_result_differ(folder):
     write_result(replace(FIRST, versions=FIRST.versions | {"torch": "1.0"}), folder)
-    assert is_up_to_date(folder, PHOTO, Settings(), ANNOTATIONS, force=False)
+    assert is_up_to_date(folder, PHOTO.sha256, Settings(), ANNOTATIONS, "", force=False)
     write_result(replace(FIRST, versions={"phosa-studio": "0.0.1"}), folder)
     with pytest.raises(PhosaError, match=r"PHOSA Studio 0\.0\.1"):
-        is_up_to_date(folder, PHOTO, Settings(), ANNOTATIONS, force=False)
+        is_up_to_date(folder, PHOTO.sha256, Settings(), ANNOTATIONS, "", force=False)

@@ -23,7 +23,7 @@ class Inputs:
 def find_inputs(
     paths: Sequence[Path], out: Path, annotations: Path | None, images: Path | None, categories: Collection[str]
 ) -> Inputs:
-    """A path is a photo, a folder or a COCO file. Where there are annotations, `categories` chooses among the photos."""
+    """A path is a photo, a folder or a COCO file. With annotations, `categories` chooses among the photos."""
     listing = [path for path in paths if path.suffix.lower() == ".json" and not _is_folder(path)]
     if listing and (len(paths) > 1 or annotations):
         raise PhosaError(f"{listing[0]} lists its own photos and annotations. Give it alone, or after --annotations.")

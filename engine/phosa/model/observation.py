@@ -14,7 +14,7 @@ from phosa.model.mask import Box, Mask
 from phosa.model.value import Value
 
 PERSON: Final = "person"
-_SEEN_FROM: Final = 0.5  # a landmark's confidence
+_SEEN_ABOVE: Final = 0.5  # a landmark's confidence; an annotated but hidden one has just this
 
 
 def _both_sides(*names: str) -> tuple[str, ...]:
@@ -47,7 +47,7 @@ class Landmarks(Value):
     @property
     def seen(self) -> tuple[str, ...]:
         """Those that the photo shows. The rest are guessed."""
-        return tuple(name for name, each in zip(LANDMARKS, self.confidence, strict=True) if each >= _SEEN_FROM)
+        return tuple(name for name, each in zip(LANDMARKS, self.confidence, strict=True) if each > _SEEN_ABOVE)
 
 
 def new_id(category: str, taken: Collection[str]) -> str:

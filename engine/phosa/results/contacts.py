@@ -27,7 +27,7 @@ def _near(
 def touching_vertices(
     scene: Scene, person_id: str, object_id: str
 ) -> tuple[Int[np.ndarray, "_"], Int[np.ndarray, "_"]]:
-    """Of the body, and of the object. Where a face is larger than the patch that touches it, its nearest corner counts."""
+    """Of the body, and of the object. A face may be larger than what touches it, so its nearest corner counts."""
     person, thing = scene.instance(person_id), scene.instance(object_id)
     body_m, thing_m, body_faces = person.vertices_m(), thing.vertices_m(), person.shape.display.faces
     on_body, under_body = _near(body_m, thing_m, thing.shape.display.faces)

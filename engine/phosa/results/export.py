@@ -1,4 +1,4 @@
-"""One file from a project, in any of `ALL_FORMATS`. Numba is loaded only for those that are drawn."""
+"""One file from a project, in any of `ALL_FORMATS` and `LABEL_FORMATS`. Numba is loaded only where it is needed."""
 
 import io
 from collections.abc import Callable, Collection, Iterator
@@ -7,6 +7,7 @@ from typing import Final
 
 from PIL import Image
 
+from phosa.formats.coco_writing import encode_coco
 from phosa.formats.excerpt import Excerpt
 from phosa.formats.export import ALL_FORMATS, EXPORT_FORMATS, export_scene, suffix_among
 from phosa.formats.project_packing import png_bytes
@@ -15,6 +16,7 @@ from phosa.library.atomic import replacing
 from phosa.model.errors import PhosaError
 from phosa.model.project import Project
 
+LABEL_FORMATS: Final = (".coco.json", ".contacts.json")
 VIDEO_SIZE_PX: Final = (1280, 720)
 VIDEO_FRAMES: Final = 180
 _FRAMES_PER_S: Final = 30
@@ -27,12 +29,15 @@ def export(
 
     A video reports its `progress`, from 0 to 1, before each frame. If that raises, nothing is written.
     """
-    if (suffix := suffix_among(ALL_FORMATS, path)) in EXPORT_FORMATS:
+    of_labels = next((ending for ending in LABEL_FORMATS if path.name.lower().endswith(ending)), None)
+    if (suffix := of_labels or suffix_among(ALL_FORMATS, path)) in EXPORT_FORMATS:
         export_scene(project, path, only)
         return
     excerpt = Excerpt.of(project, only)
     with replacing(path) as file:  # first, so that no time is spent on a file that cannot be written
-        if suffix == ".contacts.json":
+        if suffix == ".coco.json":
+            file.write(encode_coco([excerpt.project]))
+        elif suffix == ".contacts.json":
             from phosa.results.contacts import encode_contacts
 
             file.write(encode_contacts(excerpt.drawn))

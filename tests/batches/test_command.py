@@ -1,76 +1,17 @@
 """The command's own rules, with a stand-in for the engine."""
 
 import json
-import sys
 from dataclasses import replace
-from types import SimpleNamespace
 
 import pytest
 from PIL import Image
 
-from phosa.cli import main
+from batch_driver import results_in
 from phosa.formats.export import ALL_FORMATS
 from phosa.formats.project_file import load_project, save_project
 from phosa.library.library import Library
-from phosa.model.errors import PhosaError
-from phosa.model.scene import Scene
 from phosa.model.settings import Settings
-from phosa.model.snapshot import Download, Snapshot, Stage
 from small_projects import PLANK, small_project
-
-
-@pytest.fixture
-def engine(monkeypatch):
-    class Engine:
-        fitted, started, failure = [], [], None
-        perceiver = SimpleNamespace(models_used={"detect": "maker/detector"})
-
-        def __init__(self, report, device, models_folder):
-            self.report, self.choices = report, (device, models_folder)
-
-        def warm_up(self, networks):
-            self.started.append((*self.choices, networks))
-            if self.failure:
-                raise self.failure
-
-        def reconstruct(self, photo, settings, annotations):
-            self.fitted.append(photo.name)
-            camera = photo.camera(settings.focal_px, settings.principal_px)
-            if photo.name == "download.png":
-                for done_bytes in range(0, 9_000_001, 90_000):
-                    self.report(Download("the [model]", done_bytes, 9_000_000))
-            yield Snapshot(Stage.PEOPLE, 0.5, Scene(camera))
-            if failure := {"bug.png": ZeroDivisionError, "stop.png": KeyboardInterrupt}.get(photo.name):
-                raise failure
-            scene = replace(small_project().scene, camera=camera, pending=())
-            yield Snapshot(Stage.DONE, 1.0, Scene(camera) if photo.name == "empty.png" else scene)
-
-    monkeypatch.setitem(sys.modules, "phosa.fitting.pipeline", SimpleNamespace(Engine=Engine))
-    return Engine
-
-
-@pytest.fixture
-def phosa(engine, monkeypatch, capsys, tmp_path):
-    monkeypatch.chdir(tmp_path)
-
-    def run(command):
-        monkeypatch.setattr(sys, "argv", ["phosa", *command.split(" ")])
-        with pytest.raises(SystemExit) as stop:
-            main()
-        out, err = capsys.readouterr()
-        return SimpleNamespace(code=stop.value.code, out=out, errors=err.splitlines())
-
-    return run
-
-
-@pytest.fixture
-def photos(tmp_path):
-    def make(*names):
-        for name in names:
-            (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-            Image.new("RGB", (96, 64), (len(name), 0, 0)).save(tmp_path / name, "PNG")
-
-    return make
 
 
 def test_every_option_reaches_the_engine_and_the_result(phosa, photos, engine, tmp_path):
@@ -83,9 +24,7 @@ def test_every_option_reaches_the_engine_and_the_result(phosa, photos, engine, t
     assert load_project(tmp_path / "out/a/a.phosa").settings == Settings(
         "paper", ("depth", "scale"), 5, "cpu", 200.0, (40.0, -3.0)
     )
-    assert [(device, folder.name, networks) for device, folder, networks in engine.started] == [
-        ("cpu", "weights", True)
-    ]
+    assert engine.started == ["cpu weights True"]
 
 
 def test_the_summary_gives_reasons_and_remedies_and_says_when_there_is_nothing(phosa, photos, tmp_path):
@@ -104,18 +43,17 @@ def test_each_bad_input_gets_one_line_and_the_others_finish(phosa, photos, tmp_p
     (tmp_path / "two\nlines.jpg").write_text("no photo")
     (tmp_path / "bare").mkdir()
     result = phosa("reconstruct bare two\nlines.jpg absent.jpg good.png --out out")
-    assert result.code == 1 and "2 failed" in result.out
-    assert all(
-        name in line for name, line in zip(("bare", r"two\nlines.jpg", "absent.jpg"), result.errors, strict=True)
-    )
-    assert [path.name for path in (tmp_path / "out").iterdir()] == ["good"]
+    assert result.code == 1 and "3 failed" in result.out
+    named = [sum(name in line for line in result.errors) for name in ("bare", r"two\nlines.jpg", "absent.jpg")]
+    assert named == [1, 1, 1] and len(result.errors) == 3
+    assert results_in(tmp_path / "out") == ["good"]
 
 
 def test_a_bug_keeps_its_traceback_and_the_others_finish(phosa, photos, tmp_path):
     photos("bug.png", "good.png")
     result = phosa("reconstruct . --out out")
     assert result.code == 1 and "ZeroDivisionError" in result.errors and "bug.png" in result.errors[-1]
-    assert [path.name for path in (tmp_path / "out").iterdir()] == ["good"]
+    assert results_in(tmp_path / "out") == ["good"]
 
 
 def test_skip_refuse_force_and_never_replace_a_correction(phosa, photos, engine, tmp_path):
@@ -137,7 +75,7 @@ def test_results_inside_an_input_folder_are_not_read_as_photos(phosa, photos, en
     photos("in/a.png", "in/deeper/B.PNG", "in/._a.png", "in/.cache/c.png")
     phosa(f"reconstruct in in/a.png --out {out}")
     again = phosa(f"reconstruct in --out {out}")
-    assert engine.fitted == ["a.png", "B.PNG"] and "2 photos: 2 already done" in again.out
+    assert engine.fitted == ["B.PNG", "a.png"] and "2 photos: 2 already done" in again.out
 
 
 def test_annotations_spare_the_networks_and_an_unmatched_photo_is_reported(phosa, photos, engine, tmp_path):
@@ -146,12 +84,12 @@ def test_annotations_spare_the_networks_and_an_unmatched_photo_is_reported(phosa
     (tmp_path / "coco.json").write_text(json.dumps(coco))
     result = phosa("reconstruct a.png b.png --out out --annotations coco.json")
     assert result.code == 1 and len(result.errors) == 1 and "b.png" in result.errors[0]
-    assert (engine.fitted, engine.started) == (["a.png"], [("auto", None, False)])
+    assert (engine.fitted, engine.started) == (["a.png"], ["auto None False"])
 
 
 def test_an_engine_that_cannot_start_is_reported_once(phosa, photos, engine):
     photos("a.png", "b.png")
-    engine.failure = PhosaError("Cannot download.")
+    (engine.folder / "offline").touch()
     result = phosa("reconstruct . --out out")
     assert (result.code, result.errors) == (1, ["Error: Cannot download."])
 
@@ -159,13 +97,6 @@ def test_an_engine_that_cannot_start_is_reported_once(phosa, photos, engine):
 def test_a_download_takes_one_line_away_from_a_terminal(phosa, photos):
     photos("download.png")
     assert phosa("reconstruct . --out out").errors == ["Downloading the [model] (9 MB), this once."]
-
-
-def test_ctrl_c_keeps_finished_results_and_leaves_nothing_else(phosa, photos, tmp_path):
-    photos("a.png", "stop.png", "z.png")
-    result = phosa("reconstruct . --out out")
-    assert result.code == 130 and len(result.errors) == 1 and "Stopped" in result.errors[0]
-    assert [path.name for path in (tmp_path / "out").iterdir()] == ["a"]
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,1 @@
+from batch_driver import engine, phosa, photos  # noqa: F401
