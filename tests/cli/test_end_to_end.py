@@ -38,7 +38,7 @@ def test_help_loads_nothing_heavy(tmp_path):
 
 def test_the_demo_needs_no_network_model_or_display(demo):
     folder, _, imported = demo
-    assert not imported & {"transformers", "ai_edge_litert", "PySide6", "vtkmodules"}
+    assert not imported & {"safetensors", "transformers", "ai_edge_litert", "PySide6", "vtkmodules"}
     assert not (folder / "home").exists()
 
 

@@ -21,7 +21,7 @@ from phosa.model.snapshot import Snapshot
 
 OUR_PACKAGE: Final = "phosa-studio"
 _USER_LIBRARY: Final = "user_library"  # among the versions, where the user has changed or added anything
-_RECORDED_PACKAGES: Final = (OUR_PACKAGE, "numpy", "numba", "torch", "transformers", "ai-edge-litert")
+_RECORDED_PACKAGES: Final = (OUR_PACKAGE, "numpy", "numba", "torch", "ai-edge-litert")
 
 
 @cache
