@@ -27,7 +27,7 @@ install_debian_packages() {
     [ -n "$missing" ] || return 0
     if [ "$(id -u)" = 0 ]; then as_root="env"; else as_root="sudo -n env"; fi
     if $as_root true 2>/dev/null; then
-        say "Installing system packages (at most about 100 MB):$missing"
+        say "Installing system packages:$missing"
         apt="$as_root DEBIAN_FRONTEND=noninteractive apt-get -qq"
         $apt update </dev/null >&2 || true
         # shellcheck disable=SC2086

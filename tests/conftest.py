@@ -16,6 +16,14 @@ def pytest_configure(config):
     os.environ["PHOSA_HOME"] = home.name
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Under `--dist loadgroup`, a file's tests share their fixtures, and only one process at a time opens windows."""
+    for item in items:
+        group = "window" if item.path.parent.name == "gui" or "qapp" in item.fixturenames else item.path.stem
+        item.add_marker(pytest.mark.xdist_group(group))
+
+
 @pytest.fixture(scope="session")
 def library():
     return Library()
