@@ -18,7 +18,7 @@ from phosa.model.scene import Scene
 from phosa.pictures.silhouette import silhouette
 from small_projects import corrected_project, small_project
 
-AWKWARD_NAME = "it's \"a\" $(café) {x}.v2"
+AWKWARD_NAME = 'it\'s "a" $(café) {x}.v2'
 RENDER = Path(__file__).with_name("render_in_blender.py")
 VALIDATE = """
 const [validator, ...files] = process.argv.slice(1);

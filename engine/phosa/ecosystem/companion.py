@@ -17,12 +17,13 @@ from typing import Any, Final, NamedTuple
 from phosa.ecosystem.standalone import serve
 from phosa.model.errors import PhosaError
 
+ADAPTERS: Final = Path(serve.__file__).parent
 _REASON_LENGTH: Final = 300
 
 
 class Package(NamedTuple):
     name: str
-    adapter: str  # its module in `standalone`
+    adapter: Path
     conda_packages: str
 
     @property
@@ -46,7 +47,7 @@ class _Process:
         self._package, resources = package, ExitStack()
         self.end = weakref.finalize(self, _release, resources)
         self._log = resources.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
-        command, pipe = [package.python, serve.__file__, package.adapter], subprocess.PIPE
+        command, pipe = [package.python, serve.__file__, str(package.adapter)], subprocess.PIPE
         try:
             self._process = resources.enter_context(
                 subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=self._log)

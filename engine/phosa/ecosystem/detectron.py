@@ -9,14 +9,14 @@ from typing import Any, Final
 
 import numpy as np
 
-from phosa.ecosystem.companion import Companion, Package
+from phosa.ecosystem.companion import ADAPTERS, Companion, Package
 from phosa.ecosystem.detectron_files import read_config, read_weights
 from phosa.model.errors import PhosaError
 from phosa.model.mask import Box, Mask
 from phosa.model.observation import Annotation
 from phosa.model.photo import Photo
 
-DETECTRON2: Final = Package("Detectron2", "detectron", "detectron2 py-opencv")
+DETECTRON2: Final = Package("Detectron2", ADAPTERS / "detectron.py", "detectron2 py-opencv")
 POINTREND_FILE: Final = "model_final_edd263.pkl"
 _POINTREND: Final = "pointrend_rcnn_R_50_FPN_3x_coco"
 _POINTREND_ADDRESS: Final = (

@@ -59,7 +59,7 @@ def read_weights(path: Path) -> dict[str, np.ndarray]:
         saved = read_plain_pickle(path) if path.suffix == ".pkl" else torch.load(path, "cpu", weights_only=True)
         weights = {name: np.asarray(each) for name, each in saved.get("model", saved).items()}
     except pickle.UnpicklingError as error:
-        raise PhosaError(f"{path} holds more than arrays, so loading it could run code. {remedy}") from error
+        raise PhosaError(f"{path} is damaged or holds more than arrays, which could run code. {remedy}") from error
     except PhosaError:
         raise
     except Exception as error:  # a damaged file can fail in any way

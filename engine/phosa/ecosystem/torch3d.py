@@ -5,13 +5,13 @@ from typing import Any, Final
 import numpy as np
 from jaxtyping import Float, Int
 
-from phosa.ecosystem.companion import Companion, Package
+from phosa.ecosystem.companion import ADAPTERS, Companion, Package
 from phosa.kernels.probes import Hits
 from phosa.model.appearance import colours, vertex_colours
 from phosa.model.errors import PhosaError
 from phosa.model.scene import Scene
 
-PYTORCH3D: Final = Package("PyTorch3D", "torch3d", "pytorch3d")
+PYTORCH3D: Final = Package("PyTorch3D", ADAPTERS / "torch3d.py", "pytorch3d")
 RASTERISER: Final = Companion(PYTORCH3D)
 
 

@@ -1,4 +1,4 @@
-"""`python serve.py ADAPTER` calls that module's functions for another process. Only arrays cross, never a pickle."""
+"""`python serve.py ADAPTER.py` calls that file's functions for another process. Only arrays cross, never a pickle."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ import io
 import os
 import sys
 from collections.abc import Mapping
+from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
@@ -29,10 +30,11 @@ def receive(pipe: IO[bytes]) -> dict[str, Any]:
     return {name: array if array.ndim else array.item() for name, array in np.load(io.BytesIO(content)).items()}
 
 
-def _serve(adapter: str) -> None:
+def _serve(adapter: Path) -> None:
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # whatever a library prints must not pass for a reply
-    module = importlib.import_module(adapter)
+    sys.path.append(str(adapter.parent))
+    module = importlib.import_module(adapter.stem)
     while True:
         arguments = receive(sys.stdin.buffer)
         send(replies, getattr(module, arguments.pop("function"))(**arguments))
@@ -40,7 +42,7 @@ def _serve(adapter: str) -> None:
 
 if __name__ == "__main__":
     try:
-        _serve(sys.argv[1])
+        _serve(Path(sys.argv[1]))
     except Exception as error:
         # The caller shows the last line to the user.
         sys.exit(" ".join(f"{type(error).__name__}: {error}".split()))
