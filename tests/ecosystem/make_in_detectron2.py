@@ -2,6 +2,7 @@
 
 import pickle
 
+import detectron
 import numpy as np
 import torch
 from detectron2.checkpoint import DetectionCheckpointer
@@ -11,8 +12,6 @@ from detectron2.modeling import build_model
 from detectron2.projects.point_rend import add_pointrend_config
 from detectron2.solver import build_lr_scheduler, build_optimizer
 from detectron2.structures import Boxes, Instances
-
-import detectron
 
 
 def start():

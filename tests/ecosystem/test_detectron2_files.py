@@ -43,7 +43,7 @@ def test_weights_that_would_run_code_are_refused(tmp_path, name):
 
 
 @pytest.mark.parametrize("name", ["model.pkl", "model.pth"])
-@pytest.mark.parametrize("content", [b"", b"<html>", pickle.dumps([1]), pickle.dumps({"a.b": np.array([None])})])
+@pytest.mark.parametrize("content", [b"", b"<html>", pickle.dumps([1], 2), pickle.dumps({"a.b": np.array([None])}, 2)])
 def test_what_is_not_weights_is_refused_by_name(tmp_path, name, content):
     (tmp_path / name).write_bytes(content)
     with pytest.raises(PhosaError, match=name):

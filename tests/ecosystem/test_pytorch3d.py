@@ -20,6 +20,7 @@ from phosa.kernels.raster import rasterise
 from phosa.losses.posed import Posed
 from phosa.model.appearance import colours
 from phosa.model.errors import PhosaError
+from phosa.model.scene import Redo
 from phosa.model.settings import Settings
 from phosa.pictures.silhouette import silhouette
 from phosa.results.folder import write_result
@@ -78,8 +79,6 @@ def test_its_rays_meet_what_ours_do(pytorch3d_python, bent, count):
 
 
 def test_a_fit_on_its_rasteriser_finds_the_planted_answer(pytorch3d_python, planted, monkeypatch):
-    from phosa.model.scene import Redo
-
     sitter, bench = planted.instance("person-2").holding(locked=True), planted.instance("bench-1")
     moved = replace(bench, translation_m=bench.translation_m + np.array([0.12, -0.08, -0.3]))
     start = replace(planted, instances=(sitter, moved)).needing(Redo.REFINE, bench.id)

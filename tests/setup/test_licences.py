@@ -32,7 +32,7 @@ def licence(name):
 
 def test_the_default_installation_is_free_for_commercial_use():
     packages = installed_with("phosa-studio", (), set())
-    assert {"torch", "llvmlite"} <= packages and not packages & {"smplx", "opencv-python", "anny"}
+    assert {"torch", "llvmlite"} <= packages and not packages & {"smplx", "chumpy", "opencv-python", "anny"}
     licences = {name: licence(name) for name in packages if not NVIDIA_RUNTIME.fullmatch(name)}
     assert not {name: text for name, text in licences.items() if RESTRICTED.search(text) or not FREE.search(text)}
 
