@@ -147,6 +147,7 @@ def full_project():
     bench = replace(BENCH, pairs=tuple(replace(pair, way="sitting") for pair in BENCH.pairs))
     contacts = tuple(replace(contact, way="sitting") for contact in project.scene.contacts)
     scene = replace(project.scene, categories={"bench": bench}, contacts=contacts, confidences={"person-1": 0.75})
+    scene = replace(scene.with_instance(scene.instance("bench-1").holding(stretch=True)), colour_ranks={"bench-2": 3})
     return replace(project, scene=scene, settings=settings)
 
 

@@ -91,7 +91,8 @@ def _landmarks_record(landmarks: Landmarks) -> schema.LandmarksRecord:
 
 def holds_record(holds: Holds) -> schema.HoldsRecord:
     return schema.HoldsRecord(
-        holds.locked, holds.place, holds.size, holds.exemplar, holds.heading, sorted(holds.joints), dict(holds.depths_m)
+        *(holds.locked, holds.place, holds.size, holds.exemplar, holds.heading),
+        *(sorted(holds.joints), dict(holds.depths_m), holds.stretch),
     )
 
 
@@ -157,6 +158,7 @@ def pack(project: Project) -> dict[str, bytes]:
         pins=[_pin_record(each) for each in scene.pins],
         refusals=[schema.RefusalRecord(r.person, r.body_part, r.object) for r in sorted(scene.refusals)],
         hidden=sorted(scene.hidden),
+        colour_ranks=dict(scene.colour_ranks),
         overlaps=dict(scene.overlaps),
         confidences=dict(scene.confidences),
         collisions=[schema.CollisionRecord(c.first, c.second, c.point_m, c.depth_m) for c in scene.collisions],

@@ -120,6 +120,7 @@ class HoldsRecord(Struct):
     heading: bool
     joints: list[str]
     depths_m: dict[str, float]
+    stretch: bool = False
 
 
 class InstanceRecord(Struct):
@@ -194,3 +195,4 @@ class Manifest(Header):
     seconds: dict[str, float]
     categories: list[CategoryRecord] = []
     confidences: dict[str, Annotated[float, Meta(ge=0, le=1)]] = {}
+    colour_ranks: dict[str, int] = {}

@@ -38,8 +38,8 @@ def _landmarks(record: schema.LandmarksRecord) -> Landmarks:
 
 
 def _holds(record: schema.HoldsRecord) -> Holds:
-    joints = frozenset(record.joints)
-    return Holds(record.locked, record.place, record.size, record.exemplar, record.heading, joints, record.depths_m)
+    switches = record.locked, record.place, record.size, record.exemplar, record.heading
+    return Holds(*switches, frozenset(record.joints), record.depths_m, record.stretch)
 
 
 def _pin(record: schema.PinRecord) -> Pin:
@@ -89,6 +89,7 @@ def unpack(manifest: schema.Manifest, read_entry: Callable[[str], bytes]) -> Pro
         pins=tuple(map(_pin, manifest.pins)),
         refusals=frozenset(Refusal(r.person, r.body_part, r.object) for r in manifest.refusals),
         hidden=frozenset(manifest.hidden),
+        colour_ranks=manifest.colour_ranks,
         overlaps=manifest.overlaps,
         confidences=manifest.confidences,
         collisions=tuple(Collision(c.first, c.second, c.point_m, c.depth_m) for c in manifest.collisions),

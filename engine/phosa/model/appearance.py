@@ -1,11 +1,13 @@
 """What every view of a scene shares, in the window and in pictures: colours, the level frame, what to frame."""
 
+from dataclasses import replace
+from itertools import count, filterfalse
 from typing import Final
 
 import numpy as np
 from jaxtyping import Float, UInt8
 
-from phosa.model.observation import PERSON
+from phosa.model.observation import PERSON, Observation
 from phosa.model.scene import Instance, Scene
 from phosa.model.shape import Shape
 
@@ -36,12 +38,29 @@ _BACKGROUND_DEPTH_RATIO: Final = 1.6
 
 def colours(scene: Scene) -> dict[str, Colour]:
     """Each observation's colour, by id. It does not change as the fit goes on, unless one is left out."""
-    seen = sorted(scene.observations, key=lambda each: (-each.mask.box.area, each.id))
-    chosen: dict[str, Colour] = {}
-    for palette, people in ((_PEOPLE, True), (_OBJECTS, False)):
-        group = [each.id for each in seen if (each.category == PERSON) == people]
-        chosen |= {name: palette[rank % len(palette)] for rank, name in enumerate(group)}
+    ranks, palettes = _ranks(scene), {each.id: _palette(each) for each in scene.observations}
+    chosen = {name: palette[ranks[name] % len(palette)] for name, palette in palettes.items()}
     return chosen | {occluder.observation.id: OCCLUDER_COLOUR for occluder in scene.occluders}
+
+
+def with_colours_kept(scene: Scene) -> Scene:
+    """So that adding, deleting or resizing one recolours no other."""
+    return replace(scene, colour_ranks=_ranks(scene))
+
+
+def _palette(seen: Observation) -> tuple[Colour, ...]:
+    return _PEOPLE if seen.category == PERSON else _OBJECTS
+
+
+def _ranks(scene: Scene) -> dict[str, int]:
+    """Each one's place in its palette. Those with none yet take the free places, largest first."""
+    seen, ranks = sorted(scene.observations, key=lambda each: (-each.mask.box.area, each.id)), {}
+    for palette in (_PEOPLE, _OBJECTS):
+        group = [each.id for each in seen if _palette(each) is palette]
+        kept = {name: scene.colour_ranks[name] for name in group if name in scene.colour_ranks}
+        free = filterfalse(set(kept.values()).__contains__, count())
+        ranks |= {name: kept[name] if name in kept else next(free) for name in group}
+    return ranks
 
 
 def vertex_colours(shape: Shape, colour: Colour) -> UInt8[np.ndarray, "vertices 3"]:

@@ -19,6 +19,7 @@ class Holds:
     joints: frozenset[str] = frozenset()  # their angles
     # By landmark: how much farther from the camera it is than the hips, for a body of the usual size.
     depths_m: Mapping[str, float] = field(default_factory=dict)
+    stretch: bool = False  # an object's coefficients
 
     @property
     def fixes_size(self) -> bool:

@@ -17,6 +17,7 @@ from phosa.model.mask import Mask
 from phosa.model.observation import LANDMARKS, PERSON, Observation, left_and_right
 from phosa.model.scene import Instance, Omission, Redo, Scene
 from phosa.model.shape import Shape
+from phosa.model.stretching import flexed_as_held
 
 SIZES_M: Final = (0.01, 100.0)
 FOCAL_LENGTHS: Final = (0.05, 200.0)  # in the photo's longer sides: from a fisheye to a telescope
@@ -93,7 +94,7 @@ def bent(person: Instance, joint: str, angles_rad: Float[np.ndarray, "3"]) -> In
     skeleton, all_rad = person.shape.skeleton, person.angles_rad.copy()
     all_rad[skeleton.names.index(joint)] = angles_rad
     person = replace(person, angles_rad=all_rad.clip(skeleton.lower_rad, skeleton.upper_rad))
-    return person.holding(joints=person.holds.joints | {joint})
+    return person.holding(joints=person.holds.joints | {joint}, exemplar=not person.is_person)
 
 
 def placed(
@@ -119,8 +120,9 @@ def resized(scene: Scene, name: str, size_m: float) -> Scene:
 
 def exchanged(scene: Scene, chosen: Instance, heading: bool, redo: Redo) -> Scene:
     before = scene.instance(chosen.id)
+    chosen = flexed_as_held(chosen, before)
     chosen = chosen.grown(before.size_m / chosen.size_m) if before.holds.size else chosen
-    holds = replace(before.holds, exemplar=True, heading=heading, place=False)
+    holds = replace(chosen.holds, exemplar=True, heading=heading, place=False)
     # The old contacts may name parts that this exemplar lacks.
     contacts = tuple(each for each in scene.contacts if each.object != chosen.id)
     scene = replace(scene, contacts=contacts).needing(Redo.SETTLE, *scene.in_contact_with(chosen.id))

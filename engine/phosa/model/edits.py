@@ -16,6 +16,7 @@ from phosa.model.mask import Mask
 from phosa.model.observation import Landmarks, Observation, new_id
 from phosa.model.scene import Instance, Redo, Scene
 from phosa.model.shape import Shape
+from phosa.model.stretching import stretched
 from phosa.model.using import usual_pin
 
 
@@ -92,6 +93,15 @@ class SetSize:
 
     id: str
     size_m: float
+
+
+@dataclass(frozen=True)
+class SetStretch:
+    """One of an object's `stretching.SIDES`, as a multiple of its exemplar's. All three are then held."""
+
+    id: str
+    side: int
+    factor: float
 
 
 @dataclass(frozen=True)
@@ -183,7 +193,7 @@ class Restart:
 Edit: TypeAlias = (
     Add | Delete | SetHidden | SetCategory | SetMask | SetLandmarks | PushLimb | TurnJoint | Place | SetSize | SetLocked
     | Release | ChooseExemplar | ChoosePose | UseShape | UseLibrary | TurnAround | SetFocal | SetPin | Use | SetRefusal
-    | Refit | Restart
+    | Refit | Restart | SetStretch
 )  # fmt: skip
 
 
@@ -212,6 +222,8 @@ def apply(scene: Scene, edit: Edit) -> Scene:
             return editing.changed(scene, placed, Redo.SETTLE if scene.in_contact_with(name) else Redo.RELINK)
         case SetSize(name, size_m):
             return editing.resized(scene, name, size_m)
+        case SetStretch(name, side, factor):
+            return editing.changed(scene, stretched(scene.instance(name), side, factor), Redo.REFINE)
         case SetLocked(name, locked):
             return scene.with_instance(scene.instance(name).holding(locked=locked))
         case Release(name):

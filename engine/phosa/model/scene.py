@@ -178,6 +178,7 @@ class Scene:
     pins: tuple[Pin, ...] = ()
     refusals: frozenset[Refusal] = frozenset()
     hidden: frozenset[str] = frozenset()
+    colour_ranks: Mapping[str, int] = field(default_factory=dict)  # by id: see `appearance.with_colours_kept`
     # From the last fit that finished.
     overlaps: Mapping[str, float] = field(default_factory=dict)  # IoU with the mask where nothing hides it, by id
     collisions: tuple[Collision, ...] = ()
