@@ -10,8 +10,11 @@ from pathlib import Path
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
+from phosa.ecosystem import back_ends
 from phosa.fitting.alternatives import alternatives
+from phosa.fitting.changing_body import body_for
 from phosa.fitting.devices import choose_device, cuda_failure
+from phosa.fitting.given_bodies import GivenBodies
 from phosa.fitting.objects import search_target
 from phosa.fitting.stages import Fit
 from phosa.kernels.bit_rows import SIZE
@@ -31,6 +34,7 @@ from phosa.model.photo import Photo
 from phosa.model.scene import Alternative, Instance, Scene
 from phosa.model.settings import DeviceName, Settings
 from phosa.model.snapshot import Notice, Report, Snapshot, Stage
+from phosa.model.terms import OwnTerm
 from phosa.perception.perceiver import Perceiver
 
 
@@ -67,14 +71,20 @@ class Engine:
         Anchors.at_middle(posed, proxy).chain(np.ones((1, 1, 3)), np.arange(1))
 
     def reconstruct(
-        self, photo: Photo, settings: Settings, annotations: Sequence[Annotation] | None = None
+        self,
+        photo: Photo,
+        settings: Settings,
+        annotations: Sequence[Annotation] | None = None,
+        own_terms: Sequence[OwnTerm] = (),
     ) -> Iterator[Snapshot]:
         """The last snapshot is the result. To pause, stop asking for the next."""
-        return self._guarded(lambda: self._from_photo(photo, settings, annotations))
+        return self._guarded(lambda: self._from_photo(photo, settings, annotations, own_terms))
 
-    def resume(self, photo: Photo, scene: Scene, settings: Settings) -> Iterator[Snapshot]:
+    def resume(
+        self, photo: Photo, scene: Scene, settings: Settings, own_terms: Sequence[OwnTerm] = ()
+    ) -> Iterator[Snapshot]:
         """Does what the scene still needs: after an edit, or from any snapshot taken once its masks were found."""
-        return self._guarded(lambda: self._from_scene(photo, scene, settings))
+        return self._guarded(lambda: self._from_scene(photo, scene, settings, own_terms))
 
     def alternatives(self, scene: Scene, instance_id: str, seed: int = 0) -> list[list[Alternative]]:
         """For each exemplar of an object's category, its distinct poses. Both lists are best first."""
@@ -94,22 +104,26 @@ class Engine:
             yield from _timed(run())
 
     def _from_photo(
-        self, photo: Photo, settings: Settings, annotations: Sequence[Annotation] | None
+        self, photo: Photo, settings: Settings, annotations: Sequence[Annotation] | None, own_terms: Sequence[OwnTerm]
     ) -> Iterator[Snapshot]:
         scene = Scene(photo.camera(settings.focal_px, settings.principal_px))
-        for stage, progress, observations in self.perceiver.observe(photo, annotations):
+        given = GivenBodies(annotations, body_for(scene, self.library, settings.body), scene.camera)
+        detectron2 = back_ends.start(settings, self.device, self._models_folder)
+        for stage, progress, observations in self.perceiver.observe(photo, given.annotations, detectron2):
             scene = replace(scene, pending=observations)
             yield Snapshot(stage, progress, scene)
-        yield from self._fit(scene, settings)
+        yield from self._fit(given.placed_in(scene), settings, own_terms)
 
-    def _from_scene(self, photo: Photo, scene: Scene, settings: Settings) -> Iterator[Snapshot]:
+    def _from_scene(
+        self, photo: Photo, scene: Scene, settings: Settings, own_terms: Sequence[OwnTerm]
+    ) -> Iterator[Snapshot]:
         for progress, observations in self.perceiver.complete(photo, scene.pending):
             scene = replace(scene, pending=observations)
             yield Snapshot(Stage.LANDMARKS, progress, scene)
-        yield from self._fit(scene, settings)
+        yield from self._fit(scene, settings, own_terms)
 
-    def _fit(self, scene: Scene, settings: Settings) -> Iterator[Snapshot]:
-        snapshots = iter(Fit(scene, self.library, settings, self.device))
+    def _fit(self, scene: Scene, settings: Settings, own_terms: Sequence[OwnTerm]) -> Iterator[Snapshot]:
+        snapshots = iter(Fit(scene, self.library, settings, self.device, own_terms))
         while True:
             # The solver's matrices are small: more threads only spin, and would make sums depend on the core count.
             with self._thread_pools.limit(limits=1):

@@ -1,13 +1,18 @@
 """What a fit has to choose from: the library, and whatever the scene brings along."""
 
+from collections.abc import Sequence
+
 from phosa.library.library import Library
 from phosa.model.category import Category
 from phosa.model.scene import Scene
+from phosa.model.settings import Size
 from phosa.model.shape import Shape
 
 
-def categories_for(scene: Scene, library: Library) -> dict[str, Category]:
-    known = {**library.categories, **scene.categories}
+def categories_for(scene: Scene, library: Library, sizes: Sequence[Size] = ()) -> dict[str, Category]:
+    listed = library.categories
+    resized = {each.category: each.applied_to(listed[each.category]) for each in sizes if each.category in listed}
+    known = {**listed, **resized, **scene.categories}
     strangers = (each for each in scene.instances if each.category not in known)
     return {each.category: Category.usual(each.category, each.size_m / each.scale) for each in strangers} | known
 

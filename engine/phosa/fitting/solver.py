@@ -29,7 +29,8 @@ class State:
 
     @cached_property
     def rows(self) -> dict[str, list[Rows]]:
-        return {name: list(_ROWS_OF[name](self.layout)) for name in self.layout.recipe.weights}
+        rows_of = {**_ROWS_OF, **self.layout.recipe.own}
+        return {name: list(rows_of[name](self.layout)) for name in self.layout.recipe.weights}
 
     @cached_property
     def losses(self) -> dict[str, float]:

@@ -9,9 +9,11 @@ import numpy as np
 from phosa.ecosystem.torch3d import first_hits
 from phosa.fitting import people
 from phosa.fitting.arrangement import Step, settle, whole_losses
+from phosa.fitting.changing_body import body_for, with_body
 from phosa.fitting.gravity import estimate_up
 from phosa.fitting.links import recalled_links, with_pins
 from phosa.fitting.objects import PoseSearch
+from phosa.fitting.own_terms import obeyed
 from phosa.fitting.repertoire import categories_for, exemplars_for
 from phosa.fitting.solver import descend_together
 from phosa.fitting.summary import assessed, ground_under, mask_overlap, summarise
@@ -28,6 +30,7 @@ from phosa.model.scene import Occluder, Omission, Redo, Scene
 from phosa.model.settings import Settings
 from phosa.model.shape import Shape
 from phosa.model.snapshot import Snapshot, Stage
+from phosa.model.terms import OwnTerm
 
 _SMALLEST_PX: Final = 12
 # An object keeps a poorer fit than a person does: a user can change its exemplar, and its place is still about right.
@@ -39,15 +42,18 @@ _TO_MASK: Final = Recipe({"silhouette": 1.0, "upright": 1.0, "scale": 1.0, "flex
 class Fit:
     """Iterate over it to run it. Each snapshot's scene says what is left to do, so a fit can go on from any of them."""
 
-    def __init__(self, scene: Scene, library: Library, settings: Settings, device: Device) -> None:
+    def __init__(
+        self, scene: Scene, library: Library, settings: Settings, device: Device, own_terms: Sequence[OwnTerm] = ()
+    ) -> None:
+        self._body, self._own_terms = body_for(scene, library, settings.body), own_terms
+        scene = with_body(scene, self._body)
         self._scene, self._library, self._seed, self._device = scene, library, settings.seed, device
         self._new = {observation.id for observation in scene.pending}
         self._searches: dict[str, PoseSearch] = {}
         posed = {instance.id: Posed(instance, scene.camera) for instance in scene.instances}
         evidence = Evidence(scene.camera, scene.observations)
-        layout = Layout(
-            evidence, categories_for(scene, library), Recipe.chosen_by(settings), posed, refusals=scene.refusals
-        )
+        categories = categories_for(scene, library, settings.sizes)
+        layout = Layout(evidence, categories, Recipe.chosen_by(settings), posed, refusals=scene.refusals)
         if settings.renderer == "pytorch3d":
             layout = replace(layout, seen_at=lambda each, at_px: first_hits(at_px, each.projected, each.proxy.faces))
         self._layout = with_pins(replace(layout, links=recalled_links(layout, scene.contacts)), scene.pins)
@@ -136,7 +142,7 @@ class Fit:
     def _people(self) -> Iterator[Step]:
         waiting = self._needing(Redo.SEARCH, people=True)
         for done, observation in enumerate(waiting, start=1):
-            person = people.place_person(self._layout, observation, self._library.body)
+            person = people.place_person(self._layout, observation, self._body)
             self._leave(Redo.REFINE, [person.id])
             yield done / len(waiting) / 2, self._layout.with_posed([person]), {}
         yield from self._refined(self._needing(Redo.REFINE, people=True), people.TO_MASK, Freedom.BUILD)
@@ -184,3 +190,5 @@ class Fit:
             self._leave(Redo.SETTLE, [observation.id])
         for progress, layout, losses in settle(self._layout, self._scene.todo, self._levels):
             yield share + (1 - share) * progress, layout, losses
+        if self._own_terms:
+            yield from obeyed(self._layout, self._summary(), self._own_terms)

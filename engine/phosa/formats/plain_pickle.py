@@ -1,64 +1,106 @@
-"""Pickles of arrays, as model zoos publish them, read without running anything that they name."""
+"""Reads the arrays in a pickle, from Python 2 or 3, and calls nothing that the pickle names.
 
-import codecs
+Not even NumPy's own functions: given a forged type and buffer, they would follow pointers from the file.
+"""
+
+import math
 import pickle
+import re
 from collections import OrderedDict
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Final
 
 import numpy as np
+from scipy import sparse
+
+_NOTED: Final = re.compile(
+    r"numpy\.(dtype|ndarray|matrix|_?core\.(multiarray\.(_reconstruct|scalar)|numeric\._frombuffer))"
+    r"|(chumpy|scipy\.sparse)\..+|copy_?reg\._reconstructor|(__builtin__|builtins)\.(object|set|bytes)|_codecs\.encode"
+)
+_MOST_SPARSE_CELLS: Final = 10**8
 
 
-class _NumberType:
-    """Stands in for `numpy.dtype`, with which a pickle could pass off its own bytes as Python objects."""
-
-    def __init__(self, code: str, *_: object) -> None:
-        self.dtype = np.dtype(str(code))
-        if self.dtype.kind not in "biufSU":
-            raise pickle.UnpicklingError(f"it holds an array of {self.dtype}")
-
-    def __setstate__(self, state: tuple[Any, ...]) -> None:
-        self.dtype = self.dtype.newbyteorder(state[1])
+class _NoNumbersError(Exception):
+    pass
 
 
-class _Array(np.ndarray):
+class _Note:
+    """What the pickle asked for, in place of doing it."""
+
+    name: str
+    arguments: tuple[Any, ...]
+    state: Any = None
+
+    def __new__(cls, *arguments: Any) -> "_Note":
+        note = super().__new__(cls)
+        # Old protocols make an object through a helper, whose first argument is the class.
+        note.name, note.arguments = arguments[0].name if cls.name == "_reconstructor" else cls.name, arguments
+        return note
+
     def __setstate__(self, state: Any) -> None:
-        version, shape, kind, *content = state
-        super().__setstate__((version, shape, _dtype(kind), *content))  # type: ignore[arg-type]
+        self.state = state
 
 
-def _dtype(kind: object) -> np.dtype:
-    if not isinstance(kind, _NumberType) or not isinstance(kind.dtype, np.dtype):
-        raise pickle.UnpicklingError("it holds an array of no known type")
-    return kind.dtype
+class _Unpickler(pickle.Unpickler):
+    def find_class(self, module: str, name: str) -> type:
+        if (module, name) == ("collections", "OrderedDict"):
+            return OrderedDict
+        if not _NOTED.fullmatch(f"{module}.{name}"):
+            raise pickle.UnpicklingError(f"it asks to run {module}.{name}, where only arrays belong")
+        return type("Note", (_Note,), {"name": name})
 
 
-def _from_bytes(content: bytes | str, kind: object, shape: tuple[int, ...] = (), order: Any = "C") -> np.ndarray:
-    content = content.encode("latin1") if isinstance(content, str) else bytes(content)  # Python 2 wrote text
-    return np.frombuffer(content, _dtype(kind)).reshape(shape, order=order)
+def read_plain_pickle(path: Path) -> Any:
+    """Where dictionaries hold NumPy, chumpy or SciPy sparse arrays of numbers, they come as NumPy's. Others are None.
 
-
-_MAKERS: Final[Mapping[str, object]] = {
-    "collections.OrderedDict": OrderedDict,
-    "_codecs.encode": lambda text, _: codecs.encode(text, "latin1"),
-    "numpy.dtype": _NumberType,
-    "numpy.ndarray": None,
-    "numpy.core.multiarray._reconstruct": lambda *_: _Array(0),
-    "numpy.core.multiarray.scalar": lambda kind, content: _from_bytes(content, kind).item(),
-    "numpy.core.numeric._frombuffer": _from_bytes,
-}
-
-
-def read_plain_pickle(path: Path, stand_ins: Mapping[str, object] | None = None) -> Any:
-    """`stand_ins` take the place of other classes, by their full names. Any further name is an `UnpicklingError`."""
-    makers = {**_MAKERS, **(stand_ins or {})}
-
-    class Unpickler(pickle.Unpickler):
-        def find_class(self, module: str, name: str) -> Any:
-            if (full_name := f"{module.replace('numpy._core', 'numpy.core')}.{name}") not in makers:
-                raise pickle.UnpicklingError(f"it names {full_name!r}")
-            return makers[full_name]
-
+    A pickle that names anything else raises `UnpicklingError`, and damaged bytes raise exceptions of many types.
+    """
     with path.open("rb") as file:
-        return Unpickler(file, encoding="latin1").load()
+        return _resolved(_Unpickler(file, encoding="latin1").load())
+
+
+def _resolved(value: Any, depth: int = 2) -> Any:
+    if isinstance(value, dict) and depth:
+        return {key: _resolved(each, depth - 1) for key, each in value.items()}
+    try:
+        return _array(value) if isinstance(value, _Note) else value
+    except _NoNumbersError:
+        return None
+
+
+def _array(value: Any) -> np.ndarray:
+    match value:
+        case _Note(name="_reconstruct", state=(_, shape, dtype, fortran, content)):
+            return _numbers(content, dtype).reshape(shape, order="F" if fortran else "C")
+        case _Note(name="_frombuffer", arguments=(content, dtype, shape, order)):
+            return _numbers(content, dtype).reshape(shape, order=order)
+        case _Note(name="scalar", arguments=(dtype, content)):
+            return _numbers(content, dtype).reshape(())
+        case _Note(name="Ch", state={"x": content}):
+            return _array(content)
+        case _Note(name="Select", state={"a": whole, "idxs": chosen} as state):
+            return _array(whole).ravel()[_array(chosen)].reshape(state.get("preferred_shape", -1))
+        case _Note(name="csc_matrix" | "csr_matrix" | "csc_array" | "csr_array", state=dict()):
+            return _dense(sparse.csc_array if value.name.startswith("csc") else sparse.csr_array, value.state)
+        case int() | float():
+            return np.array(value)
+    raise _NoNumbersError
+
+
+def _numbers(content: Any, dtype: _Note) -> np.ndarray:
+    code, byte_order = dtype.arguments[0], dtype.state[1]
+    if not re.fullmatch(r"[<>|=][biuf]\d", byte_order + code):
+        raise _NoNumbersError
+    if isinstance(content, _Note):  # Python 3's bytes, in a protocol that has none
+        content = content.arguments[0] if content.arguments else ""
+    content = content.encode("latin1") if isinstance(content, str) else content  # Python 2's bytes come as text
+    return np.frombuffer(content, byte_order + code).copy()
+
+
+def _dense(kind: type[sparse.csc_array | sparse.csr_array], state: dict[str, Any]) -> np.ndarray:
+    shape = tuple(int(_array(side)) for side in state.get("_shape") or state["shape"])
+    if math.prod(shape) > _MOST_SPARSE_CELLS:
+        raise ValueError("a sparse matrix is too large")
+    matrix = kind(tuple(_array(state[name]) for name in ("data", "indices", "indptr")), shape)
+    matrix.check_format()  # `toarray` trusts the indices
+    return matrix.toarray()

@@ -122,13 +122,20 @@ def pack(project: Project) -> dict[str, bytes]:
             seen.id, seen.category, seen.mask.box, mask_entries[seen], seen.score, seen.crowd, landmarks
         )
 
+    def shape_key(shape: Shape) -> str:
+        if shape.licensed:
+            named = schema.LicensedRecord(*shape.licensed)
+            shapes[key := named.sha256[:16]] = schema.ShapeRecord(shape.category, shape.name, "", "", named)
+            return key
+        key, arrays, labels = _shape_files(shape)
+        record = schema.ShapeRecord(shape.category, shape.name, f"shapes/{key}.npz", f"shapes/{key}.json")
+        shapes[key], entries[record.arrays], entries[record.labels] = record, arrays, labels
+        return key
+
     def instance(fitted: Instance) -> schema.InstanceRecord:
-        key, arrays, labels = _shape_files(fitted.shape)
-        shape = schema.ShapeRecord(fitted.shape.category, fitted.shape.name, f"shapes/{key}.npz", f"shapes/{key}.json")
-        shapes[key], entries[shape.arrays], entries[shape.labels] = shape, arrays, labels
         return schema.InstanceRecord(
             observation=observation(fitted.observation),
-            shape=key,
+            shape=shape_key(fitted.shape),
             rotation=fitted.rotation.tolist(),
             translation_m=fitted.translation_m.tolist(),
             scale=fitted.scale,

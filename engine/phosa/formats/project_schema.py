@@ -74,11 +74,19 @@ class ObservationRecord(Struct):
     landmarks: LandmarksRecord | None
 
 
+class LicensedRecord(Struct):
+    model_type: Literal["smpl", "smplh", "smplx"]
+    file_name: str
+    sha256: str
+    origin_m: Vector
+
+
 class ShapeRecord(Struct):
     category: str
     name: str
     arrays: str  # the entries that hold a library's two files
     labels: str
+    licensed: LicensedRecord | None = None  # a body that is only named, and has no entries
 
 
 class PairRecord(Struct):

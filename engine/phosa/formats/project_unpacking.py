@@ -4,12 +4,14 @@ import io
 from collections.abc import Callable
 
 import numpy as np
+from msgspec.structs import astuple
 from PIL import Image
 
 from phosa.formats import project_schema as schema
 from phosa.formats.category_record import recorded_category
 from phosa.formats.project_checks import check_scene
 from phosa.formats.project_packing import photo_files
+from phosa.library.bodies import Bodies
 from phosa.library.checks import require
 from phosa.library.shape_files import decode_shape
 from phosa.model.camera import Camera
@@ -20,6 +22,8 @@ from phosa.model.photo import Photo
 from phosa.model.project import Project
 from phosa.model.scene import Collision, Contact, Ground, Instance, Occluder, Omission, Redo, Scene
 from phosa.model.settings import Settings, Size
+from phosa.model.shape import Shape
+from phosa.model.smpl import Licensed
 
 
 def _photo(manifest: schema.Manifest, content: bytes) -> Photo:
@@ -51,11 +55,14 @@ def _contact(record: schema.ContactRecord) -> Contact:
     return Contact(record.person, record.body_part, record.object, record.part, record.gap_m, pin, record.way)
 
 
+def _shape(record: schema.ShapeRecord, read_entry: Callable[[str], bytes]) -> Shape:
+    if record.licensed:
+        return Bodies().find(Licensed(*astuple(record.licensed)), record.name)
+    return decode_shape(record.category, record.name, read_entry(record.arrays), read_entry(record.labels))
+
+
 def unpack(manifest: schema.Manifest, read_entry: Callable[[str], bytes]) -> Project:
-    shapes = {
-        key: decode_shape(shape.category, shape.name, read_entry(shape.arrays), read_entry(shape.labels))
-        for key, shape in manifest.shapes.items()
-    }
+    shapes = {key: _shape(record, read_entry) for key, record in manifest.shapes.items()}
 
     def observation(record: schema.ObservationRecord) -> Observation:
         cells = np.lib.format.read_array(io.BytesIO(read_entry(record.mask)), allow_pickle=False)

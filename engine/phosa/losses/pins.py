@@ -10,7 +10,6 @@ from phosa.kernels.probes import closest
 from phosa.losses.interaction import gap_residuals
 from phosa.losses.layout import Layout
 from phosa.losses.posed import Posed
-from phosa.losses.rig import blend
 from phosa.losses.rows import Anchors, Penalty, Rows, log_scale_of
 from phosa.model.corrections import Pin, Point
 from phosa.model.shape import Mesh
@@ -24,7 +23,7 @@ _PENALTY: Final = Penalty(power=1.0, knee=3.0)
 def _on_surface(display: Mesh, rest_m: Point) -> Mesh:
     """The nearest point of the surface, so that a pin outlives a change of exemplar."""
     hits = closest(np.array([rest_m]), display.vertices_m, display.faces)
-    return blend(display, display.faces[hits.faces], hits.weights)
+    return display.blended(display.faces[hits.faces], hits.weights)
 
 
 def _anchor(posed: Posed, rest_m: Point) -> Anchors:

@@ -42,13 +42,19 @@ class Posed:
         instance, skeleton, growth = self.instance, self.instance.shape.skeleton, float(np.exp(change[GROWTH]))
         angles_rad = instance.angles_rad + change[self.angles].reshape(-1, 3)
         most_spreads = np.inf if instance.is_person else MOST_SPREADS
+        lower_rad, upper_rad = skeleton.lower_rad, skeleton.upper_rad
+        if instance.shape.licensed:  # its pose may be another program's, which may stay as far past our limits as it is
+            lower_rad, upper_rad = (
+                np.minimum(lower_rad, instance.angles_rad),
+                np.maximum(upper_rad, instance.angles_rad),
+            )
         changed = replace(
             instance,
             rotation=rotation_matrices(change[TURN]) @ instance.rotation,
             translation_m=growth * (instance.translation_m + change[SHIFT]),
             scale=growth * instance.scale,
             coefficients=(instance.coefficients + change[self.coefficients]).clip(-most_spreads, most_spreads),
-            angles_rad=angles_rad.clip(skeleton.lower_rad, skeleton.upper_rad),
+            angles_rad=angles_rad.clip(lower_rad, upper_rad),
         )
         return Posed(changed, self.camera)
 

@@ -17,19 +17,6 @@ _BESIDE_M: Final = 0.025
 _NO_FACES: Final = np.empty((0, 3), int)
 
 
-def _pick(mesh: Mesh, vertices: Int[np.ndarray, "n"], faces: Int[np.ndarray, "faces 3"] = _NO_FACES) -> Mesh:
-    return Mesh(mesh.vertices_m[vertices], faces, mesh.directions_m[:, vertices], mesh.weights[vertices])
-
-
-def blend(mesh: Mesh, corners: Int[np.ndarray, "n k"], shares: Float[np.ndarray, "n k"]) -> Mesh:
-    """Points between the mesh's vertices, skinned as those are."""
-    vertices_m, directions_m, weights = (
-        (shares[..., None] * each[..., corners, :]).sum(axis=-2)
-        for each in (mesh.vertices_m, mesh.directions_m, mesh.weights)
-    )
-    return Mesh(vertices_m, _NO_FACES, directions_m, weights)
-
-
 def _spread_out(points_m: Float[np.ndarray, "n 3"]) -> list[int]:
     """Farthest-point sampling, from the point nearest the middle."""
     chosen = [int(np.linalg.norm(points_m - points_m.mean(axis=0), axis=1).argmin())]
@@ -62,7 +49,7 @@ class Rig:
         """A few evenly spread points of each part."""
         display = self.shape.display
         return {
-            name: _pick(display, vertices[_spread_out(display.vertices_m[vertices])])
+            name: display.picked(vertices[_spread_out(display.vertices_m[vertices])])
             for name, vertices in self.parts.items()
         }
 
@@ -74,17 +61,14 @@ class Rig:
             faces = display.faces[np.isin(display.faces, vertices).all(axis=1)]
             faces = np.vstack([faces, np.setdiff1d(vertices, faces)[:, None].repeat(3, axis=1)])
             used, renumbered = np.unique(faces, return_inverse=True)
-            surfaces[name] = _pick(display, used, renumbered.reshape(-1, 3))
+            surfaces[name] = display.picked(used, renumbered.reshape(-1, 3))
         return surfaces
 
     @cached_property
     def landmarks(self) -> Mesh:
         """Each landmark as one skinned point, which is far quicker than regressing it from the posed surface."""
-        regressor, display = self.shape.landmark_regressor, self.shape.display
-        assert regressor is not None
-        return Mesh(
-            regressor @ display.vertices_m, _NO_FACES, regressor @ display.directions_m, regressor @ display.weights
-        )
+        assert self.shape.landmark_regressor is not None
+        return self.shape.display.regressed(self.shape.landmark_regressor)
 
     def part_at(self, rest_m: Point) -> str:
         """The smallest part that has a vertex beside the point."""
@@ -112,7 +96,7 @@ class Rig:
         corners = display.faces[
             np.searchsorted(area, (np.arange(_SURFACE_SAMPLES) + 0.5) / _SURFACE_SAMPLES * area[-1])
         ]
-        return blend(display, corners, np.random.default_rng(0).dirichlet(np.ones(3), _SURFACE_SAMPLES))
+        return display.blended(corners, np.random.default_rng(0).dirichlet(np.ones(3), _SURFACE_SAMPLES))
 
     @cached_property
     def descends_from(self) -> Float[np.ndarray, "joints joints"]:

@@ -11,6 +11,7 @@ import numpy as np
 from jaxtyping import Float
 
 from phosa.model.mask import Box, Mask
+from phosa.model.smpl import Estimate
 from phosa.model.value import Value
 
 PERSON: Final = "person"
@@ -81,3 +82,4 @@ class Annotation(Value):
     crowd: bool = False
     exemplar: str | None = None
     size_m: float | None = None  # an object's longest side, or a person's stature
+    estimate: Estimate | None = None  # a person's body parameters. With these, the box may be empty.

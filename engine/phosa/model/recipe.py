@@ -1,8 +1,8 @@
 """Recipes: settings of the one solver, over the one table of terms."""
 
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass, replace
-from typing import Final, Literal, Self
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Final, Literal, Self
 
 from phosa.model.settings import RecipeName, Settings
 from phosa.model.terms import TERM_NAMES
@@ -16,6 +16,8 @@ class Recipe:
     contact: Literal["centres", "surfaces"] = "surfaces"
     trials: int = 1  # how many of an object's candidate poses are tried against its users
     limbs_move: bool = False  # of the people who use something
+    # For the terms that a user wrote: what stands in for the `rows(layout)` of a module in `phosa.losses`.
+    own: Mapping[str, Callable[[Any], Iterable[Any]]] = field(default_factory=dict)
 
     def without(self, terms: Collection[str]) -> Self:
         return replace(self, weights={name: weight for name, weight in self.weights.items() if name not in terms})

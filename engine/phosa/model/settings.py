@@ -1,10 +1,11 @@
 """What a user chooses about one reconstruction."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Final, Literal, NamedTuple, TypeAlias, get_args
 
+from phosa.model.category import Category
 from phosa.model.errors import PhosaError
 from phosa.model.terms import TERM_NAMES
 
@@ -21,6 +22,9 @@ class Size(NamedTuple):
     category: str
     length_m: float
     spread: float
+
+    def applied_to(self, category: Category) -> Category:
+        return replace(category.resized(self.length_m), spread=self.spread)
 
 
 @dataclass(frozen=True)

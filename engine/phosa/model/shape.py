@@ -7,11 +7,12 @@ directions and one joint, the root.
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Final, Literal, NamedTuple, Self
+from typing import Final, Self
 
 import numpy as np
 from jaxtyping import Float, Int, UInt8
 
+from phosa.model.smpl import Licensed
 from phosa.model.texture import Texture
 from phosa.model.value import Value
 
@@ -75,15 +76,6 @@ class Skeleton(Value):
     def rigid(cls) -> Self:
         zero = np.zeros((1, 3))
         return cls(("root",), np.array([-1]), zero, np.zeros((0, 1, 3)), zero, zero, zero, np.ones((1, 3)))
-
-
-class Licensed(NamedTuple):
-    """The user's own file that a body was made from. Projects and exports name it, and never hold its data."""
-
-    model_type: Literal["smpl", "smplh", "smplx"]  # as `smplx` spells them
-    file_name: str
-    sha256: str  # of its template and shape directions, so the same for every packing of one model
-    origin_m: tuple[float, float, float]  # where our origin lies in the model's own frame
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,7 +1,13 @@
 """The terms of the objective, listed once. The solver, the command line and the window all read this table."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Final
+from typing import TYPE_CHECKING, Final
+
+if TYPE_CHECKING:  # `phosa --help` reads the table, and has no time for NumPy
+    import numpy as np
+
+    from phosa.model.scene import Scene
 
 
 @dataclass(frozen=True)
@@ -25,3 +31,12 @@ TERMS: Final = (
     Term("flexing", "Stretch and hinges", "Objects keep near their usual proportions and hinge angles."),
 )
 TERM_NAMES: Final = tuple(term.name for term in TERMS)
+
+
+@dataclass(frozen=True)
+class OwnTerm:
+    """A user's, from Python. It is code, so no project saves it."""
+
+    name: str
+    residuals: Callable[["Scene"], "np.ndarray"]  # one row of finite numbers, whose squares it costs
+    weight: float = 1.0
