@@ -26,6 +26,11 @@ def _compiled(routine: Callable[..., None]) -> Any:
     return cuda.jit(entry_point(routine))
 
 
+def spare_bytes() -> float:
+    """Half of what is free, since the networks share the card."""
+    return cuda.current_context().get_memory_info().free / 2
+
+
 def _to_device(value: Any) -> Any:
     if hasattr(value, "_fields"):
         return value._make(map(_to_device, value))

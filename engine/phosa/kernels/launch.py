@@ -21,8 +21,13 @@ _GPU_THREADS: Final = 16_384
 _POOL: Final = ThreadPoolExecutor(_CORES, thread_name_prefix="phosa-kernel")
 
 
-def worker_count(items: int, device: Device) -> int:
-    return max(1, min(items, _CORES if device == "cpu" else _GPU_THREADS))
+def worker_count(items: int, device: Device, scratch_bytes: int = 1) -> int:
+    """On a GPU, no more than have room for their scratch space. Fewer workers each take more items."""
+    if device == "cpu":
+        return max(1, min(items, _CORES))
+    from phosa.kernels import gpu
+
+    return max(1, int(min(items, _GPU_THREADS, gpu.spare_bytes() / scratch_bytes)))
 
 
 def plain(array: Any, dtype: type = np.float64) -> np.ndarray:
@@ -33,7 +38,8 @@ def plain(array: Any, dtype: type = np.float64) -> np.ndarray:
 class Kernel(Generic[Job]):
     def __init__(self, routine: Callable[[int, int, Job], None], outputs: tuple[str, ...]) -> None:
         self.routine, self.outputs = routine, outputs
-        self._on_cpu = njit(nogil=True, cache=True, error_model="numpy")(routine)
+        # A routine allocates nothing, so it can do without the count of references that Numba keeps for each slice.
+        self._on_cpu = njit(nogil=True, cache=True, error_model="numpy", _nrt=False)(routine)
 
     def run(self, job: Job, workers: int, device: Device) -> None:
         if device == "cuda":

@@ -8,11 +8,12 @@ import numpy as np
 from jaxtyping import Bool, Float
 from scipy import ndimage
 
+from phosa.kernels.outlines import sample_distances
 from phosa.model.camera import Camera
 from phosa.model.mask import Box, Mask
 from phosa.model.observation import PERSON, Observation
 
-_FIELD_CELLS: Final = 192  # along the longer side
+_FIELD_CELLS: Final = 168  # along the longer side
 _FIELD_MARGIN: Final = 0.25  # of the mask's longer side
 _BACKDROP_SHARE: Final = 0.8
 _EDGE_SAMPLES: Final = 100
@@ -29,29 +30,42 @@ class MaskField:
     """Signed distances in pixels, negative inside, on a grid around one mask."""
 
     window: Box
-    to_mask_px: Float[np.ndarray, "rows columns 3"]  # the distance, then its slopes along x and y
-    to_allowed_px: Float[np.ndarray, "rows columns 3"]  # likewise, to the mask or to whatever may hide the instance
+    to_mask_px: Float[np.ndarray, "rows columns"]
+    to_allowed_px: Float[np.ndarray, "rows columns"]  # to the mask, or to whatever may hide the instance
     edge_px: Float[np.ndarray, "n 2"]  # evenly along the mask's edge
     perimeter_px: float
 
     def sample(self, grid: np.ndarray, points_px: Float[np.ndarray, "n 2"]) -> Float[np.ndarray, "n 3"]:
-        """One of the two grids at each point, carried on along its slope from the nearest cell's centre."""
-        cell_px, corner_px = self.window.width / grid.shape[1], np.array(self.window[:2])
-        cells = np.floor((points_px - corner_px) / cell_px).clip(0, (grid.shape[1] - 1, grid.shape[0] - 1))
-        sampled = grid[cells[:, 1].astype(int), cells[:, 0].astype(int)].astype(float)
-        sampled[:, 0] += (sampled[:, 1:] * (points_px - corner_px - (cells + 0.5) * cell_px)).sum(axis=1)
-        return sampled
+        """One of the two grids at each point: the distance, and the unit vector along which it grows."""
+        x, y, width, _ = self.window
+        return sample_distances(grid, float(x), float(y), width / grid.shape[1], points_px)
 
 
-def _signed_distances(inside: np.ndarray, cell_px: float) -> Float[np.ndarray, "rows columns 3"]:
+def _grown(cells: Bool[np.ndarray, "rows columns"]) -> Bool[np.ndarray, "rows columns"]:
+    """By one cell each way. SciPy's dilation takes ten times as long."""
+    grown = cells.copy()
+    grown[1:] |= cells[:-1]
+    grown[:-1] |= cells[1:]
+    grown[:, 1:] |= cells[:, :-1]
+    grown[:, :-1] |= cells[:, 1:]
+    return grown
+
+
+def edge_of(cells: Bool[np.ndarray, "rows columns"]) -> Bool[np.ndarray, "rows columns"]:
+    """The set cells that are beside a clear one."""
+    return cells & _grown(~cells)
+
+
+def _filled(cells: Bool[np.ndarray, "rows columns"]) -> Bool[np.ndarray, "rows columns"]:
+    regions, _ = ndimage.label(np.pad(~cells, 1, constant_values=True))
+    return regions[1:-1, 1:-1] != regions[0, 0]
+
+
+def _signed_distances(inside: np.ndarray, cell_px: float) -> Float[np.ndarray, "rows columns"]:
     if inside.all() or not inside.any():
-        return np.zeros((*inside.shape, 3), np.float32) + np.array([-1.0 if inside.all() else 1.0, 0, 0], np.float32)
-    cells = np.where(
-        inside, 0.5 - ndimage.distance_transform_edt(inside), ndimage.distance_transform_edt(~inside) - 0.5
-    )
-    cells = ndimage.gaussian_filter(cells, 0.6)
-    along_y, along_x = np.gradient(cells)
-    return np.stack([cells * cell_px, along_x, along_y], axis=-1).astype(np.float32)
+        return np.full(inside.shape, -1.0 if inside.all() else 1.0, np.float32)
+    cells = ndimage.distance_transform_edt(~edge_of(inside)).astype(np.float32)
+    return ndimage.gaussian_filter((np.where(inside, -cells, cells) - 0.5) * np.float32(cell_px), 0.7, radius=2)
 
 
 class Evidence:
@@ -65,7 +79,7 @@ class Evidence:
         """An object's holes are filled, as its proxy's are."""
         if observation not in self._masks:
             mask = observation.mask
-            filled = mask if observation.category == PERSON else Mask(mask.box, ndimage.binary_fill_holes(mask.cells))
+            filled = mask if observation.category == PERSON else Mask(mask.box, _filled(mask.cells))
             self._masks[observation] = filled
         return self._masks[observation]
 
@@ -75,26 +89,25 @@ class Evidence:
         return observation.category != PERSON and observation.mask.box.area > _BACKDROP_SHARE * photo_px
 
     def visibility(self, observation: Observation, window: Box, columns: int, rows: int) -> Visibility:
-        points_px = window.cell_centres(columns, rows)
         mask = self._mask(observation).on_grid(window, columns, rows)
         others = np.zeros_like(mask)
         for other in self._observations:
             if other is not observation and not self._is_backdrop(other) and other.mask.box.intersection(window).area:
                 others |= other.mask.on_grid(window, columns, rows)
         # Neighbouring masks leave slivers between them that belong to neither.
-        others = ndimage.binary_dilation(others, iterations=max(1, round(columns / 128)))
-        outside = ((points_px < 1) | (points_px > (self.camera.width - 1, self.camera.height - 1))).any(axis=-1)
-        return Visibility(mask, (others | outside) & ~mask)
+        others = _grown(_grown(others)) if columns > 128 else _grown(others)
+        photo = Mask(Box(0, 0, self.camera.width, self.camera.height).grown(-1), np.ones((1, 1), bool))
+        return Visibility(mask, (others | ~photo.on_grid(window, columns, rows)) & ~mask)
 
     def field(self, observation: Observation) -> MaskField:
         if observation not in self._fields:
             box = observation.mask.box
             x, y, width, height = box.grown(_FIELD_MARGIN * box.longer_side + 2)
-            cell_px = max(max(width, height) / _FIELD_CELLS, 0.5)
+            cell_px = max(max(width, height) / _FIELD_CELLS, 0.7)
             columns, rows = int(np.ceil(width / cell_px)), int(np.ceil(height / cell_px))
             window = Box(x, y, columns * cell_px, rows * cell_px)
             mask, hidden = self.visibility(observation, window, columns, rows)
-            edge_px = window.cell_centres(columns, rows)[mask & ~ndimage.binary_erosion(mask)]
+            edge_px = (x, y) + (np.argwhere(edge_of(mask))[:, ::-1] + 0.5) * cell_px
             self._fields[observation] = MaskField(
                 window,
                 _signed_distances(mask, cell_px),
