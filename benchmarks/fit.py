@@ -14,15 +14,17 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 from threadpoolctl import threadpool_limits
 
-from phosa.fitting.objects import PoseSearch, search_target
+from phosa.fitting.objects import PoseSearch
 from phosa.fitting.solver import NormalEquations, State, descend
 from phosa.fitting.stages import Fit
+from phosa.fitting.targets import search_target
 from phosa.kernels.bit_rows import SIZE
 from phosa.kernels.launch import Device
 from phosa.kernels.pose_search import climb
+from phosa.kernels.silhouettes import COEFFICIENTS, ORIGIN, proxies_of
 from phosa.library.library import Library
 from phosa.losses.evidence import Evidence, Visibility
-from phosa.losses.layout import Freedom, Layout, Link
+from phosa.losses.layout import USUAL_UP, Freedom, Layout, Link
 from phosa.losses.posed import Posed
 from phosa.model.camera import Camera
 from phosa.model.recipe import RECIPES
@@ -45,11 +47,38 @@ def median_seconds(work: Callable[[], object]) -> float:
 
 
 def silhouettes_a_second(library: Library, device: Device) -> float:
-    proxy, mask = library.exemplars("bicycle")[0].proxy, np.tri(SIZE, dtype=bool)
-    target = search_target(Camera(SIZE, SIZE, 120.0, 120.0, 32.0, 32.0), Visibility(mask, ~mask & mask), upright=True)
-    rotations = Rotation.random(_SILHOUETTES, rng=0).as_matrix().reshape(-1, 9)
-    poses = np.column_stack([rotations, np.tile([32.0, 32.0, 4.0], (_SILHOUETTES, 1))])
-    return _SILHOUETTES / median_seconds(lambda: climb(proxy, target, poses, device=device))
+    """Of the first bicycle's proxy at 64 px: posed, drawn and scored."""
+    shape, mask = library.exemplars("bicycle")[0], np.tri(SIZE, dtype=bool)
+    target = search_target(Camera(SIZE, SIZE, 120.0, 120.0, 32.0, 32.0), Visibility(mask, ~mask & mask), USUAL_UP)
+    poses = np.zeros((_SILHOUETTES, COEFFICIENTS + len(shape.proxy.directions_m)))
+    poses[:, :ORIGIN], poses[:, ORIGIN + 2] = Rotation.random(_SILHOUETTES, rng=0).as_matrix().reshape(-1, 9), 4.0
+    proxies, exemplars = proxies_of((shape,)), np.zeros(_SILHOUETTES, int)
+    return _SILHOUETTES / median_seconds(lambda: climb(proxies, target, exemplars, poses, device=device))
+
+
+def _cyclist(library: Library) -> Scene:
+    planted = example_scene(library)
+    return replace(planted, instances=(planted.instance("person-1"), planted.instance("bicycle-1")))
+
+
+def search_seconds(library: Library, device: Device) -> float:
+    """For a ridden bicycle, over all its exemplars."""
+    pair, category, exemplars = _cyclist(library), library.categories["bicycle"], library.exemplars("bicycle")
+
+    def search() -> object:
+        evidence = Evidence(pair.camera, pair.observations)
+        return PoseSearch(evidence, pair.observations[1], category, exemplars, 0, device).candidates
+
+    with threadpool_limits(1):  # as the engine does
+        return median_seconds(search)
+
+
+def fit_seconds(library: Library, device: Device) -> float:
+    """For one person and one object, from their masks and landmarks."""
+    pair = _cyclist(library)
+    waiting = Scene(pair.camera, pending=pair.observations)
+    with threadpool_limits(1):
+        return median_seconds(lambda: list(Fit(waiting, library, Settings(), device)))
 
 
 def adam_costs(layout: Layout, rate: float) -> list[float]:
@@ -90,22 +119,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--device", choices=("cpu", "cuda"), default="cpu")
     device, library = parser.parse_args().device, Library()
-    planted = example_scene(library)
-    pair = replace(planted, instances=(planted.instance("person-1"), planted.instance("bicycle-1")))
-    threadpool_limits(1)  # as the engine does
-
-    def search() -> object:
-        evidence, category = Evidence(pair.camera, pair.observations), library.categories["bicycle"]
-        return PoseSearch(evidence, pair.observations[1], category, library.exemplars("bicycle"), 0, device).candidates
-
-    def fit() -> object:
-        return list(Fit(Scene(pair.camera, pending=pair.observations), library, Settings(), device))
-
     print(f"{silhouettes_a_second(library, device):,.0f} silhouettes of a bicycle's proxy drawn and scored a second")
-    print(f"{median_seconds(search):.3f} s to search one object's poses, over all its exemplars")
-    print(f"{median_seconds(fit):.3f} s to fit one person and one object")
+    print(f"{search_seconds(library, device):.3f} s to search one object's poses, over all its exemplars")
+    print(f"{fit_seconds(library, device):.3f} s to fit one person and one object")
     if device == "cpu":
-        compare_solvers(library, pair)
+        compare_solvers(library, _cyclist(library))
 
 
 if __name__ == "__main__":

@@ -15,22 +15,26 @@ from phosa.fitting.alternatives import alternatives
 from phosa.fitting.changing_body import body_for
 from phosa.fitting.devices import choose_device, cuda_failure
 from phosa.fitting.given_bodies import GivenBodies
-from phosa.fitting.objects import search_target
+from phosa.fitting.objects import PoseSearch
 from phosa.fitting.stages import Fit
 from phosa.kernels.bit_rows import SIZE
 from phosa.kernels.launch import Device
-from phosa.kernels.pose_search import climb
 from phosa.kernels.probes import closest, pierce
 from phosa.kernels.raster import rasterise
 from phosa.library.library import Library
-from phosa.losses.evidence import Visibility
+from phosa.losses import silhouette
+from phosa.losses.evidence import Evidence
+from phosa.losses.layout import Freedom, Layout
 from phosa.losses.posed import Posed
 from phosa.losses.rows import Anchors
 from phosa.model.camera import Camera
+from phosa.model.category import Category
 from phosa.model.errors import PhosaError
 from phosa.model.mask import Box, Mask
 from phosa.model.observation import PERSON, Annotation, Observation
 from phosa.model.photo import Photo
+from phosa.model.primitives import stand_in
+from phosa.model.recipe import Recipe
 from phosa.model.scene import Alternative, Instance, Scene
 from phosa.model.settings import DeviceName, Settings
 from phosa.model.snapshot import Notice, Report, Snapshot, Stage
@@ -61,14 +65,17 @@ class Engine:
     def _compile_kernels(self) -> None:
         proxy, blank = self.library.body.proxy, np.zeros((SIZE, SIZE), bool)
         camera = Camera(SIZE, SIZE, 1.0, 1.0, 0.0, 0.0)
-        target = search_target(camera, Visibility(~blank, blank), upright=False)
-        climb(proxy, target, np.ones((1, 12)))
         rasterise(proxy.vertices_m[:, :2], proxy.vertices_m[:, 2], proxy.faces, 1, 1)
         pierce(np.ones((1, 3)), proxy.vertices_m, proxy.faces)
         closest(np.ones((1, 3)), proxy.vertices_m, proxy.faces)
         seen = Observation(PERSON, PERSON, Mask(Box(0, 0, SIZE, SIZE), ~blank))
         posed = Posed(Instance.relaxed(seen, self.library.body, np.eye(3), np.ones(3)), camera)
         Anchors.at_middle(posed, proxy).chain(np.ones((1, 1, 3)), np.arange(1))
+        evidence = Evidence(camera, [seen])
+        list(silhouette.rows(Layout(evidence, {}, Recipe({}), {PERSON: posed}, {PERSON: Freedom.PLACE})))
+        PoseSearch(
+            evidence, seen, Category.usual("box", 1.0), [stand_in("box", "box", (1, 1, 1))], 0, "cpu"
+        ).steered_by(None)
 
     def reconstruct(
         self,

@@ -33,7 +33,7 @@ class PoseSet(NamedTuple):
 
 @lru_cache(maxsize=256)
 def _traits(shape: Shape) -> Float[np.ndarray, "2 3"]:
-    """For each axis: how far the shape spreads along it, and how much its two ends differ. A bat's roll shows in neither."""
+    """For each axis: the shape's extent, and whether its two ends differ. A bat's roll shows in neither."""
     points_m = shape.proxy.vertices_m
     spreads = np.ptp(points_m, axis=0) / np.ptp(points_m, axis=0).max()
     parts_m = (shape.display.vertices_m[part] for part in shape.parts.values() if len(part))

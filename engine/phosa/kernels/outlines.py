@@ -17,7 +17,7 @@ def sample_outline(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     """Points on the edges between seen and unseen faces.
 
-    For each: its edge's two vertices, their shares in it, its pixel, a pixel just outside, and the length it stands for.
+    For each: its two vertices, their shares in it, its pixel, a pixel just outside, and the length it stands for.
     """
     xs, ys, depths_m = projected[:, 0], projected[:, 1], projected[:, 2]
     seen, counts = np.empty(len(faces), np.bool_), np.zeros(len(edges), np.int64)
@@ -63,7 +63,12 @@ def sample_distances(
         near_x, near_y = min(max(0.0, x), grid_px.shape[1] - 1.001), min(max(0.0, y), grid_px.shape[0] - 1.001)
         column, row = int(near_x), int(near_y)
         right, down = near_x - column, near_y - row
-        a, b, c, d = grid_px[row, column], grid_px[row, column + 1], grid_px[row + 1, column], grid_px[row + 1, column + 1]
+        a, b, c, d = (
+            grid_px[row, column],
+            grid_px[row, column + 1],
+            grid_px[row + 1, column],
+            grid_px[row + 1, column + 1],
+        )
         slope_x, slope_y = (b - a) * (1 - down) + (d - c) * down, (c - a) * (1 - right) + (d - b) * right
         within_px = a + (b - a) * right + slope_y * down
         sampled[point, 0] = within_px + slope_x * (x - near_x) + slope_y * (y - near_y)

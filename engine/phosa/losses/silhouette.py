@@ -67,7 +67,10 @@ def _rows(layout: Layout, posed: Posed) -> Iterator[Rows]:
     error, worth, penalty = _PERSON if posed.instance.is_person else _OBJECT
     # Fences and tables hide limbs too, and have no masks.
     trust = posed.confidence(proxy)[ends[outermost, 0]] ** 2
-    spans = np.append((trust * lengths_px[outermost])[~hidden] / field.perimeter_px, np.full(len(bare_px), 1 / max(len(field.edge_px), 1)))
+    spans = np.append(
+        (trust * lengths_px[outermost])[~hidden] / field.perimeter_px,
+        np.full(len(bare_px), 1 / max(len(field.edge_px), 1)),
+    )
     samples = outermost[np.append(np.flatnonzero(~hidden), nearest)]
     error_px = np.hypot(error * observation.mask.box.longer_side, 0.7)
     targets_px, normals = np.concatenate([targets_px[~hidden], bare_px]), np.concatenate([normals[~hidden], ways])
