@@ -2,7 +2,6 @@
 
 import zlib
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cached_property
 from typing import Final, NamedTuple
 
@@ -25,6 +24,7 @@ from phosa.model.observation import Observation
 from phosa.model.posing import rotation_matrices
 from phosa.model.scene import Instance
 from phosa.model.shape import Shape
+from phosa.model.stretching import flexed_as_held
 
 
 class _Round(NamedTuple):
@@ -137,19 +137,18 @@ class PoseSearch:
     def _flex_limits(self, shape: Shape) -> Float[np.ndarray, "2 flexes"]:
         """The least and the greatest that a pose's hinge and coefficients may be."""
         limits, skeleton = np.zeros((2, 1 + self._proxies.directions_m.shape[1])), shape.skeleton
-        limits[:, 1 : 1 + len(shape.proxy.directions_m)] = self._flexes * MOST_SPREADS * np.array([[-1], [1]])
-        for name, joint, *angles_rad in hinges(shape)[:1]:
-            if held := self._held_rad(name):
-                angles_rad = np.clip(held * 2, *angles_rad)
-            if held or self._flexes:
-                limits[:, 0] = np.subtract(angles_rad, skeleton.relaxed_rad[joint, 0]) / skeleton.spread_rad[joint, 0]
+        usual = self._usual(shape)
+        stretches = self._flexes and not usual.holds.stretch
+        limits[:, 1:][:, : len(usual.coefficients)] = usual.coefficients + stretches * MOST_SPREADS * np.c_[[-1, 1]]
+        for name, joint, *ends_rad in hinges(shape)[:1]:
+            angles_rad = ends_rad if self._flexes and name not in usual.holds.joints else usual.angles_rad[joint, 0]
+            limits[:, 0] = (angles_rad - skeleton.relaxed_rad[joint, 0]) / skeleton.spread_rad[joint, 0]
         return limits
 
-    def _held_rad(self, hinge: str) -> list[float]:
-        """The angle at which the user holds a hinge of this name, if they do."""
-        if not (self._current and hinge in self._holds.joints):
-            return []
-        return [self._current.angles_rad[each.joint, 0] for each in hinges(self._current.shape) if each.name == hinge]
+    def _usual(self, shape: Shape) -> Instance:
+        """As it was made, but for what the user holds."""
+        usual = Instance.relaxed(self._observation, shape, np.eye(3), np.zeros(3))
+        return flexed_as_held(usual, self._current) if self._current else usual
 
     def _starts(self, count: int) -> PoseSet:
         if self._current and self._holds.heading:
@@ -192,10 +191,14 @@ class PoseSearch:
         skeleton, angles_rad = shape.skeleton, shape.skeleton.relaxed_rad.copy()
         for hinge in hinges(shape)[:1]:
             angles_rad[hinge.joint, 0] += pose[HINGE] * skeleton.spread_rad[hinge.joint, 0]
-        found = replace(
-            Instance.relaxed(self._observation, shape, pose[:ORIGIN].reshape(3, 3), pose[ORIGIN:HINGE]),
-            coefficients=pose[COEFFICIENTS:][: len(shape.proxy.directions_m)],
-            angles_rad=angles_rad.clip(skeleton.lower_rad, skeleton.upper_rad),
-            holds=self._holds,
+        found = Instance(
+            self._observation,
+            shape,
+            pose[:ORIGIN].reshape(3, 3),
+            pose[ORIGIN:HINGE],
+            1.0,
+            pose[COEFFICIENTS:][: len(shape.proxy.directions_m)],
+            angles_rad.clip(skeleton.lower_rad, skeleton.upper_rad),
         ).grown(self._usual_scale)
+        found = flexed_as_held(found, self._current) if self._current else found
         return found.grown(self._current.size_m / found.size_m) if self._current and self._holds.size else found

@@ -73,9 +73,8 @@ class Engine:
         Anchors.at_middle(posed, proxy).chain(np.ones((1, 1, 3)), np.arange(1))
         evidence = Evidence(camera, [seen])
         list(silhouette.rows(Layout(evidence, {}, Recipe({}), {PERSON: posed}, {PERSON: Freedom.PLACE})))
-        PoseSearch(
-            evidence, seen, Category.usual("box", 1.0), [stand_in("box", "box", (1, 1, 1))], 0, "cpu"
-        ).steered_by(None)
+        box = stand_in("box", "box", (1, 1, 1))
+        PoseSearch(evidence, seen, Category.usual(box.category, 1.0), [box], 0, "cpu").steered_by(None)
 
     def reconstruct(
         self,
