@@ -44,7 +44,9 @@ class _SteeredBicycle(Bicycle):
 # `kind` runs from 0 to 3, through the kinds of each thing that are commonly met.
 def _bat(kind: int) -> Design:
     length_m = _between(0.68, 0.78) if kind == 0 else _between(0.78, 0.87)
-    return BaseballBat(length_m, _between(0.056, 0.07), _between(0.12, 0.3), _between(0.022, 0.028), _between(0.2, 0.28))
+    return BaseballBat(
+        length_m, _between(0.056, 0.07), _between(0.12, 0.3), _between(0.022, 0.028), _between(0.2, 0.28)
+    )
 
 
 def _bench(kind: int) -> Design:

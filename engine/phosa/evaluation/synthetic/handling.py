@@ -71,13 +71,17 @@ def under_arm(take: Take) -> Staged:
     """A board on its edge against the hip, with a hand under or over it."""
     (side, sign), stance = take.side(), take.stance().standing(stride_m=take.about(0, 0.2))
     width_m = np.ptp(take.part_m("deck")[:, 0])
-    # A wide one goes under the armpit. Its fins or wheels point away.
-    held = turn(take.about(0, 8), take.about(0, 14)) * turn(0, 0, sign * take.between(85, 100))
+    held = turn(take.about(0, 6), take.about(0, 12)) * turn(0, 0, sign * take.between(88, 100))  # deck inwards
     held *= turn(180 * take.chance(0.3))
-    middle_m = stance.near(sign * take.between(0.23, 0.27), max(1.2 - width_m / 2, 0) if width_m > 0.3 else 0.72, 0.05)
+    under_armpit = width_m > 0.3
+    rim_m = stance.near(sign * take.between(0.19, 0.23), 1.16 if under_armpit else 0.82, 0.05)
+    middle_m = rim_m - width_m / 2 * UP
     take.thing = _placed(take.thing, held, take.top_m("deck", 0, take.about(0, 0.06)), middle_m)
-    hand_m = (0.085 * sign, -0.3 * width_m, 0) if width_m > 0.3 else (0.015 * sign, width_m / 2 + 0.005, 0)
-    stance.palm(side, middle_m + hand_m).bend(f"{side}_shoulder", 0, 0, -45)
+    if under_armpit:
+        stance.palm(side, rim_m + np.array([0.1 * sign, -0.31 * take.person.scale, 0.04]), (-sign, 0, 0))
+        stance.aims += [Aim(f"{side}_shoulder", (sign, 0, 0), (0.75 * sign, -0.66, 0))] * 4
+    else:
+        stance.palm(side, rim_m + np.array([0.015 * sign, 0.005, 0]))
     return take.staged(stance)
 
 
@@ -90,7 +94,7 @@ def on_end(take: Take) -> Staged:
     take.thing = _placed(take.thing, held * turn(0, take.about(-90, 5)), tail_m * (0, 1, 1), foot_m)
     deck_m = take.part_m("deck")
     hand_m = deck_m[np.linalg.norm(deck_m - stance.near(0.2 * sign, take.between(0.9, 1.4), 0.2), axis=1).argmin()]
-    return take.staged(stance.palm(side, hand_m + (-0.012 * sign, 0.01, 0)))
+    return take.staged(stance.palm(side, hand_m + np.array([-0.012 * sign, 0.01, 0])))
 
 
 def _at_keys(take: Take, stance: Stance, base_m: np.ndarray, typing: bool, tilt_deg: float = 0.0) -> None:
@@ -132,7 +136,7 @@ def on_palm(take: Take) -> Staged:
     base_m = stance.near(0.04 * sign, take.between(1.02, 1.17), take.between(0.34, 0.44))
     _at_keys(take, stance, base_m, take.chance(0.6), take.between(-12, 3))
     stance.aims = [aim for aim in stance.aims if not aim.joint.startswith(side)]
-    return take.staged(stance.palm(side, base_m + (0.05 * sign, -0.034, -0.03), UP))
+    return take.staged(stance.palm(side, base_m + np.array([0.05 * sign, -0.034, -0.03]), UP))
 
 
 def nearby(take: Take, person: Instance, around: Instance, least_m: float, most_m: float) -> Stance:

@@ -10,7 +10,7 @@ from phosa.evaluation.synthetic.stances import FREE, SIDES, UP, Stance, moved, t
 def _grip(take: Take, stance: Stance, side: str, of_sign: int) -> None:
     grip_m = take.part_m("handlebar", of_sign)
     on_m = grip_m[grip_m[:, 1] >= np.median(grip_m[:, 1]) - 0.02].mean(axis=0)
-    stance.palm(side, on_m + (take.about(0, 0.012), 0.016, -0.008), turn(0, take.between(-45, 0)).apply(-UP))
+    stance.palm(side, on_m + np.array([take.about(0, 0.012), 0.016, -0.008]), turn(0, take.between(-45, 0)).apply(-UP))
 
 
 def _astride(take: Take, person_at_m: np.ndarray, rest: str) -> Stance:
@@ -21,7 +21,7 @@ def _astride(take: Take, person_at_m: np.ndarray, rest: str) -> Stance:
     stance.leaning(0.45 * lean_deg + take.about(0, 5), lean_deg + take.about(0, 5))
     stance.points_m["seat"] = person_at_m + 0.02 * UP
     for side, sign in SIDES.items():
-        on_m = take.part_m(rest, sign).mean(axis=0) + (0.015 * sign, 0.006, take.between(-0.05, 0.0))
+        on_m = take.part_m(rest, sign).mean(axis=0) + np.array([0.015 * sign, 0.006, take.between(-0.05, 0.0)])
         stance.foot(side, on_m, sign * take.between(0, 12), take.between(0, 25))
         if take.chance(0.92):
             _grip(take, stance, side, sign)
@@ -79,12 +79,6 @@ def pushing(take: Take) -> Staged:
     return take.staged(stance)
 
 
-def _on_bench(take: Take, stance_for: Stance) -> Stance:
-    slouch_deg = take.between(-22, 12)
-    stance_for.leaning(slouch_deg, slouch_deg + take.between(5, 28), take.about(0, 14))
-    return stance_for.seated().hands_on_thighs()
-
-
 def sitting(take: Take) -> Staged:
     seat_m, solids, people = take.part_m("seat"), [Solid(take.thing)], []
     along_m, backless = seat_m[:, 0].max() - 0.27, "backrest" not in take.thing.shape.parts
@@ -92,7 +86,9 @@ def sitting(take: Take) -> Staged:
         ahead_m = seat_m[:, 2].max() - take.between(0.17, 0.33) * person.scale
         place_m = take.top_m("seat", take.between(-along_m, along_m), ahead_m)
         stance = Stance(take.random, person, place_m, take.about(0, 14))
-        people.append(_on_bench(take, stance).posed(*solids))
+        slouch_deg = take.between(-22, 12)
+        stance.leaning(slouch_deg, slouch_deg + take.between(5, 28), take.about(0, 14))
+        people.append(stance.seated().hands_on_thighs().posed(*solids))
         solids.append(Solid(people[-1]))
     staged = Staged(take.thing, tuple(people))
     return staged._replace(thing=moved(take.thing, turn(180))) if backless and take.chance(0.5) else staged

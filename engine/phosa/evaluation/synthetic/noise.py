@@ -37,7 +37,7 @@ _HIDDEN: Final = (0.01, 0.04, 0.12, 0.28, 0.5, 0.72, 0.95)
 _SWAPPED_SHARE: Final = 0.034  # of pairs of limbs, left for right
 _FLIPPED_SHARE: Final = 0.08  # of limbs, near for far
 _TILT_DEG: Final = (11.0, 9.0, 0.0)  # of the whole 3D guess
-_DEPTH_ERROR_M: Final = 0.105  # added by each long bone
+_DEPTH_ERROR_M: Final = 0.118  # added by each long bone
 
 
 def noisy_mask(random: Generator, cells: Bool[np.ndarray, "height width"], clothing_px: float) -> Mask:

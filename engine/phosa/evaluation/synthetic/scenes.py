@@ -42,7 +42,7 @@ _CHILD_SHARE: Final = 0.14
 _COMPANION_SHARE: Final = 0.25
 _CROPPED_SHARE: Final = 0.2
 _TRIES: Final = 12  # with one cast, before deciding that the thing does not suit them
-_TOUCHING_M: Final = (-0.025, 0.015)
+_TOUCHING_M: Final = (-0.018, 0.012)  # for someone of 1.70 m, or less for a child; a pierced wrist is deeper
 _APART_M: Final = 0.08
 _SMALLEST_PX: Final = 40
 _LEAST_SHOWN: Final = 0.4  # of what is in the frame
@@ -84,7 +84,10 @@ def synthetic_scene(split: Split, number: int) -> SyntheticScene:
     for attempt in count():
         # Each try has its own stream, so none depends on how far the last one got.
         seed = get_args(Split).index(split), number
-        casting, random = np.random.default_rng([*seed, 0, attempt // _TRIES]), np.random.default_rng([*seed, 1, attempt])
+        casting, random = (
+            np.random.default_rng([*seed, 0, attempt // _TRIES]),
+            np.random.default_rng([*seed, 1, attempt]),
+        )
         child, accompanied, cropped = casting.random(3) < (_CHILD_SHARE, _COMPANION_SHARE, _CROPPED_SHARE)
         child &= category != "motorcycle"
         kind = 0 if child else int(casting.integers(SHAPES_PER_CATEGORY))  # the first kind is the smallest
@@ -101,7 +104,7 @@ def _believable(take: Take, way: _Way, touching: bool) -> Staged:
     staged = way(take)
     solid = Solid(staged.thing)
     least_m, most_m = _TOUCHING_M if touching else (_APART_M, np.inf)
-    if not least_m <= solid.gap_m(staged.people[0]) <= most_m:
+    if not least_m <= solid.gap_m(staged.people[0]) / min(take.person.scale, 1) <= most_m:
         raise UnnaturalError
     if take.companion and len(staged.people) == 1:
         bystander = handling.nearby(take, take.companion, staged.people[0], 0.3, 1.5).posed(solid)
