@@ -61,7 +61,9 @@ def waiting_astride(take: Take) -> Staged:
         stance.points_m["seat"] += (0, FREE, take.between(0.2, 0.28))
     for side in [take.side()[0]] if take.chance(0.6) else SIDES:
         ahead_m = stance.points_m["seat"][2] + take.between(0.05, 0.25)
-        stance.foot(side, np.array([SIDES[side] * take.between(0.26, 0.4), 0, ahead_m]))
+        tiptoe_deg = take.between(0, 40)
+        on_m = np.array([SIDES[side] * take.between(0.28, 0.4), 0.1 * np.sin(np.radians(tiptoe_deg)), ahead_m])
+        stance.foot(side, on_m, pitch_deg=tiptoe_deg)
     return take.staged(stance)
 
 

@@ -76,7 +76,7 @@ def noisy_landmarks(
     median_px = 0.016 * size_px * np.exp(2.5 * (0.95 - confidence)) * np.where(_FACE, 0.7, 1.0)
     tails = np.exp(0.45 * _along_limbs(random, 0.6, 1))
     errors_px = _along_limbs(random, 0.5, 2) * tails * median_px[:, None] / 1.18  # a 2D normal's median length
-    for tip in np.flatnonzero(_TIPS):
+    for tip in np.flatnonzero(_TIPS).tolist():
         errors_px[tip] = errors_px[_PARENTS[tip]] + random.normal(0, 0.008 * size_px, 2)
     points_px, points_m = true_px + errors_px, _guess_m(random, person, true_m, errors_px / camera.fx, confidence)
     order = np.arange(len(LANDMARKS))
