@@ -61,7 +61,7 @@ def make(config_file, folder, pixels, box):
 
 def make_default(path):
     """It sees bicycles everywhere, and fills their boxes."""
-    config = detectron._config([])
+    config = detectron.configured([])
     config.MODEL.DEVICE = "cpu"
     model = build_model(config)
     for each in model.parameters():

@@ -33,7 +33,7 @@ def maker(detectron2_python):
 
 @pytest.fixture(scope="module")
 def made(maker, tmp_path_factory):
-    folder, corners = tmp_path_factory.mktemp("model"), [30, 40, 110, 100]
+    folder, corners = tmp_path_factory.mktemp("model"), [30.0, 40.0, 110.0, 100.0]
     found = maker.call("make", config_file=str(CONFIG), folder=str(folder), pixels=PHOTO.pixels, box=corners)
     (folder / "config.yaml").write_text(found["dumped"])
     return SimpleNamespace(folder=folder, **found)

@@ -25,7 +25,7 @@ _MIN_SCORE: Final = 0.7
 _loaded: dict[str, Any] = {}
 
 
-def _config(layers: list[dict[str, Any]]) -> CfgNode:
+def configured(layers: list[dict[str, Any]]) -> CfgNode:
     config = get_cfg()
     add_pointrend_config(config)
     config.set_new_allowed(True)  # other versions of Detectron2 have other keys
@@ -48,7 +48,7 @@ def _class_names(config: CfgNode) -> list[str]:
 
 def start(config_layers: str, device: str, **weights: np.ndarray) -> dict[str, Any]:
     """`config_layers` is a JSON list, with each base before what builds on it. An empty one means PointRend."""
-    config = _config(json.loads(config_layers))
+    config = configured(json.loads(config_layers))
     if not config.MODEL.MASK_ON or config.MODEL.META_ARCHITECTURE != "GeneralizedRCNN":
         raise ValueError("the config must be of a GeneralizedRCNN with MASK_ON, such as Mask R-CNN or PointRend")
     names, config.MODEL.DEVICE = _class_names(config), device if torch.cuda.is_available() else "cpu"
