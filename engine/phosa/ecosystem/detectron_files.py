@@ -9,7 +9,6 @@ from typing import Any, Final
 import numpy as np
 import yaml
 
-from phosa.formats.plain_pickle import read_plain_pickle
 from phosa.model.errors import PhosaError
 
 _MAX_CONFIG_BYTES: Final = 1_000_000
@@ -52,7 +51,9 @@ def _layer(path: Path) -> dict[str, Any]:
 
 def read_weights(path: Path) -> dict[str, np.ndarray]:
     """From a `.pkl` of the model zoo, or a `.pth` that training wrote."""
-    import torch
+    import torch  # slow to load, and a run that has nothing to do only names its model
+
+    from phosa.formats.plain_pickle import read_plain_pickle
 
     remedy = "Give a .pkl from Detectron2's model zoo, or a .pth from its training."
     try:
@@ -60,9 +61,9 @@ def read_weights(path: Path) -> dict[str, np.ndarray]:
         weights = {name: np.asarray(each) for name, each in saved.get("model", saved).items()}
     except pickle.UnpicklingError as error:
         raise PhosaError(f"{path} is damaged or holds more than arrays, which could run code. {remedy}") from error
-    except PhosaError:
-        raise
     except Exception as error:  # a damaged file can fail in any way
         raise PhosaError(f"Cannot read weights from {path}. {remedy}") from error
     # A layer's name always has a dot in it.
-    return {name: each for name, each in weights.items() if "." in str(name) and each.dtype.kind in "fiu"}
+    if not (layers := {name: each for name, each in weights.items() if "." in str(name) and each.dtype.kind in "fiu"}):
+        raise PhosaError(f"{path} holds no weights. {remedy}")
+    return layers
