@@ -2,30 +2,33 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import product
 from typing import Final
 
 import numpy as np
 from jaxtyping import Float
-from scipy.spatial.transform import Rotation
 
+from phosa.fitting.mimicry import mimicking
 from phosa.fitting.solver import solve
 from phosa.losses.keypoints import camera_from_sight
 from phosa.losses.layout import Freedom, Layout
 from phosa.losses.posed import Posed
+from phosa.losses.posture import seated_angles_rad
 from phosa.model.camera import Camera
 from phosa.model.corrections import Holds
-from phosa.model.observation import Landmarks, Observation, left_and_right
+from phosa.model.observation import Landmarks, Observation
+from phosa.model.posing import rotation_matrices
 from phosa.model.recipe import Recipe
 from phosa.model.scene import Instance
-from phosa.model.shape import Shape, Skeleton
+from phosa.model.shape import Shape
 
 TO_LANDMARKS: Final = Recipe({"keypoints": 1.0, "posture": 1.0, "upright": 1.0, "scale": 1.0})
-TO_MASK: Final = Recipe({**TO_LANDMARKS.weights, "silhouette": 1.0})
+TO_MASK: Final = Recipe({**TO_LANDMARKS.weights, "silhouette": 1.0, "self_collision": 1.0})
 
-_TORSO: Final = [*left_and_right("hip"), *left_and_right("shoulder")]
 _FACING_CAMERA: Final = np.diag([1.0, -1.0, -1.0])
-# Flexion, in radians about the body's X. A leg that starts straight may bend the wrong way out of the picture.
-_STANCES: Final[tuple[dict[str, float], ...]] = ({}, {"hip": -1.3, "knee": 1.4})
+_TURNS: Final = rotation_matrices(np.outer(np.radians(range(0, 360, 60)), [0, 1, 0]))
+_LEG_JOINTS: Final = ("hip", "knee", "ankle")
+_STEPS: Final = 8
 _NEAREST_M: Final = 0.5
 _SURE_LANDMARKS, _LEAST_CONFIDENCE = 6, 0.35
 
@@ -33,29 +36,6 @@ _SURE_LANDMARKS, _LEAST_CONFIDENCE = 6, 0.35
 def recognisable(seen: Landmarks | None) -> bool:
     """Whether a body fitted to these landmarks is likelier right than wrong."""
     return bool(seen and (seen.placed or np.sort(seen.confidence)[-_SURE_LANDMARKS:].mean() >= _LEAST_CONFIDENCE))
-
-
-def _torso_rotations(person: Posed, seen: Landmarks) -> list[Float[np.ndarray, "3 3"]]:
-    sight = camera_from_sight(person.camera, person.instance.observation)
-    if seen.points_m is None:
-        return [
-            sight @ _FACING_CAMERA @ Rotation.from_euler("y", turn, degrees=True).as_matrix()
-            for turn in range(0, 360, 60)
-        ]
-    guessed_m, own_m = seen.points_m[_TORSO], person.rig.landmarks.vertices_m[_TORSO]
-    # Kabsch's alignment; the small addend keeps it defined when the guessed torso has collapsed.
-    u, _, vt = np.linalg.svd(
-        (guessed_m - guessed_m.mean(axis=0)).T @ (own_m - own_m.mean(axis=0)) + 1e-9 * _FACING_CAMERA
-    )
-    return [sight @ u @ np.diag([1.0, 1.0, np.linalg.det(u @ vt)]) @ vt]
-
-
-def _in_stance(skeleton: Skeleton, stance: dict[str, float]) -> Float[np.ndarray, "joints 3"]:
-    angles_rad = skeleton.relaxed_rad.copy()
-    for joint, flexion_rad in stance.items():
-        for side in ("left", "right"):
-            angles_rad[skeleton.names.index(f"{side}_{joint}"), 0] = flexion_rad
-    return angles_rad
 
 
 def _over_landmarks(instance: Instance, camera: Camera, seen: Landmarks) -> Posed:
@@ -70,13 +50,28 @@ def _over_landmarks(instance: Instance, camera: Camera, seen: Landmarks) -> Pose
     return Posed(replace(instance, translation_m=depth_m * middle_ray - own_middle_m), camera)
 
 
+def _posed_as(person: Instance, angles_rad: Float[np.ndarray, "joints 3"]) -> Instance:
+    """But for the joints that the user holds."""
+    held = np.array([[name in person.holds.joints] for name in person.shape.skeleton.names])
+    return replace(person, angles_rad=np.where(held, person.angles_rad, angles_rad))
+
+
 def seated_on(person: Posed, thing: Posed) -> Posed:
     """Where they are, but facing the object's way with their legs bent: a start free of any wrong guess."""
     instance = person.instance
     if instance.holds != Holds(size=instance.holds.size):
         return person
-    angles_rad = _in_stance(instance.shape.skeleton, _STANCES[1])
+    angles_rad = seated_angles_rad(instance.shape.skeleton)
     return Posed(replace(instance, rotation=thing.instance.rotation, angles_rad=angles_rad), person.camera)
+
+
+def with_hidden_legs_seated(person: Posed) -> Posed | None:
+    """A start for someone beside a seat, or None if the photo or the user says how their legs are."""
+    instance, skeleton, seen = person.instance, person.instance.shape.skeleton, person.instance.observation.landmarks
+    if instance.holds.locked or seen is None or {"left_knee", "right_knee"} & {*seen.seen}:
+        return None
+    legs = np.array([[name.endswith(_LEG_JOINTS)] for name in skeleton.names])
+    return Posed(_posed_as(instance, np.where(legs, seated_angles_rad(skeleton), instance.angles_rad)), person.camera)
 
 
 def alone(layout: Layout, person: Posed, recipe: Recipe, freedom: Freedom) -> Layout:
@@ -84,12 +79,14 @@ def alone(layout: Layout, person: Posed, recipe: Recipe, freedom: Freedom) -> La
 
 
 def _starts(person: Instance, camera: Camera, seen: Landmarks) -> Iterator[Posed]:
-    skeleton = person.shape.skeleton
-    held = np.array([[name in person.holds.joints] for name in skeleton.names])
-    for rotation in _torso_rotations(Posed(person, camera), seen):
-        for stance in _STANCES:
-            angles_rad = np.where(held, person.angles_rad, _in_stance(skeleton, stance))
-            yield _over_landmarks(replace(person, rotation=rotation, angles_rad=angles_rad), camera, seen)
+    sight, skeleton = camera_from_sight(camera, person.observation), person.shape.skeleton
+    if seen.points_m is None:
+        # A leg that starts straight may bend the wrong way out of the picture.
+        poses = list(product(_FACING_CAMERA @ _TURNS, (skeleton.relaxed_rad, seated_angles_rad(skeleton))))
+    else:
+        poses = [mimicking(person.shape, seen.points_m, _FACING_CAMERA)]
+    for rotation, angles_rad in poses:
+        yield _over_landmarks(replace(_posed_as(person, angles_rad), rotation=sight @ rotation), camera, seen)
 
 
 def place_person(layout: Layout, observation: Observation, body: Shape) -> Posed:
@@ -100,5 +97,5 @@ def place_person(layout: Layout, observation: Observation, body: Shape) -> Posed
     starts = [current] if current else []
     if not (person.holds.locked or person.holds.place):
         starts += _starts(person, camera, seen)
-    fits = (solve(alone(layout, start, TO_LANDMARKS, Freedom.POSE), steps=12) for start in starts)
+    fits = (solve(alone(layout, start, TO_LANDMARKS, Freedom.POSE), _STEPS) for start in starts)
     return min(fits, key=lambda state: state.cost).layout.posed[observation.id]

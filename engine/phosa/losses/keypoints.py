@@ -42,7 +42,7 @@ _LIMBS: Final = (
 )
 _STARTS, _ENDS = (np.array([LANDMARKS.index(limb[end]) for limb in _LIMBS]) for end in (0, 1))
 # Depth is what the network is least sure of.
-_SPREADS: Final = np.outer([limb[2] for limb in _LIMBS], [1.0, 1.0, 1.3])
+_SPREADS: Final = np.outer([limb[2] for limb in _LIMBS], [1.3, 1.3, 0.8])
 
 
 def reprojection_residuals(

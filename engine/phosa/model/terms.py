@@ -28,6 +28,7 @@ TERMS: Final = (
     Term("pins", "Pins", "Points that you have pinned together touch."),
     Term("keypoints", "Keypoints", "Joints stay on their landmarks in the photo."),
     Term("posture", "Posture", "Bodies keep usual proportions and easy poses."),
+    Term("self_collision", "Self-collision", "No limb passes through the trunk, the head or another limb."),
     Term("flexing", "Stretch and hinges", "Objects keep near their usual proportions and hinge angles."),
 )
 TERM_NAMES: Final = tuple(term.name for term in TERMS)

@@ -13,6 +13,7 @@ from ai_edge_litert.interpreter import Interpreter
 from jaxtyping import Float
 from scipy.special import expit
 
+from phosa.perception.calibration import calibrated
 from phosa.perception.crops import Backdrop, Crop, Portrait
 
 _SIDE: Final = 256
@@ -58,8 +59,7 @@ class BlazePose:
         side_px = max(2 * _CROP_MARGIN * float(np.hypot(*up_px)), 1.0)
         order = _POINTS[_OTHER_SIDE] if crop.mirrored else _POINTS
         return Sighting(
-            points_px[order],
-            points_m[order],
+            *calibrated(points_px[order], points_m[order]),
             expit(points[order, 3]),
             peaks[order],
             Crop(points_px[_HIPS], side_px, float(np.arctan2(up_px[0], -up_px[1]))),
