@@ -110,11 +110,24 @@ def posture(library, scene):
     standing = replace(sitter, angles_rad=sitter.shape.skeleton.relaxed_rad)
     scene = observed(replace(scene, instances=(standing,)))
     truth = unsure_of(scene.instances[0], ("knee", "ankle", "heel", "toe"))
-    start = bent(truth, left_hip=(-70, 0, 40), right_hip=(-60, 0, -40), right_knee=(90, 0, 0))
+    start = bent(truth, left_hip=(-30, 0, 40), right_hip=(20, 0, -40), right_knee=(70, 0, 0))
     return (
         layout_of(library, scene, [start], {start.id: Freedom.POSE}, recipe=only("posture", "keypoints", "scale")),
         truth,
         0.02,
+    )
+
+
+def self_collision(library, scene):
+    """An arm that hangs beside the body starts swung into it, and nothing else says where it is."""
+    sitter = scene.instance("person-2")
+    truth = bent(replace(sitter, angles_rad=sitter.shape.skeleton.relaxed_rad), left_shoulder=(0, 0, -18))
+    held = frozenset(truth.shape.skeleton.names) - {"left_shoulder"}
+    start = bent(truth, left_shoulder=(0, 0, -12)).holding(place=True, joints=held)
+    return (
+        layout_of(library, scene, [start], {start.id: Freedom.POSE}, recipe=only("self_collision", "scale")),
+        truth,
+        0.002,
     )
 
 
