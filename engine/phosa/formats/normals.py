@@ -18,8 +18,9 @@ def _sums(groups: Int[np.ndarray, "n"], vectors: Float[np.ndarray, "n 3"], count
 
 def _area_normals(vertices: Float[np.ndarray, "n 3"], faces: Int[np.ndarray, "f 3"]) -> Float[np.ndarray, "corners 3"]:
     """Of each corner's face, as long as twice its area."""
-    first, second, third = vertices[faces.T]
-    return np.repeat(np.cross(second - first, third - first), 3, axis=0)
+    first, second, third = np.moveaxis(vertices.T.take(faces.T, axis=1), 1, 0)
+    (ax, ay, az), (bx, by, bz) = second - first, third - first
+    return np.repeat([ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx], 3, axis=1).T
 
 
 def smooth_normals(vertices: Float[np.ndarray, "n 3"], faces: Int[np.ndarray, "f 3"]) -> Float[np.ndarray, "n 3"]:

@@ -8,6 +8,7 @@ import numpy as np
 
 from phosa.formats.project_packing import holds_record, provenance_record
 from phosa.formats.result_folder import Origin
+from phosa.formats.surface import posed_m
 from phosa.model.camera import Camera
 from phosa.model.flexing import hinge_angles_deg, stretch
 from phosa.model.observation import COCO_KEYPOINTS, LANDMARKS, Observation
@@ -26,7 +27,8 @@ def _observation_fields(seen: Observation) -> dict[str, Any]:
 
 
 def _person_fields(person: Instance) -> dict[str, Any]:
-    landmarks_m = dict(zip(LANDMARKS, person.landmarks_m(), strict=True))
+    assert person.shape.landmark_regressor is not None
+    landmarks_m = dict(zip(LANDMARKS, person.shape.landmark_regressor @ posed_m(person), strict=True))
     seen = person.observation.landmarks.seen if person.observation.landmarks else ()
     return {
         "keypoints": {name: landmarks_m[name] for name in COCO_KEYPOINTS},

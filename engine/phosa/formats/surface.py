@@ -13,9 +13,16 @@ from phosa.model.shape import Mesh
 
 
 @lru_cache(maxsize=64)
-def _creased(mesh: Mesh) -> tuple[Int[np.ndarray, "_"], Int[np.ndarray, "faces 3"]]:
+def creased(mesh: Mesh) -> tuple[Int[np.ndarray, "_"], Int[np.ndarray, "faces 3"]]:
     """The mesh's vertex behind each vertex that is drawn, and the faces among those."""
     return split_at_creases(mesh.vertices_m, mesh.faces)[:2]
+
+
+@lru_cache(maxsize=64)
+def posed_m(instance: Instance) -> Float[np.ndarray, "vertices 3"]:
+    """Its `vertices_m()`, which several of a result's files need."""
+    (vertices_m := instance.vertices_m()).flags.writeable = False
+    return vertices_m
 
 
 class Surface(NamedTuple):
@@ -27,8 +34,8 @@ class Surface(NamedTuple):
     @classmethod
     def of(cls, instance: Instance, colour: Colour) -> Self:
         """In the camera's frame."""
-        sources, faces = _creased(instance.shape.display)
-        vertices_m, tints = instance.vertices_m()[sources], vertex_colours(instance.shape, colour)[sources]
+        sources, faces = creased(instance.shape.display)
+        vertices_m, tints = posed_m(instance)[sources], vertex_colours(instance.shape, colour)[sources]
         return cls(vertices_m, faces, smooth_normals(vertices_m, faces), tints.astype(float))
 
     def moved(self, rotation: Float[np.ndarray, "3 3"], shift_m: Float[np.ndarray, "3"]) -> Self:

@@ -14,7 +14,7 @@ from phosa.pictures.clipping import clip_to_near_plane
 from phosa.pictures.surfaces import joined, lit_colours, paint, surfaces
 
 _OPACITY: Final = 0.92
-_BAND_PIXELS: Final = 400_000  # drawn at once, which bounds the memory whatever the photo's size
+_BAND_PIXELS: Final = 1_000_000  # drawn at once, which bounds the memory whatever the photo's size
 _MAX_SUPERSAMPLED_PIXELS: Final = 16_000_000  # in a larger picture, one pixel's step does not show
 _OUTLINE_SHARE: Final = 1 / 500  # of the picture's longer side
 
@@ -48,25 +48,19 @@ def _draw_meshes(picture: Image.Image, scene: Scene, zoom: np.ndarray) -> None:
     surface = joined(surfaces(scene))
     vertices, faces = clip_to_near_plane(np.hstack([surface.vertices_m, lit_colours(surface)]), surface.faces)
     vertices_px = zoom * scene.camera.project(vertices[:, :3])
-    corners_px = vertices_px[faces.T]
-    lows_px, highs_px = corners_px.min(axis=0), corners_px.max(axis=0)
     samples = 2 if picture.width * picture.height <= _MAX_SUPERSAMPLED_PIXELS else 1
     band_rows = math.ceil(_BAND_PIXELS / picture.width)
-    for top in range(0, picture.height, band_rows):
-        start, end = (0, top), (picture.width, min(top + band_rows, picture.height))
-        shown = np.flatnonzero(((highs_px > start) & (lows_px < end)).all(axis=1))
-        if not shown.size:
-            continue
-        low_px = np.floor(np.maximum(lows_px[shown].min(axis=0), start)).astype(int)
-        width, height = np.ceil(np.minimum(highs_px[shown].max(axis=0), end)).astype(int) - low_px
-        size_px = max(int(width), 1), max(int(height), 1)
+    extent_px = np.array([(np.floor(axis.min()), np.ceil(axis.max())) for axis in vertices_px.T])
+    (left, right), (first, last) = extent_px.clip(0, np.array(picture.size)[:, None]).astype(int).tolist()
+    for top in range(first, last if right > left else first, band_rows):
+        low_px, size_px = (left, top), (right - left, min(band_rows, last - top))
         layer = paint(
             vertices_px - low_px,
             vertices[:, 2],
-            faces[shown],
+            faces,
             vertices[:, 3:],
             size_px,
             perspective=True,
             samples=samples,
         )
-        picture.paste(layer, tuple(low_px.tolist()), layer.getchannel("A").point(lambda alpha: round(_OPACITY * alpha)))
+        picture.paste(layer, low_px, layer.getchannel("A").point(lambda alpha: round(_OPACITY * alpha)))

@@ -9,7 +9,7 @@ from jaxtyping import Float, Int
 from PIL import Image
 
 from phosa.formats.surface import Surface
-from phosa.kernels.raster import rasterise
+from phosa.kernels.painting import painted
 from phosa.model.appearance import Colour, colours
 from phosa.model.scene import Instance, Scene
 
@@ -56,13 +56,8 @@ def paint(
     samples: int = 2,
 ) -> Image.Image:
     """The faces on a clear ground, from `samples` by `samples` points in each pixel."""
-    width, height = size_px[0] * samples, size_px[1] * samples
-    fragments = rasterise(vertices_px * samples, depths_m, faces, width, height, perspective=perspective)
-    covered = np.flatnonzero(fragments.faces >= 0)
-    # Four bytes make a pixel, so that NumPy moves each as one number.
-    opaque = np.column_stack([vertex_colours, np.full(len(vertex_colours), 255)]).astype(np.float32) + 0.5
-    corners = opaque.take(faces.take(fragments.faces.ravel()[covered], axis=0), axis=0)
-    blended = np.einsum("pc,pck->pk", fragments.weights.reshape(-1, 3).take(covered, axis=0), corners)
-    pixels = np.zeros(height * width, np.uint32)
-    pixels[covered] = blended.astype(np.uint8).view(np.uint32).ravel()
-    return Image.frombytes("RGBa", (width, height), pixels.tobytes()).reduce(samples).convert("RGBA")
+    fine_px = size_px[0] * samples, size_px[1] * samples
+    pixels = painted(vertices_px * samples, depths_m, vertex_colours, faces, fine_px, perspective=perspective)
+    # Mapped as RGBX, so that it is not copied, and averaged with its colours still multiplied by its opacity.
+    coarse = Image.frombuffer("RGBX", fine_px, pixels, "raw", "RGBX", 0, 1).reduce(samples)
+    return Image.frombytes("RGBa", size_px, coarse.tobytes()).convert("RGBA")

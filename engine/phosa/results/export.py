@@ -10,7 +10,7 @@ from PIL import Image
 from phosa.formats.coco_writing import encode_coco
 from phosa.formats.excerpt import Excerpt
 from phosa.formats.export import ALL_FORMATS, EXPORT_FORMATS, export_scene, suffix_among
-from phosa.formats.project_packing import png_bytes
+from phosa.formats.png import png_bytes
 from phosa.formats.video import encode_video
 from phosa.library.atomic import replacing
 from phosa.model.errors import PhosaError

@@ -11,8 +11,8 @@ from phosa.formats import result_folder
 from phosa.formats.blender import blender_files
 from phosa.formats.gltf import encode_glb
 from phosa.formats.meshes import encode_ply
+from phosa.formats.png import png_bytes
 from phosa.formats.project_file import encode_project
-from phosa.formats.project_packing import png_bytes
 from phosa.formats.scene_json import encode_scene_json
 from phosa.model.errors import PhosaError
 from phosa.model.project import Project
