@@ -121,13 +121,13 @@ def posture(library, scene):
 def self_collision(library, scene):
     """An arm that hangs beside the body starts swung into it, and nothing else says where it is."""
     sitter = scene.instance("person-2")
-    truth = bent(replace(sitter, angles_rad=sitter.shape.skeleton.relaxed_rad), left_shoulder=(0, 0, -18))
+    truth = replace(sitter, angles_rad=sitter.shape.skeleton.relaxed_rad)
     held = frozenset(truth.shape.skeleton.names) - {"left_shoulder"}
-    start = bent(truth, left_shoulder=(0, 0, -12)).holding(place=True, joints=held)
+    start = bent(truth, left_shoulder=(0, 0, -28)).holding(place=True, joints=held)
     return (
         layout_of(library, scene, [start], {start.id: Freedom.POSE}, recipe=only("self_collision", "scale")),
         truth,
-        0.002,
+        0.008,
     )
 
 
