@@ -45,6 +45,8 @@ class GivenBodies:
         for seen in (each for each in scene.pending if each.landmarks in self._people):
             assert seen.landmarks is not None
             person = self._people[seen.landmarks]
+            if seen.size_m:
+                person = person.grown(seen.size_m / person.size_m).holding(size=True)
             points_m = person.landmarks_m() @ camera_from_sight(self._camera, seen)
             landmarks = replace(seen.landmarks, points_m=points_m - points_m[left_and_right("hip")].mean(axis=0))
             people.append(replace(person, observation=replace(seen, landmarks=landmarks)))

@@ -55,7 +55,7 @@ def _strides(posed: Posed, freedom: Freedom) -> Float[np.ndarray, "size"]:
         skeleton = instance.shape.skeleton
         loose = np.array([[name not in holds.joints] for name in skeleton.names])
         strides[posed.angles] = 0.4 * (loose & (skeleton.upper_rad > skeleton.lower_rad)).ravel()
-    if freedom >= Freedom.BUILD and not holds.fixes_size:
+    if freedom >= Freedom.BUILD and not (holds.fixes_size or holds.stretch):
         strides[posed.coefficients] = 1.0
     return strides
 

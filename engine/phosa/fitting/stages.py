@@ -10,6 +10,7 @@ from phosa.ecosystem.torch3d import first_hits
 from phosa.fitting import people
 from phosa.fitting.arrangement import Step, settle, whole_losses
 from phosa.fitting.changing_body import body_for, with_body
+from phosa.fitting.given import as_given
 from phosa.fitting.gravity import estimate_up
 from phosa.fitting.links import recalled_links, with_pins
 from phosa.fitting.objects import PoseSearch
@@ -64,6 +65,9 @@ class Fit:
         for observation in scene.pending:
             if omission := self._obstacle(observation):
                 self._omit(observation, omission)
+            elif given := as_given(observation, self._exemplars(observation.category), scene.camera):
+                self._layout = self._layout.with_posed([Posed(given, scene.camera)])
+                self._leave(Redo.SEARCH, [observation.id])
 
     def __iter__(self) -> Iterator[Snapshot]:
         losses: Mapping[str, float] = {}
@@ -103,7 +107,7 @@ class Fit:
         self._scene = replace(self._scene, todo={**self._scene.todo, **dict.fromkeys(names, redo)})
 
     def _exemplars(self, category: str) -> Sequence[Shape]:
-        return exemplars_for(self._scene, self._library, category)
+        return [self._body] if category == PERSON else exemplars_for(self._scene, self._library, category)
 
     def _obstacle(self, observation: Observation) -> Omission | None:
         if not self._exemplars(observation.category):
