@@ -41,8 +41,9 @@ _LIMBS: Final = (
     *((f"{side}_{start}", f"{side}_{end}", spread) for start, end, spread in _ALONG for side in ("left", "right")),
 )
 _STARTS, _ENDS = (np.array([LANDMARKS.index(limb[end]) for limb in _LIMBS]) for end in (0, 1))
-# Depth is what the network is least sure of.
+# The landmarks in the photo say more of the other two axes than the guess does.
 _SPREADS: Final = np.outer([limb[2] for limb in _LIMBS], [1.3, 1.3, 0.8])
+_HIDDEN_WORTH: Final = np.full(len(_LIMBS), 0.15)
 
 
 def reprojection_residuals(
@@ -90,6 +91,6 @@ def rows(layout: Layout) -> Iterator[Rows]:
             limbs_m = (seen.points_m[_ENDS] - seen.points_m[_STARTS]) @ camera_from_sight(camera, observation).T
             expected = limbs_m / (np.linalg.norm(limbs_m, axis=1, keepdims=True) + 1e-9)
             # Even for a hidden limb, the network's guess is better than none. Not so once the user moves it.
-            weights = 0.15 + 0.85 * np.minimum(seen.confidence[_STARTS], seen.confidence[_ENDS])
+            weights = _HIDDEN_WORTH + (1 - _HIDDEN_WORTH) * np.minimum(seen.confidence[_STARTS], seen.confidence[_ENDS])
             weights *= ~(placed[_STARTS] | placed[_ENDS])
             yield Rows(direction_residuals, (points[_STARTS], points[_ENDS]), (expected, _SPREADS), weights, _MISPLACED)

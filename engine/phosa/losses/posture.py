@@ -11,6 +11,7 @@ import numpy as np
 from jaxtyping import Float, Int
 
 from phosa.losses.layout import Freedom, Layout
+from phosa.losses.proportions import usual_build
 from phosa.losses.rows import Column, Parameters, Penalty, Rows, log_scale_of
 from phosa.model.scene import Instance
 from phosa.model.shape import Skeleton
@@ -137,4 +138,4 @@ def rows(layout: Layout) -> Iterator[Rows]:
             yield Rows(np.ones_like, (log_scale_of(posed),), (), rarity)
         if layout.freedom[posed.id] is Freedom.BUILD:
             build = Parameters(posed, np.arange(posed.size)[posed.coefficients], instance.coefficients[:, None].copy())
-            yield Rows(deviation_residuals, (build,), (0.0, _COEFFICIENT_SPREAD))
+            yield Rows(deviation_residuals, (build,), (usual_build(instance)[:, None], _COEFFICIENT_SPREAD))
