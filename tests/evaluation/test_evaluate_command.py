@@ -62,7 +62,7 @@ def data(original, tmp_path):
 
 
 def evaluate(data, *options):
-    arguments = [str(each) for each in (data, "--out", data / "out", *options)]
+    arguments = [str(each) for each in ("coco", data, "--out", data / "out", *options)]
     outcome = CliRunner().invoke(app, arguments, catch_exceptions=False)
     report = json.loads((data / "out" / "figures.json").read_text())
     return outcome, report, {name: round(mean["value"], 2) for name, mean in report["figures"].items()}

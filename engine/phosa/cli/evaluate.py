@@ -9,13 +9,13 @@ from rich import box
 from rich.table import Column, Table
 from typer import Argument, Exit, Option, Typer
 
-from phosa.cli import options
+from phosa.cli import chamfer, options
 from phosa.cli.console import complain, counted, note, say, stdout
 from phosa.evaluation.figures import Figure, Mean
 from phosa.model.errors import PhosaError
 from phosa.model.settings import Settings
 
-app: Final = Typer(no_args_is_help=True, help="Measure quality on labelled photos.")
+app: Final = Typer(no_args_is_help=True, help="Measure quality: on labelled photos, or against 3D truth.")
 
 _FIGURES_FILE: Final = "figures.json"
 _RESULTS_FOLDER: Final = "results"
@@ -77,6 +77,10 @@ def coco(
     if failed := [each.photo.id for each in scored if not each.folder]:
         complain(f"{counted(len(failed), 'photo')} had no result, and failed every case: {', '.join(failed)}.")
         raise Exit(1)
+
+
+app.command()(chamfer.synthetic)
+app.command()(chamfer.meshes)
 
 
 def _reconstruct(

@@ -1,6 +1,6 @@
 """The literature's figure: one similarity aligns person and object together, then each has its chamfer distance."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from statistics import fmean, median
 from typing import Final, NamedTuple, Self, TypeAlias
@@ -47,6 +47,15 @@ class Summary:
         person_cm, object_cm, missing = zip(*errors, strict=True)
         standard_error_cm = float(np.std(object_cm) / np.sqrt(max(len(errors) - 1, 1)))
         return cls(len(errors), sum(missing), fmean(person_cm), fmean(object_cm), median(object_cm), standard_error_cm)
+
+
+def by_group(named: Iterable[tuple[str, Errors]]) -> dict[str, Summary]:
+    """All together, and then those of each name."""
+    groups: dict[str, list[Errors]] = {"all": []}
+    for name, errors in sorted(named):
+        for group in {"all", name}:
+            groups.setdefault(group, []).append(errors)
+    return {name: Summary.of(errors) for name, errors in groups.items()}
 
 
 def aligned_errors(

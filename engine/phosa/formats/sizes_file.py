@@ -1,0 +1,69 @@
+"""`SIZES.json`: the usual length and spread of some categories, as `phosa learn-sizes` writes it or a user edits it."""
+
+import json
+from collections import Counter
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Final, Literal
+
+import msgspec
+
+from phosa.library.atomic import write_atomically
+from phosa.library.checks import check_category
+from phosa.library.names import folded
+from phosa.model.category import Category
+from phosa.model.errors import PhosaError
+from phosa.model.settings import Size
+
+_MOST_BYTES: Final = 10**6
+
+
+class SizeRecord(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
+    length_m: float
+    spread: float
+    learned: dict[str, float] = {}  # for people to read: how the two came about
+
+
+class _SizesFile(msgspec.Struct, forbid_unknown_fields=True, kw_only=True):
+    format_version: Literal[1] = 1
+    sizes: dict[str, Any]  # each a `SizeRecord`, checked one by one so that a message can name its category
+
+
+def read_sizes(path: Path) -> tuple[Size, ...]:
+    try:
+        with path.open("rb") as file:
+            content = file.read(_MOST_BYTES + 1)
+        if len(content) > _MOST_BYTES:
+            raise ValueError("it is larger than 1 MB")
+        return _decoded(content)
+    except OSError as error:
+        raise PhosaError(f"Cannot read {path}: {error.strerror}. Give a file that phosa learn-sizes wrote.") from None
+    except (ValueError, RecursionError) as error:
+        raise PhosaError(f"{path} is no usable sizes file: {error}. Correct it, or learn the sizes again.") from None
+
+
+def _decoded(content: bytes) -> tuple[Size, ...]:
+    text = content.decode("utf-8-sig")  # some of Windows' editors start a file with a byte order mark
+    # Python's own parser, since it can tell of a name given twice, and says on which line a slip is.
+    document = json.loads(text, object_pairs_hook=_distinct)
+    entries = msgspec.convert(document, _SizesFile).sizes
+    sizes = []
+    for name, entry in entries.items():
+        try:
+            record = msgspec.convert(entry, SizeRecord)
+            check_category(Category(folded(name), record.length_m, record.spread))
+        except ValueError as error:
+            raise ValueError(f"for {name!r}, {error}") from None
+        sizes.append(Size(folded(name), record.length_m, record.spread))
+    return tuple(sorted(sizes))
+
+
+def _distinct(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    for name, count in Counter(folded(name) for name, _ in pairs).items():
+        if count > 1:
+            raise ValueError(f"{name!r} is given twice")
+    return dict(pairs)
+
+
+def write_sizes(records: Mapping[str, SizeRecord], path: Path) -> None:
+    write_atomically(path, msgspec.json.format(msgspec.json.encode(_SizesFile(sizes=dict(records))), indent=2) + b"\n")
