@@ -21,6 +21,8 @@ from phosa.model.settings import Settings
 from phosa.results.folder import write_result
 from planted_scenes import CAMERA, grey_photo, scene_of, standing
 
+HUMAN = {"stature": 1, "joints": 1, "limbs": 1}
+
 
 def record(image_id, category_id, instance):
     cells = instance.observation.mask.on_grid(Box(0, 0, 640, 480), 640, 480)
@@ -71,7 +73,7 @@ def evaluate(data, *options):
 def test_perfect_results_score_perfectly(data):
     outcome, report, values = evaluate(data, "--results", data / "perfect")
     assert outcome.exit_code == 0
-    assert values == {"found": 1, "phantom": 0, "iou": 1, "pck": 1, "apart": 1, "size": 1}
+    assert values == {"found": 1, "phantom": 0, "iou": 1, "pck": 1, "apart": 1, "size": 1} | HUMAN
     assert report["by_category"]["person"]["pck"]["count"] == 24
     assert "(24)" in outcome.stdout and "bench" in outcome.stdout
     with Image.open(data / "out" / "contact-sheet-001.png") as sheet:
@@ -109,7 +111,7 @@ def test_a_broken_result_fails_its_photo_and_is_named(data, name, damage):
         file.unlink()
     outcome, report, values = evaluate(data, "--results", data / "perfect")
     assert outcome.exit_code == 1 and str(data / "perfect" / "2") in outcome.stderr
-    assert values == {"found": 0.5, "phantom": 0, "iou": 0.5, "pck": 0.5, "apart": 0.5, "size": 0.5}
+    assert values == {"found": 0.5, "phantom": 0, "iou": 0.5, "pck": 0.5, "apart": 0.5, "size": 0.5} | HUMAN
     assert [photo["failed"] for photo in report["photos"].values()] == [False, True]
 
 

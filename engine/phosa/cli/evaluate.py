@@ -11,7 +11,7 @@ from typer import Argument, Exit, Option, Typer
 
 from phosa.cli import chamfer, options
 from phosa.cli.console import complain, counted, note, say, stdout
-from phosa.evaluation.figures import Figure, Mean
+from phosa.evaluation.figures import BODY_FIGURES, Figure, Mean
 from phosa.model.errors import PhosaError
 from phosa.model.settings import Settings
 
@@ -46,6 +46,7 @@ def coco(
     """Reconstruct labelled photos, score the exported files, and draw contact sheets."""
     from phosa.evaluation.coco import by_category, encode_figures, overall, score_folder
     from phosa.evaluation.labels import given_masks, read_labels
+    from phosa.evaluation.ranking import ranking
     from phosa.evaluation.sheets import write_sheets
     from phosa.formats.result_folder import photo_stem
     from phosa.library.atomic import write_atomically
@@ -73,6 +74,12 @@ def coco(
     sheets = write_sheets(scored, out)
     stdout.print(_table({"all": overall(scored), **by_category(scored)}), soft_wrap=False)
     say(f"Scored {counted(len(scored), 'photo')}. Each figure stands above its number of cases.")
+    if bodies := [f"{name} {mean.value:.2f}" for name, mean in overall(scored).items() if name in BODY_FIGURES]:
+        say(
+            f"Share of {counted(overall(scored)[Figure.LIMBS].count, 'body', 'bodies')} that pass: {', '.join(bodies)}."
+        )
+    if ranked := ranking(each.cases for each in scored):
+        say(f"Confidence ranks the {ranked.failures} poor of {ranked.count} instances with AUROC {ranked.auroc:.2f}.")
     say(f"Wrote {_FIGURES_FILE} and {counted(len(sheets), 'contact sheet')} in {out}.")
     if failed := [each.photo.id for each in scored if not each.folder]:
         complain(f"{counted(len(failed), 'photo')} had no result, and failed every case: {', '.join(failed)}.")
@@ -96,10 +103,11 @@ def _reconstruct(
 
 
 def _table(rows: Mapping[str, Mapping[Figure, Mean]]) -> Table:
-    columns = (Column(figure, justify="right") for figure in Figure)
+    figures = [figure for figure in Figure if figure not in BODY_FIGURES]
+    columns = (Column(figure, justify="right") for figure in figures)
     table = Table("", *columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 0, 0, 1))
     for place, (name, row) in enumerate(rows.items()):
-        values = (f"{row[figure].value:.2f}" if figure in row else "" for figure in Figure)
+        values = (f"{row[figure].value:.2f}" if figure in row else "" for figure in figures)
         table.add_row(name, *values, style=None if place else "bold")
-        table.add_row("", *(f"({row[figure].count})" if figure in row else "" for figure in Figure), style="dim")
+        table.add_row("", *(f"({row[figure].count})" if figure in row else "" for figure in figures), style="dim")
     return table

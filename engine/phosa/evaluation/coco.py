@@ -10,6 +10,7 @@ import msgspec
 from phosa.evaluation.exported import Exported
 from phosa.evaluation.figures import Case, Figure, Mean, means
 from phosa.evaluation.labels import LabelledPhoto
+from phosa.evaluation.ranking import ranking
 from phosa.evaluation.scoring import score
 from phosa.model.errors import PhosaError
 
@@ -49,5 +50,6 @@ def encode_figures(scored: Sequence[ScoredPhoto], run: Mapping[str, Any] | None)
         each.photo.id: {"failed": each.folder is None, "figures": means(each.cases), "cases": each.cases}
         for each in scored
     }
-    document = {"run": run, "figures": overall(scored), "by_category": by_category(scored), "photos": photos}
+    figures = {"figures": overall(scored), "confidence": ranking(each.cases for each in scored)}
+    document = {"run": run, **figures, "by_category": by_category(scored), "photos": photos}
     return msgspec.json.format(msgspec.json.encode(document), indent=2) + b"\n"

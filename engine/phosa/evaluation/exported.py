@@ -22,12 +22,20 @@ _Vector = tuple[float, float, float]
 _REMEDY: Final = "Reconstruct its photo again."
 
 
+class BodyRecord(msgspec.Struct):
+    model: str
+    angles_rad: Mapping[str, _Vector]
+
+
 class _InstanceRecord(msgspec.Struct):
     id: Name
     category: str
     bbox: Box
     rotation: tuple[_Vector, _Vector, _Vector]
     keypoints: Mapping[str, _Vector] = {}
+    confidence: float | None = None
+    size_m: _Vector | None = None
+    body: BodyRecord | None = None
 
 
 class _SceneRecord(msgspec.Struct):
@@ -46,6 +54,9 @@ class ExportedInstance:
     vertices_m: Float[np.ndarray, "vertices 3"]
     faces: Int[np.ndarray, "faces 3"]
     keypoints_m: Mapping[str, Float[np.ndarray, "3"]]  # a person's, by COCO's names
+    confidence: float | None = None
+    size_m: _Vector | None = None  # in its rest pose
+    body: BodyRecord | None = None
 
     @property
     def bounds_m(self) -> Float[np.ndarray, "2 3"]:
@@ -73,14 +84,17 @@ class Exported:
     @classmethod
     def of(cls, scene: Scene) -> Self:
         """What `read` would give for the scene's files, without writing them."""
-        return cls(scene.camera, tuple(map(_from_instance, scene.instances)))
+        return cls(scene.camera, tuple(_from_instance(scene, each) for each in scene.instances))
 
 
-def _from_instance(instance: Instance) -> ExportedInstance:
+def _from_instance(scene: Scene, instance: Instance) -> ExportedInstance:
     keypoints_m = dict(zip(COCO_KEYPOINTS, instance.landmarks_m(), strict=False)) if instance.is_person else {}
     mesh = instance.vertices_m(), instance.shape.display.faces
     box = instance.observation.mask.box
-    return ExportedInstance(instance.id, instance.category, box, instance.rotation, *mesh, keypoints_m)
+    angles_rad = dict(zip(instance.shape.skeleton.names, map(tuple, instance.angles_rad.tolist()), strict=True))
+    body = BodyRecord(instance.shape.name, angles_rad) if instance.is_person else None
+    stated = scene.confidences.get(instance.id), tuple(instance.extents_m().tolist()), body
+    return ExportedInstance(instance.id, instance.category, box, instance.rotation, *mesh, keypoints_m, *stated)
 
 
 def _read_instance(folder: Path, record: _InstanceRecord) -> ExportedInstance:
@@ -99,5 +113,5 @@ def _read_instance(folder: Path, record: _InstanceRecord) -> ExportedInstance:
     if not (faces.size and np.isfinite(vertices_m).all() and 0 <= faces.min() <= faces.max() < len(vertices_m)):
         raise PhosaError(f"{path} has vertices or faces that make no mesh. {_REMEDY}")
     keypoints_m = {name: np.array(point_m) for name, point_m in record.keypoints.items()}
-    rotation = np.array(record.rotation)
-    return ExportedInstance(record.id, record.category, record.bbox, rotation, vertices_m, faces, keypoints_m)
+    rotation, stated = np.array(record.rotation), (record.confidence, record.size_m, record.body)
+    return ExportedInstance(record.id, record.category, record.bbox, rotation, vertices_m, faces, keypoints_m, *stated)

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from statistics import fmean
+from typing import Final
 
 
 class Figure(StrEnum):
@@ -16,6 +17,13 @@ class Figure(StrEnum):
     APART = "apart"
     FACING = "facing"
     SIZE = "size"
+    STATURE = "stature"
+    JOINTS = "joints"
+    LIMBS = "limbs"
+
+
+BODY_FIGURES: Final = (Figure.STATURE, Figure.JOINTS, Figure.LIMBS)
+POOR: Final = 0.6  # of one photo's or one instance's figure
 
 
 @dataclass(frozen=True)
@@ -27,6 +35,8 @@ class Case:
     subject: str  # the label's id, or for `phantom` the instance's
     value: float  # 1 or 0 for yes or no; for `iou`, anything between
     measured: Mapping[str, float] = field(default_factory=dict)  # what decided it; empty if the instance is missing
+    instance: str | None = None  # the id of the one that it judges; of a pair, the object
+    confidence: float | None = None  # that instance's own
 
 
 @dataclass(frozen=True)

@@ -31,6 +31,22 @@ def least_signed_distance_m(
     return _least(plain(corners_m), plain(np.column_stack([centres_m, radii_m])), plain(points_m.T))
 
 
+def winding_numbers(
+    vertices_m: Float[np.ndarray, "vertices 3"], faces: Int[np.ndarray, "faces 3"], points_m: Float[np.ndarray, "n 3"]
+) -> Int[np.ndarray, "n"]:
+    """How many layers of a closed mesh each point lies inside."""
+    return np.array([abs(_winding(plain(vertices_m[faces]), tuple(point_m))) for point_m in points_m.tolist()])
+
+
+@njit(cache=True)
+def _winding(corners_m: np.ndarray, point: Triple) -> int:
+    winding = 0
+    for face in range(len(corners_m)):
+        a, b, c = _triangle(corners_m, face)
+        winding += _crossing(a, b, c, point)
+    return winding
+
+
 @njit(cache=True)
 def _least(corners_m: np.ndarray, spheres_m: np.ndarray, points_m: np.ndarray) -> float:
     """Exact, though it measures few points: a signed distance changes no faster than its point moves, so each

@@ -1,11 +1,13 @@
 """Scores one photo's result against its labels. Whatever the result lacks counts against it."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Final
 
 import numpy as np
 from scipy.ndimage import binary_fill_holes, find_objects
 
+from phosa.evaluation.bodies import body_cases
 from phosa.evaluation.exported import Exported, ExportedInstance
 from phosa.evaluation.figures import Case, Figure
 from phosa.evaluation.labels import Label, LabelledPhoto
@@ -41,20 +43,31 @@ def score(photo: LabelledPhoto, result: Exported | None) -> list[Case]:
     singles = [label for label in photo.labels if not label.annotation.crowd]
     matches, cases = _match(singles, instances), []
     for label in singles:
-        instance, size_px = matches.get(label), label.box.longer_side
-        fitted = (result.camera, instance) if result and instance else None
-        is_object = label.category in PLAUSIBLE_LENGTHS_M
-        if size_px >= _SMALLEST_PX and (is_object or label.keypoint_count >= _FOUND_KEYPOINTS):
-            cases.append(Case(Figure.FOUND, label.category, label.id, float(instance is not None)))
-        if size_px >= _SMALLEST_PX and is_object and label.category in photo.focus:
-            cases.append(Case(Figure.IOU, label.category, label.id, _iou(photo, label, *fitted) if fitted else 0.0))
-            cases.append(_size_case(label, instance))
-        if size_px >= _PCK_SMALLEST_PX and label.keypoint_count >= _PCK_KEYPOINTS:
-            cases += _joint_cases(label, fitted)
+        instance = matches.get(label)
+        cases += _about(
+            instance, _label_cases(photo, label, (result.camera, instance) if result and instance else None)
+        )
     cases += _phantom_cases(photo, instances, matches)
     if pair := photo.pair:
-        cases += pair_cases(pair, matches.get(pair.person), matches.get(pair.object))
+        cases += _about(matches.get(pair.object), pair_cases(pair, matches.get(pair.person), matches.get(pair.object)))
     return cases
+
+
+def _about(instance: ExportedInstance | None, cases: Iterable[Case]) -> list[Case]:
+    return [replace(each, instance=instance.id, confidence=instance.confidence) if instance else each for each in cases]
+
+
+def _label_cases(photo: LabelledPhoto, label: Label, fitted: tuple[Camera, ExportedInstance] | None) -> Iterator[Case]:
+    size_px, is_object = label.box.longer_side, label.category in PLAUSIBLE_LENGTHS_M
+    if size_px >= _SMALLEST_PX and (is_object or label.keypoint_count >= _FOUND_KEYPOINTS):
+        yield Case(Figure.FOUND, label.category, label.id, float(fitted is not None))
+    if size_px >= _SMALLEST_PX and is_object and label.category in photo.focus:
+        yield Case(Figure.IOU, label.category, label.id, _iou(photo, label, *fitted) if fitted else 0.0)
+        yield _size_case(label, fitted[1] if fitted else None)
+    if size_px >= _PCK_SMALLEST_PX and label.keypoint_count >= _PCK_KEYPOINTS:
+        yield from _joint_cases(label, fitted)
+        if fitted:
+            yield from body_cases(label.id, fitted[1])
 
 
 def _match(labels: Sequence[Label], instances: Sequence[ExportedInstance]) -> dict[Label, ExportedInstance]:
@@ -79,7 +92,8 @@ def _phantom_cases(
     judged = {PERSON, *PLAUSIBLE_LENGTHS_M} - {label.category for label in photo.labels if label.annotation.crowd}
     for instance in instances:
         if instance.category in judged and instance.box.longer_side >= _SMALLEST_PX:
-            yield Case(Figure.PHANTOM, instance.category, instance.id, float(instance not in matches.values()))
+            phantom = float(instance not in matches.values())
+            yield from _about(instance, [Case(Figure.PHANTOM, instance.category, instance.id, phantom)])
 
 
 def _iou(photo: LabelledPhoto, label: Label, camera: Camera, instance: ExportedInstance) -> float:

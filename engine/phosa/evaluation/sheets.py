@@ -9,7 +9,7 @@ from typing import Final
 from PIL import Image, ImageDraw, ImageOps
 
 from phosa.evaluation.coco import ScoredPhoto
-from phosa.evaluation.figures import Figure, means
+from phosa.evaluation.figures import BODY_FIGURES, POOR, Figure, means
 from phosa.formats.project_packing import png_bytes
 from phosa.formats.result_folder import OVERLAY, VIEWS
 from phosa.library.atomic import write_atomically, writing
@@ -22,7 +22,6 @@ _CAPTION_PX: Final = 56
 _GUTTER_PX: Final = 14
 _TEXT_PX: Final = 18
 _ALARM: Final = (200, 40, 40)
-_POOR: Final = 0.6  # a photo's figure below this is printed in red
 _PAIR_FIGURES: Final = (Figure.CONTACT, Figure.PLACED, Figure.APART, Figure.FACING)
 
 _Phrase = tuple[str, tuple[int, int, int]]
@@ -73,8 +72,9 @@ def _photo_phrases(scored: ScoredPhoto) -> Iterator[_Phrase]:
     if not scored.folder:
         yield "NO RESULT", _ALARM
     for figure, mean in means(case for case in scored.cases if case.figure not in _PAIR_FIGURES).items():
-        poor = mean.value > 0 if figure is Figure.PHANTOM else mean.value < _POOR
-        yield f"{figure} {mean.value:.2f} ({mean.count})", _ALARM if poor else FAINT_INK
+        poor = mean.value > 0 if figure is Figure.PHANTOM else mean.value < POOR
+        if figure not in BODY_FIGURES or mean.value < 1:
+            yield f"{figure} {mean.value:.2f} ({mean.count})", _ALARM if poor else FAINT_INK
 
 
 def _pair_phrases(scored: ScoredPhoto) -> Iterator[_Phrase]:
