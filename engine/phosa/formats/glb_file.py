@@ -33,7 +33,8 @@ class GlbFile:
     def add_attribute(self, values: np.ndarray, dtype: str = "<f4") -> int:
         """A row for each vertex."""
         stored = values.astype(dtype)
-        bounds = {"min": stored.min(axis=0), "max": stored.max(axis=0)}
+        columns = stored.T.copy()  # NumPy finds the extremes of a few long rows many times faster
+        bounds = {"min": columns.min(axis=1), "max": columns.max(axis=1)}
         return self._add_accessor(stored, {"target": _VERTEX_BUFFER}, type=f"VEC{values.shape[1]}", **bounds)
 
     def add_indices(self, faces: Int[np.ndarray, "faces 3"]) -> int:

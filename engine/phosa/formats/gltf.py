@@ -1,19 +1,22 @@
 """`scene.glb`: glTF 2.0 in the level frame, with one named node for each instance, and the photo's camera."""
 
 import math
+from functools import lru_cache
 from typing import Any, Final
 
 import numpy as np
 from jaxtyping import Float
 
 from phosa.formats.glb_file import GlbFile
-from phosa.formats.normals import smooth_normals, split_at_creases
+from phosa.formats.normals import smooth_normals
 from phosa.formats.scene_json import camera_fields
+from phosa.formats.surface import creased
 from phosa.formats.welding import welded
 from phosa.model.appearance import Colour, colours, world_from_camera
 from phosa.model.camera import NEAR_PLANE_M, Camera
 from phosa.model.posing import pose_vertices
 from phosa.model.scene import Instance, Scene
+from phosa.model.shape import Mesh
 from phosa.model.texture import Texture, image_kind
 
 # A glTF camera looks along its -Z with +Y up; ours looks along +Z with +Y down.
@@ -69,7 +72,8 @@ def _add_object(
 ) -> list[int]:
     """In its own frame at its true size, so that it turns about its own origin in an editor."""
     vertices_m = thing.scale * pose_vertices(thing.shape.display, thing.coefficients, thing.bones)
-    kept, faces, normals = split_at_creases(vertices_m, thing.shape.display.faces)
+    kept, faces = creased(thing.shape.display)
+    normals = smooth_normals(vertices_m[kept], faces)
     if thing.shape.texture:
         mesh = _add_textured_mesh(file, thing.id, vertices_m[kept], normals, faces, thing.shape.texture)
     else:
@@ -96,6 +100,14 @@ def _add_joints(file: GlbFile, person: Instance) -> list[int]:
     return [nodes[joint] for joint in sorted(nodes)]
 
 
+@lru_cache(maxsize=4)
+def _strongest_joints(mesh: Mesh) -> tuple[np.ndarray, np.ndarray]:
+    """For each vertex, with their weights."""
+    padded = np.pad(mesh.weights, ((0, 0), (0, _JOINTS_PER_VERTEX)))
+    strongest = np.argsort(-padded, axis=1, kind="stable")[:, :_JOINTS_PER_VERTEX]
+    return strongest, np.take_along_axis(padded, strongest, axis=1)
+
+
 def _add_person(
     file: GlbFile, person: Instance, world_from_person: Float[np.ndarray, "4 4"], colour: Colour
 ) -> list[int]:
@@ -107,9 +119,7 @@ def _add_person(
     binds = file.add_matrices(np.linalg.inv(world_from_joints))
     skin = file.add("skins", name=person.id, joints=joints, skeleton=joints[0], inverseBindMatrices=binds)
 
-    padded = np.pad(mesh.weights, ((0, 0), (0, _JOINTS_PER_VERTEX)))
-    strongest = np.argsort(-padded, axis=1, kind="stable")[:, :_JOINTS_PER_VERTEX]
-    weights = np.take_along_axis(padded, strongest, axis=1)
+    strongest, weights = _strongest_joints(mesh)
     attributes = {
         "POSITION": file.add_attribute(vertices_m),
         "NORMAL": file.add_attribute(smooth_normals(vertices_m, mesh.faces)),

@@ -8,6 +8,7 @@ from typing import Final
 import numpy as np
 from jaxtyping import Int
 
+from phosa.formats.surface import posed_m
 from phosa.formats.welding import welded
 from phosa.model.appearance import colours, vertex_colours
 from phosa.model.scene import Instance, Scene
@@ -46,7 +47,7 @@ def encode_ply(scene: Scene, only: Instance | None = None) -> bytes:
     vertex_blocks, face_blocks, palette = [], [], colours(scene)
     for instance, faces in _with_joined_faces([only] if only else scene.instances):
         vertex_blocks.append(vertex_rows := np.empty(len(instance.shape.display.vertices_m), _PLY_VERTEX))
-        vertex_rows["position"] = instance.vertices_m()
+        vertex_rows["position"] = posed_m(instance)
         vertex_rows["colour"] = vertex_colours(instance.shape, palette[instance.id])
         face_blocks.append(face_rows := np.empty(len(faces), _PLY_FACE))
         face_rows["count"], face_rows["vertices"] = 3, faces
