@@ -47,7 +47,7 @@ def test_one_process_answers_every_call_and_ends_with_its_owner(package):
 
 
 def test_a_failure_is_one_line_and_the_next_call_starts_afresh(companion):
-    with pytest.raises(PhosaError, match=r"^Thing stopped: ValueError: two lines\. "):
+    with pytest.raises(PhosaError, match=r"^Thing stopped: two lines\. "):
         companion.call("fail")
     os.kill(companion.start()["pid"], signal.SIGTERM)
     with pytest.raises(PhosaError, match="Thing stopped: it ended with status"):

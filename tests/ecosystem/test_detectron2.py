@@ -95,4 +95,4 @@ def test_the_command_takes_trainings_files_and_records_them(made, tmp_path):
     assert subprocess.run(command, cwd=tmp_path).returncode == 0
     weights.write_bytes(b"trained further")
     refused = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
-    assert refused.returncode and name in " ".join(refused.stderr.split())
+    assert refused.returncode and "another segmenter" in " ".join(refused.stderr.split())

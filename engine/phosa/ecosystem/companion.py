@@ -75,6 +75,7 @@ class _Process:
         self.end()
         if reason.startswith(("ImportError", "ModuleNotFoundError")):
             return self._package.missing(reason)
+        reason = reason.removeprefix("ValueError: ")
         return PhosaError(f"{self._package.name} stopped: {reason}. Put that right, or run without it.")
 
 

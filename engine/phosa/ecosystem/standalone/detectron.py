@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import json
+from pathlib import Path
 from typing import Any, Final
 
 import detectron2
 import numpy as np
 import torch
-from detectron2 import model_zoo
 from detectron2.config import CfgNode, get_cfg
 from detectron2.data import MetadataCatalog
 from detectron2.data.transforms import ResizeShortestEdge
@@ -16,8 +16,9 @@ from detectron2.modeling import build_model
 from detectron2.projects.point_rend import add_pointrend_config
 from detectron2.structures import Boxes, Instances
 
+_ZOO: Final = Path(detectron2.__file__).with_name("model_zoo")  # importing it would need an old setuptools
 # The package has PointRend's code but none of its configs. Beyond its defaults, it is Mask R-CNN with another head.
-_MASK_RCNN: Final = "COCO-InstanceSegmentation/mask_rcnn_R_50_FPN_3x.yaml"
+_MASK_RCNN: Final = _ZOO / "configs/COCO-InstanceSegmentation/mask_rcnn_R_50_FPN_3x.yaml"
 _POINT_HEAD: Final = {"NAME": "PointRendMaskHead", "POOLER_TYPE": "", "POINT_HEAD_ON": True}
 # Configs keep detections down to 0.05, which suits average precision and would fill a scene with phantoms.
 _MIN_SCORE: Final = 0.7
@@ -30,7 +31,7 @@ def configured(layers: list[dict[str, Any]]) -> CfgNode:
     add_pointrend_config(config)
     config.set_new_allowed(True)  # other versions of Detectron2 have other keys
     if not layers:
-        config.merge_from_file(model_zoo.get_config_file(_MASK_RCNN))
+        config.merge_from_file(str(_MASK_RCNN))
         config.MODEL.ROI_MASK_HEAD.update(_POINT_HEAD)
     for layer in layers:
         config.merge_from_other_cfg(CfgNode(layer))
