@@ -1,0 +1,37 @@
+"""The sections that other scripts of this folder measure."""
+
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterator
+from importlib import import_module
+from pathlib import Path
+from typing import Final
+
+from phosa.model.errors import PhosaError
+from sections.measuring import Memory, Options, Row, plain_rows
+
+# Each is a function from `quick` to rows of a label, a value and a unit.
+_FEATURES: Final = ("ecosystem.blender_rows", "ecosystem.pytorch3d_rows", "ecosystem.detectron2_rows")
+
+
+def window(options: Options) -> Iterator[Row]:
+    """`window.py` and `brush.py` print their own targets."""
+    display = []
+    if sys.platform == "linux" and not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
+        if not shutil.which("xvfb-run"):
+            raise PhosaError("The window needs a display. Install Xvfb.")
+        display = ["xvfb-run", "-a", "-s", "-screen 0 1920x1080x24"]
+    for script, *arguments in (("window.py", *(("--only", "example") if options.quick else ())), ("brush.py",)):
+        command = [*display, sys.executable, str(Path(__file__).parents[1] / script), *arguments]
+        with Memory(with_self=False) as memory:
+            printed = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
+        yield from map(Row, printed.splitlines())
+        if script == "window.py":
+            yield Row("Peak memory of the window, its engine and any Xvfb together", memory.peak_gb, "GB", at_most=3)
+
+
+def features(options: Options) -> Iterator[Row]:
+    for module, function in (name.split(".") for name in _FEATURES):
+        yield from plain_rows(getattr(import_module(module), function)(options.quick))
