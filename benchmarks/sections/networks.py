@@ -7,6 +7,17 @@ from typing import Final
 
 import torch
 from PIL import Image
+from transformers import (
+    DetrConfig,
+    DetrForObjectDetection,
+    DetrImageProcessor,
+    Sam2ImageProcessor,
+    Sam2Model,
+    Sam2Processor,
+    Sam2VideoConfig,
+    Sam2VideoModel,
+)
+from transformers.utils import logging
 
 from phosa.evaluation.labels import read_labels
 from phosa.formats.coco import CocoFile
@@ -18,7 +29,7 @@ from phosa.model.observation import PERSON
 from phosa.perception.detr import DETR
 from phosa.perception.networks import Networks
 from phosa.perception.sam import SAM
-from sections.measuring import Memory, Options, Row, seconds
+from sections.measuring import Options, Row, seconds
 
 _STOCK_PHOTOS: Final = 7
 _STOCK_SCORE: Final = 0.85
@@ -26,12 +37,12 @@ _STOCK_SCORE: Final = 0.85
 
 def _models_folder(options: Options) -> tuple[Path, str]:
     """With what to add to each label."""
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
     try:
         for model in (DETR, SAM):
             model.folder(folder := home_folder() / "models", lambda _: None)
     except PhosaError:
-        from transformers import DetrConfig, DetrForObjectDetection, Sam2VideoConfig, Sam2VideoModel
-
         for model, network in (
             (DETR, DetrForObjectDetection(DetrConfig(num_labels=91))),
             (SAM, Sam2VideoModel(Sam2VideoConfig())),
@@ -44,11 +55,6 @@ def _models_folder(options: Options) -> tuple[Path, str]:
 @torch.inference_mode()
 def stock(options: Options) -> Iterator[Row]:
     """DETR, then SAM on DETR's boxes: float32, on the CPU."""
-    from transformers import DetrForObjectDetection, DetrImageProcessor, Sam2ImageProcessor, Sam2Model, Sam2Processor
-    from transformers.utils import logging
-
-    logging.set_verbosity_error()
-    logging.disable_progress_bar()
     folder, label = _models_folder(options)
     detector = DetrForObjectDetection.from_pretrained(DETR.folder(folder, print))
     segmenter = Sam2Model.from_pretrained(SAM.folder(folder, print))
@@ -75,6 +81,7 @@ def ours(options: Options) -> Iterator[Row]:
     (folder, label), (path, annotations) = _models_folder(options), example_files()
     given = CocoFile.read(annotations).annotations_for(path, photo := read_photo(path))
     networks = Networks(lambda _: None, options.device, folder)
+    installed = Networks(lambda _: None, options.device, home_folder() / "models")
     person = next(each.mask for each in given if each.category == PERSON and each.mask)
 
     def segment() -> None:
@@ -85,9 +92,8 @@ def ours(options: Options) -> Iterator[Row]:
     for what, work in (
         (f"Detector{label}", lambda: networks.detector.detect(photo)),
         (f"Segmenter, {len(given)} boxes{label}", segment),
-        ("Landmarks, one person", lambda: networks.landmark_finder.find(photo, person)),
+        ("Landmarks, one person", lambda: installed.landmark_finder.find(photo, person)),
     ):
-        with Memory() as memory:
-            first_s, *later_s = (seconds(work) for _ in range(2 if options.quick else 4))
-        yield Row(what, statistics.median(later_s), "s", memory.peak_gb)
+        first_s, *later_s = (seconds(work) for _ in range(2 if options.quick else 4))
+        yield Row(what, statistics.median(later_s), "s")
         yield Row("  the first time, loading included", first_s, "s")

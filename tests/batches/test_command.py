@@ -178,3 +178,12 @@ def test_a_damaged_file_in_the_library_is_named_and_stops_no_photo(phosa, photos
     (file := tmp_path / "home/library/part_labels/bench/plank.json").write_text("{")
     done = phosa("reconstruct a.png --out out")
     assert done.code == 0 and len(done.errors) == 1 and str(file) in done.errors[0]
+
+
+def test_learned_sizes_are_recorded_and_one_of_no_category_is_named(phosa, photos, tmp_path):
+    photos("a.png")
+    size = {"length_m": 1.5, "spread": 0.1}
+    (tmp_path / "sizes.json").write_text(json.dumps({"sizes": {"bench": size, "bnech": size}}))
+    done = phosa("reconstruct a.png --out out --sizes sizes.json")
+    assert done.code == 0 and len(done.errors) == 1 and "no bnech" in done.errors[0]
+    assert "sizes bench=1.5 bnech=1.5, not unset" in phosa("reconstruct a.png --out out").errors[0]

@@ -81,6 +81,8 @@ class Batch:
             self._observed = assign_folders(list(folders), self._observed_in) if self._observed_in else {}
         for problem in self._library.problems():
             listen(Notice(problem))
+        if unknown := [each.category for each in self._settings.sizes if each.category not in self._library.categories]:
+            listen(Notice(f"The library has no {' or '.join(unknown)}, so those sizes are not used."))
         told = [Outcome(path, self.out, Status.FAILED, problem=text) for path, text in self._inputs.problems.items()]
         yield from told
         with closing(self._worked_through(folders, listen)) as coming:

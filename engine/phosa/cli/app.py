@@ -73,6 +73,7 @@ def reconstruct(
     weight: options.Weight = None,
     device: options.Device = "auto",
     seed: options.Seed = 0,
+    sizes: options.Sizes = None,
     segmenter: options.Segmenter = "builtin",
     detectron2_config: options.Detectron2Config = None,
     detectron2_weights: options.Detectron2Weights = None,
@@ -84,6 +85,7 @@ def reconstruct(
 ) -> None:
     """Reconstruct photos. Those that DIR already has, made the same way, are skipped."""
     from phosa.batches.batch import Batch
+    from phosa.formats.sizes_file import read_sizes
 
     settings = Settings(
         recipe=recipe,
@@ -93,6 +95,7 @@ def reconstruct(
         focal_px=focal,
         principal_px=principal,
         weights=tuple(map(options.term_and_factor, weight or ())),
+        sizes=read_sizes(sizes) if sizes else (),
         segmenter=segmenter,
         detectron2_config=detectron2_config,
         detectron2_weights=detectron2_weights,

@@ -41,6 +41,9 @@ Detectron2Weights: TypeAlias = Annotated[
     Path | None, Option(metavar="FILE", readable=False, help="Your own model's weights.")
 ]
 Renderer: TypeAlias = Annotated[RendererName, Option(help="The rasteriser of the silhouette and depth terms.")]
+Sizes: TypeAlias = Annotated[
+    Path | None, Option(metavar="SIZES.json", readable=False, help="Expect these sizes, as from phosa learn-sizes.")
+]
 TimeLimit: TypeAlias = Annotated[
     float, Option(metavar="SECONDS", help="Give up on a photo after this long, and go on to the next.")
 ]
