@@ -1,6 +1,7 @@
 """The scripts' decisions, in a copy of the project where every program that would install something is a stand-in."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -15,7 +16,8 @@ NOTE = 'echo "$(basename "$0") $*" >>"$LOG"'
 STAND_INS = {
     "python3": f"""{NOTE}
         case "$*" in
-            "-m venv"*) mkdir -p "$4/bin"; : >"$4/pyvenv.cfg"; cp "$0" "$4/bin/python"; cp "$0" "$4/bin/phosa" ;;
+            "-m venv"*) mkdir -p "$4/bin"; : >"$4/pyvenv.cfg"
+                for name in python phosa ruff mypy lint-imports; do cp "$0" "$4/bin/$name"; done ;;
             *find_spec*torch*) exit 1 ;;
             *urlopen*) exit "${{INDEX_DOWN:-0}}" ;;
             *--editable*) exit "${{PIP_FAILS:-0}}" ;;
@@ -28,16 +30,19 @@ STAND_INS = {
         echo installed libglib2.0-0t64 'libglib2.0-0 (= 2.80)'""",
     "sudo": f"{NOTE}; exit 1",
     "apt-get": NOTE,
-    "xvfb-run": NOTE,
+    "xvfb-run": f'{NOTE}; echo "given $PHOSA_DETECTRON2_PYTHON" >>"$LOG.variables"',
+    "blender": NOTE,
+    "micromamba": f'{NOTE}; mkdir -p "$5"; exit "${{CONDA_FAILS:-0}}"',
+    "npm": f'{NOTE}; mkdir -p "$5/node_modules/$6"',
 }
 
 
 @pytest.fixture
 def run(tmp_path):
     project, programs, log = tmp_path / "a project", tmp_path / "bin", tmp_path / "log"
-    (project / "scripts").mkdir(parents=True)
-    programs.mkdir()
-    for name in ("scripts/start", "scripts/test", "scripts/setup.sh", "pyproject.toml"):
+    for folder in (project / "scripts", project / ".ci", programs):
+        folder.mkdir(parents=True)
+    for name in ("scripts/start", "scripts/test", "scripts/ecosystem", "scripts/setup.sh", ".ci/run", "pyproject.toml"):
         shutil.copy(ROOT / name, project / name)
     for name, body in STAND_INS.items():
         (programs / name).write_text(f"#!/bin/sh\n{body}\n")
@@ -107,3 +112,22 @@ def test_without_the_right_to_install_it_prints_the_command_and_carries_on(run):
 def test_root_installs_the_missing_packages(run):
     calls = run("test", USER_ID="0").calls
     assert "apt-get -qq install -y --no-install-recommends libegl1" in calls and "sudo" not in calls
+
+
+def test_ci_installs_the_optional_packages_once_and_names_them_to_the_tests(run, tmp_path):
+    first = run("../.ci/run")
+    assert first.returncode == 0 and first.calls.count("micromamba create") == 2 and first.calls.count("npm") == 1
+    assert first.calls.count("--editable") == 1 and "[dev,cuda,smpl]" in first.calls
+    python = tmp_path.resolve() / "a project/.venv/ecosystem/detectron2/bin/python"
+    assert (tmp_path / "log.variables").read_text() == f"given {python}\n"
+    assert "micromamba" not in run("../.ci/run").calls
+
+
+def test_ci_fails_rather_than_skip_what_it_could_not_install(run):
+    done = run("../.ci/run", CONDA_FAILS="1")
+    assert done.returncode == 1 and "Failed: scripts/ecosystem" in done.stderr and "-m pytest" in done.calls
+    assert "micromamba create" in run("ecosystem").calls
+
+
+def test_a_users_tests_install_nothing_optional(run):
+    assert not {"micromamba", "npm", "blender", "smpl"} & set(re.findall(r"\w+", run("test", USER_ID="0").calls))
