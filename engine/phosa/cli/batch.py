@@ -8,8 +8,8 @@ from pathlib import Path
 from phosa.batches.batch import Batch
 from phosa.batches.outcomes import Outcome, Status
 from phosa.cli import summary
+from phosa.cli.batch_bar import BatchBar
 from phosa.cli.console import complain, note, say, stderr
-from phosa.cli.progress import BatchBar
 from phosa.model.settings import Settings
 
 
