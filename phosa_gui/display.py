@@ -2,6 +2,7 @@
 
 import os
 import sys
+from importlib import import_module
 from typing import Final, NoReturn
 
 from PySide6.QtCore import QMessageLogContext, QtMsgType, qInstallMessageHandler
@@ -9,6 +10,16 @@ from PySide6.QtGui import QOpenGLContext, QSurfaceFormat
 from PySide6.QtWidgets import QApplication
 
 _OPENGL_VERSION: Final = (3, 2)  # the least that VTK draws with
+_SLOW_MODULES: Final = (
+    *("pyvista.plotting", "vtkmodules.vtkInteractionWidgets", "vtkmodules.vtkViewsContext2D"),
+    "array_api_compat.numpy",
+)
+
+
+def import_slow_modules() -> None:
+    """Those of plotting and posing. None touches Qt, so they load in a thread once a window is up."""
+    for name in _SLOW_MODULES:
+        import_module(name)
 
 
 def ask_for_opengl() -> None:

@@ -17,7 +17,7 @@ from phosa_gui import dialogs
 from phosa_gui.autosave import Autosave, Slot
 from phosa_gui.background import Background
 from phosa_gui.document import Document
-from phosa_gui.preferences import Preferences
+from phosa_gui.preferences import Preferences, RecentFile
 from phosa_gui.reading import Opened, read_file, read_glimpse
 
 _LIBRARY_SUFFIXES = MESH_SUFFIXES | {CATEGORY_SUFFIX}
@@ -77,6 +77,9 @@ class Files(QObject):
             dialogs.ask_to_recover(
                 self._window, file.stem, when, lambda: self._recover(slot, file), lambda: discard(slot), slot.release
             )
+
+    def open_recent(self, file: RecentFile) -> None:
+        self.open(Path(file.path), Path(file.annotations) if file.annotations else None)
 
     def open_example(self) -> None:
         self.open(*example_files())

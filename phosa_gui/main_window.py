@@ -1,33 +1,29 @@
 """The studio's window: it makes the parts and joins them up."""
 
 from collections.abc import Sequence
-from functools import partial
-from importlib import import_module
 from pathlib import Path
 from typing import Final
 
-from PySide6.QtCore import QByteArray, QMimeData, QPointF, QSize, Qt, QTimer, QUrl, Signal
+from PySide6.QtCore import QByteArray, QSize, Qt, QTimer, QUrl, Signal
 from PySide6.QtGui import (
     QCloseEvent,
     QColor,
     QDesktopServices,
-    QDragEnterEvent,
-    QDragLeaveEvent,
-    QDropEvent,
     QImage,
     QUndoStack,
 )
 from PySide6.QtOpenGLWidgets import QOpenGLWidget
-from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QStackedWidget, QToolBar
+from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget
 from threadpoolctl import threadpool_limits
 
 from phosa.formats.mesh_file import MESH_SUFFIXES
-from phosa.model.observation import Observation
 from phosa_gui import dialogs
 from phosa_gui.actions import Actions
 from phosa_gui.actions.keys_page import keys_page
 from phosa_gui.background import Background
+from phosa_gui.display import import_slow_modules
 from phosa_gui.document import SELECT, Document
+from phosa_gui.drops import Drops
 from phosa_gui.engine_client import ENGINE_COMMAND, EngineClient, log_path
 from phosa_gui.exports import Exports
 from phosa_gui.files import Files
@@ -38,11 +34,11 @@ from phosa_gui.library.shelf import Shelf
 from phosa_gui.library.teaching import Teaching
 from phosa_gui.pacer import Pacer
 from phosa_gui.panels.banner import Banner
+from phosa_gui.panels.bars import RecentMenu, toolbar
 from phosa_gui.panels.glimpse import Glimpse
 from phosa_gui.panels.status_bar import StatusBar
 from phosa_gui.panels.welcome import Welcome
-from phosa_gui.panels.widgets import tool_button
-from phosa_gui.preferences import Preferences, RecentFile
+from phosa_gui.preferences import Preferences
 from phosa_gui.theme import LIGHT, Theme, icon
 from phosa_gui.viewport.photo_view import PhotoView
 from phosa_gui.viewport.pointer import Pointer
@@ -53,11 +49,6 @@ _LIBRARY_HINT: Final = (
     "Changes are saved in your library as you make them, and Undo takes them back. F1 lists the keys."
 )
 _FIRST_SIZE: Final = QSize(1366, 768)
-# The slow imports of plotting and posing. None touches Qt, so they load in a thread once the window is up.
-_SLOW_MODULES: Final = (
-    *("pyvista.plotting", "vtkmodules.vtkInteractionWidgets", "vtkmodules.vtkViewsContext2D"),
-    "array_api_compat.numpy",
-)
 
 
 class MainWindow(QMainWindow):
@@ -65,7 +56,6 @@ class MainWindow(QMainWindow):
 
     def __init__(self, engine_command: Sequence[str] = ENGINE_COMMAND) -> None:
         super().__init__()
-        self.setAcceptDrops(True)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         self._preferences = Preferences(self)
         self.theme = Theme(self, self._preferences)
@@ -95,8 +85,11 @@ class MainWindow(QMainWindow):
         self.setStatusBar(self.status)
         self.hint, self.activity = self.status.hint, self.status.activity
         self.show_terms(self.terms_shown)
-        self._add_toolbar()
-        self._add_recent_menu()
+        self.addToolBar(toolbar(self.commands))
+        self.commands.menus["&File"].insertMenu(
+            self.commands["example"], RecentMenu(self, self._preferences, self.files)
+        )
+        Drops(self)
         # Qt would destroy and remake the window on screen when its first OpenGL widget arrived.
         QOpenGLWidget(self).hide()
 
@@ -175,30 +168,6 @@ class MainWindow(QMainWindow):
         QDesktopServices.openUrl(QUrl.fromLocalFile(log_path()))
         self.status.report(f"The engine's log is {log_path()}")
 
-    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        if _local_files(event.mimeData()):
-            event.acceptProposedAction()
-            self.welcome.set_hovered(True)
-
-    def dragLeaveEvent(self, _: QDragLeaveEvent) -> None:
-        self.welcome.set_hovered(False)
-
-    def dropEvent(self, event: QDropEvent) -> None:
-        self.welcome.set_hovered(False)
-        event.setDropAction(Qt.DropAction.CopyAction)  # a file manager deletes what it thinks was moved
-        event.accept()
-        match sorted(_local_files(event.mimeData()), key=_is_annotations):
-            case [file] if file.suffix.lower() in MESH_SUFFIXES and (seen := self._seen_at(event.position())):
-                self.teaching.use_mesh(seen, file)
-            case [file] if self.in_library and _is_annotations(file):
-                self.sharing.import_labels(file)
-            case [file] if not _is_annotations(file):
-                self.files.open(file)
-            case [photo, annotations] if _is_annotations(annotations) and not _is_annotations(photo):
-                self.files.open(photo, annotations)
-            case _:
-                self.banner.error("Drop one photo, project or mesh, or a photo together with its annotation file.")
-
     def closeEvent(self, event: QCloseEvent) -> None:
         if not self._may_close and (self.writing or self.document.modified):
             event.ignore()
@@ -213,14 +182,6 @@ class MainWindow(QMainWindow):
         self.library_page.detach()
         self.workspace.photo_pane.detach()
         self.workspace.scene_pane.detach()
-
-    def _seen_at(self, position: QPointF) -> Observation | None:
-        for view in (self.photo_view, self.scene_view):
-            inside = view.mapFrom(self, position)
-            if view.isVisible() and view.rect().contains(inside.toPoint()) and (scene := self.document.scene):
-                name = view.id_at(inside)
-                return next((each for each in scene.observations if each.id == name), None)
-        return None
 
     def _take_into_library(self, path: Path) -> None:
         if path.suffix.lower() in MESH_SUFFIXES:
@@ -242,7 +203,7 @@ class MainWindow(QMainWindow):
             self.files.leave(self.close_unasked)
 
     def _connect(self) -> None:
-        self.welcome.recent_chosen.connect(self._open_recent)
+        self.welcome.recent_chosen.connect(self.files.open_recent)
         self.document.opened.connect(self._on_opened)
         self.fit.noticed.connect(self.banner.notice)
         self.document.refused.connect(self.banner.refusal)
@@ -271,34 +232,11 @@ class MainWindow(QMainWindow):
         for changed in (self.document.changed, self.fit.changed, self.scene_view.preset_changed):
             changed.connect(pacer.request)
 
-    def _add_toolbar(self) -> None:
-        toolbar = QToolBar(movable=False, iconSize=QSize(18, 18))
-        toolbar.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        toolbar.addActions([self.commands[name] for name in ("open", "save", "export")])
-        toolbar.addSeparator()
-        for name in ("undo", "redo"):
-            toolbar.addWidget(tool_button(self.commands[name]))
-        toolbar.addSeparator()
-        toolbar.addActions([self.commands["scene"], self.commands["library"]])
-        self.addToolBar(toolbar)
-
-    def _add_recent_menu(self) -> None:
-        def fill() -> None:
-            recent.clear()
-            for file in self._preferences.recent_files:
-                recent.addAction(file.path.replace("&", "&&"), partial(self._open_recent, file))
-            if recent.isEmpty():
-                recent.addAction("No recent files").setEnabled(False)
-
-        recent = QMenu("Open recent", self)
-        recent.aboutToShow.connect(fill)
-        self.commands.menus["&File"].insertMenu(self.commands["example"], recent)
-
     def _start_slow_parts(self) -> None:
         threadpool_limits(1)  # idle BLAS threads spin, on cores that the engine needs
         self.engine.start()
         self.files.offer_recovery()
-        self._loader.run(lambda: [import_module(name) for name in _SLOW_MODULES], self._attach_renderers)
+        self._loader.run(import_slow_modules, self._attach_renderers)
 
     def _attach_renderers(self, _: object) -> None:
         from phosa_gui.viewport.surfaces import Surfaces
@@ -308,9 +246,6 @@ class MainWindow(QMainWindow):
         self.workspace.photo_pane.attach(surfaces)
         self.library_page.attach()
         self.loaded.emit()
-
-    def _open_recent(self, file: RecentFile) -> None:
-        self.files.open(Path(file.path), Path(file.annotations) if file.annotations else None)
 
     def _on_glimpsed(self, image: QImage | None) -> None:
         if not self.in_library:
@@ -332,11 +267,3 @@ class MainWindow(QMainWindow):
             name = self.document.path.name if self.document.path else project.photo.name
             self.setWindowTitle(name.replace("[*]", "[*][*]") + "[*]")
             self.setWindowModified(self.document.modified)
-
-
-def _local_files(dropped: QMimeData) -> list[Path]:
-    return [Path(url.toLocalFile()) for url in dropped.urls() if url.isLocalFile()]
-
-
-def _is_annotations(path: Path) -> bool:
-    return path.suffix.lower() == ".json"
