@@ -1,4 +1,4 @@
-"""`phosa-studio [PHOTO | PROJECT.phosa]`."""
+"""`phosa-studio [PHOTO | PROJECT.phosa | RESULTS]`."""
 
 import argparse
 import gc
@@ -10,10 +10,12 @@ from pathlib import Path
 
 def main(arguments: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="phosa-studio", description="Watch a photo become a 3D scene.")
-    parser.add_argument("file", nargs="?", type=Path, metavar="PHOTO | PROJECT.phosa")
+    parser.add_argument("file", nargs="?", type=Path, metavar="PHOTO | PROJECT.phosa | RESULTS")
     parser.add_argument("--annotations", type=Path, metavar="COCO.json", help="use these masks, boxes and keypoints")
     options = parser.parse_args(arguments)
-    if options.annotations and (options.file is None or options.file.suffix.lower() == ".phosa"):
+    if options.annotations and (
+        options.file is None or options.file.suffix.lower() == ".phosa" or options.file.is_dir()
+    ):
         parser.error("--annotations needs a photo")
 
     try:

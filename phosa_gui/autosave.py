@@ -1,13 +1,16 @@
 """Copies of unsaved work, in a folder of our own, and their recovery after a crash."""
 
+import os
 import secrets
 import shutil
+from functools import partial
 from pathlib import Path
 from typing import Final
 
 from PySide6.QtCore import QLockFile, QObject, QTimer, Signal
 
 from phosa.formats.project_file import PROJECT_SUFFIX, save_project
+from phosa.library.atomic import write_atomically
 from phosa.library.resources import home_folder
 from phosa.model.project import Project
 from phosa_gui.background import Background
@@ -15,6 +18,7 @@ from phosa_gui.document import Document
 
 _DELAY_MS: Final = 3000
 _LONGEST_STEM: Final = 50
+_ORIGIN: Final = "origin"  # beside the copy, since a project never holds a path
 
 
 class Slot:
@@ -28,6 +32,19 @@ class Slot:
     @property
     def file(self) -> Path | None:
         return max(self.folder.glob(f"*{PROJECT_SUFFIX}"), key=lambda each: each.stat().st_mtime, default=None)
+
+    @property
+    def origin(self) -> Path | None:
+        """The project's own file, if it had one."""
+        note = self.folder / _ORIGIN
+        return Path(os.fsdecode(path)) if note.is_file() and (path := note.read_bytes()) else None
+
+    def write(self, project: Project, name: str, origin: Path | None) -> None:
+        """The note is empty meanwhile, so that no crash can pair one project with another's file."""
+        if origin != self.origin:
+            write_atomically(self.folder / _ORIGIN, b"")
+        save_project(project, self.folder / f"{name[:_LONGEST_STEM]}{PROJECT_SUFFIX}")
+        write_atomically(self.folder / _ORIGIN, os.fsencode(origin or ""))
 
     def claim(self) -> bool:
         return self._lock.isLocked() or self._lock.tryLock(0)
@@ -98,14 +115,9 @@ class Autosave(QObject):
         if project and self._writer.jobs:
             self._timer.start()
             return
-        self._copied, name = project, f"{self._document.name[:_LONGEST_STEM]}{PROJECT_SUFFIX}"
-        self._writer.run(lambda: self._write(project, self.slot.folder / name), lambda _: self._discard_recovered())
-
-    def _write(self, project: Project | None, path: Path) -> None:
-        if project:
-            save_project(project, path)
-        else:
-            self.slot.empty()
+        self._copied, name, origin = project, self._document.name, self._document.path
+        write = partial(self.slot.write, project, name, origin and origin.absolute()) if project else self.slot.empty
+        self._writer.run(write, lambda _: self._discard_recovered())
 
     def _discard_recovered(self) -> None:
         while self._recovered:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from PySide6.QtCore import QMargins, QSize, Qt
+from PySide6.QtCore import QMargins, QSize, Qt, SignalInstance
 from PySide6.QtWidgets import QDialog, QFileDialog, QMessageBox, QTextBrowser, QWidget
 
 from phosa_gui.panels.widgets import fill
@@ -66,6 +66,18 @@ def ask_to_recover(parent: QWidget, name: str, when: str, recover: Choice, disca
         box.button(button).setText(text)
     answers = {buttons.Open.value: recover, buttons.Discard.value: discard}
     box.finished.connect(lambda button: answers.get(button, later)())
+    _show(box)
+
+
+def ask_to_wait(parent: QWidget, title: str, news: str, done: SignalInstance, then: Choice) -> None:
+    """`then` follows `done`, or the user's choice not to wait."""
+    buttons = QMessageBox.StandardButton
+    box = _message(parent, title, news)
+    box.setStandardButtons(buttons.Ignore | buttons.Cancel)
+    box.setDefaultButton(buttons.Cancel)
+    box.button(buttons.Ignore).setText("Do not wait")
+    done.connect(box.button(buttons.Ignore).click)
+    box.finished.connect(lambda button: then() if button == buttons.Ignore.value else None)
     _show(box)
 
 

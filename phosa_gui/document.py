@@ -133,7 +133,7 @@ class Document(QObject):
         project = opened.project
         self.history.clear()
         self.version, self.annotations = Version(project), opened.annotations
-        self.path = opened.path if opened.is_project and not opened.is_recovered else None
+        self.path = opened.path if opened.is_project else None
         self._saved = None if opened.is_recovered else (self.version, project)
         self._pinned, self._preview, self.kept = None, None, ()
         # One saved before its masks were found has nothing to go on from.

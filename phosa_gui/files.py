@@ -1,7 +1,7 @@
 """Opening, saving and recovering, without losing or replacing a user's work unasked."""
 
+import os
 from collections.abc import Callable
-from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
@@ -17,8 +17,10 @@ from phosa_gui import dialogs
 from phosa_gui.autosave import Autosave, Slot
 from phosa_gui.background import Background
 from phosa_gui.document import Document
+from phosa_gui.engine_client import EngineClient
 from phosa_gui.preferences import Preferences, RecentFile
-from phosa_gui.reading import Opened, read_file, read_glimpse
+from phosa_gui.reading import Opened, read_file, read_glimpse, read_recovered
+from phosa_gui.review.corrections import Corrections
 
 _LIBRARY_SUFFIXES = MESH_SUFFIXES | {CATEGORY_SUFFIX}
 _OPENABLE_SUFFIXES = PHOTO_SUFFIXES | {PROJECT_SUFFIX} | _LIBRARY_SUFFIXES
@@ -28,15 +30,20 @@ class Files(QObject):
     reported = Signal(str)  # what is being written, or has been
     failed = Signal(str)
     for_library = Signal(object)  # the path of a mesh or a category that was opened
+    for_review = Signal(object)  # the path of a folder that was opened
     glimpsed = Signal(object)  # a small QImage of a photo that is slow to read; None once it is read, or refused
 
-    def __init__(self, window: QWidget, document: Document, preferences: Preferences) -> None:
+    def __init__(self, window: QWidget, document: Document, engine: EngineClient, preferences: Preferences) -> None:
         super().__init__(window)
         self._window, self._document, self._preferences = window, document, preferences
         self._reader, self._writer = Background(self), Background(self)
         self.autosave = Autosave(document)
-        for part in (self._reader, self._writer, self.autosave):
+        self.corrections = Corrections(document, engine)
+        self.saves_unasked = False  # a result's corrections, as it does during a review
+        for part in (self._reader, self._writer, self.autosave, self.corrections):
             part.failed.connect(self.failed)
+        self.corrections.reported.connect(self.reported)
+        self.corrections.unsaved.connect(self._offer_another_place)
         self._reader.failed.connect(lambda: self.glimpsed.emit(None))
 
     @property
@@ -44,7 +51,7 @@ class Files(QObject):
         return bool(self._writer.jobs)
 
     def close(self) -> None:
-        for part in (self._reader, self._writer, self.autosave):
+        for part in (self._reader, self._writer, self.corrections, self.autosave):
             part.close()
 
     def open(self, path: Path, annotations: Path | None = None) -> None:
@@ -58,6 +65,9 @@ class Files(QObject):
             self.leave(lambda: show(opened))
             self.glimpsed.emit(None)
 
+        if os.path.isdir(path):  # noqa: PTH112 - `Path.is_dir` raises where access is denied
+            self.for_review.emit(path)
+            return
         if path.suffix.lower() in _LIBRARY_SUFFIXES:
             self.for_library.emit(path)
             return
@@ -87,6 +97,9 @@ class Files(QObject):
     def choose_file(self) -> None:
         self._ask_for("Open a photo, a project or a mesh", "Photos, projects and meshes", _OPENABLE_SUFFIXES, self.open)
 
+    def choose_results(self) -> None:
+        dialogs.ask_folder(self._window, "Open a folder of results", self._preferences.folder, self.open)
+
     def choose_annotated_photo(self) -> None:
         def choose_annotations(photo: Path) -> None:
             title = f"Choose the annotations of {photo.name}"
@@ -98,10 +111,12 @@ class Files(QObject):
 
     def leave(self, then: Callable[[], object]) -> None:
         """Go on to `then` once the user's changes are saved or given up. On a failure or a Cancel, stay."""
-        if self._document.modified:
-            dialogs.ask_to_save(self._window, self._document.name, save=lambda: self.save(then), discard=then)
-        else:
+        if not self._document.modified:
             then()
+        elif self.saves_unasked and self.corrections.result:
+            self.corrections.save(then)
+        else:
+            dialogs.ask_to_save(self._window, self._document.name, save=lambda: self.save(then), discard=then)
 
     def save(self, then: Callable[[], object] | None = None) -> None:
         if self._document.path:
@@ -121,10 +136,14 @@ class Files(QObject):
 
     def _recover(self, slot: Slot, file: Path) -> None:
         def show(opened: Opened) -> None:
-            self._document.open(replace(opened, is_recovered=True))
+            self._document.open(opened)
             self.autosave.take_over(slot)
 
-        self._reader.run(lambda: read_file(file), lambda opened: self.leave(lambda: show(opened)))
+        self._reader.run(lambda: read_recovered(file, slot.origin), lambda opened: self.leave(lambda: show(opened)))
+
+    def _offer_another_place(self, then: Callable[[], object] | None) -> None:
+        if then:
+            dialogs.ask_to_save(self._window, self._document.name, save=lambda: self.save_as(then), discard=then)
 
     def _ask_for(self, title: str, label: str, suffixes: frozenset[str], then: dialogs.Chosen) -> None:
         patterns = " ".join(f"*{suffix}" for suffix in sorted(suffixes))
@@ -138,6 +157,9 @@ class Files(QObject):
             if then:
                 then()
 
+        if self.corrections.result and path == self._document.path and self._document.modified:
+            self.corrections.save(then)
+            return
         assert self._document.version is not None
         version = self._document.version
         project = version.project

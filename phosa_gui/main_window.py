@@ -36,18 +36,18 @@ from phosa_gui.pacer import Pacer
 from phosa_gui.panels.banner import Banner
 from phosa_gui.panels.bars import RecentMenu, toolbar
 from phosa_gui.panels.glimpse import Glimpse
-from phosa_gui.panels.status_bar import StatusBar
+from phosa_gui.panels.status_bar import LIBRARY_HINT, REVIEW_HINT, USUAL_HINT, StatusBar
 from phosa_gui.panels.welcome import Welcome
+from phosa_gui.panels.widgets import column
 from phosa_gui.preferences import Preferences
+from phosa_gui.review.pane import ReviewPane
+from phosa_gui.review.review import Review
 from phosa_gui.theme import LIGHT, Theme, icon
 from phosa_gui.viewport.photo_view import PhotoView
 from phosa_gui.viewport.pointer import Pointer
 from phosa_gui.viewport.scene_view import SceneView
 from phosa_gui.workspace import Workspace
 
-_LIBRARY_HINT: Final = (
-    "Changes are saved in your library as you make them, and Undo takes them back. F1 lists the keys."
-)
 _FIRST_SIZE: Final = QSize(1366, 768)
 
 
@@ -62,7 +62,8 @@ class MainWindow(QMainWindow):
         self.document: Document = Document(self)
         self.engine = EngineClient(self, engine_command)
         self.fit: Fit = Fit(self.document, self.engine)
-        self.files: Files = Files(self, self.document, self._preferences)
+        self.files: Files = Files(self, self.document, self.engine, self._preferences)
+        self.review: Review = Review(self.document, self.files)
         self.exports: Exports = Exports(self, self.document, self.engine, self._preferences)
         self.shelf: Shelf = Shelf(self.document)
         self.sharing: Sharing = Sharing(self, self.shelf, self._preferences)
@@ -78,7 +79,8 @@ class MainWindow(QMainWindow):
         self._pages.addWidget(self.welcome)
         self._pages.addWidget(self.workspace)
         self._pages.addWidget(self.library_page)
-        self.setCentralWidget(self._pages)
+        self.review_pane = ReviewPane(self.review, self.theme, self.commands)
+        self.setCentralWidget(column(self._pages, self.review_pane))
         self.banner = Banner(self._pages, self.workspace.photo_pane)
         self.glimpse = Glimpse(self.photo_view, self.theme)
         self.status = StatusBar()
@@ -105,7 +107,12 @@ class MainWindow(QMainWindow):
 
     @property
     def terms_shown(self) -> bool:
-        return self._preferences.value("terms", "shown") == "shown"
+        """A review keeps its own choice, since the filmstrip needs the room."""
+        return self._preferences.value(self._terms_key, "folded" if self.review.folder else "shown") == "shown"
+
+    @property
+    def _terms_key(self) -> str:
+        return "review_terms" if self.review.folder else "terms"
 
     @property
     def writing(self) -> bool:
@@ -134,11 +141,11 @@ class MainWindow(QMainWindow):
             self.workspace.scene_pane.take_view_back()
             self._pages.setCurrentWidget(self.workspace if self.document.project else self.welcome)
         self._pages.setFocus()  # or a field would take it, and with it the keys
-        self.status.show_hint(_LIBRARY_HINT * shown)
+        self.status.show_hint(LIBRARY_HINT * shown)
         self._refresh()
 
     def show_terms(self, shown: bool) -> None:
-        self._preferences.setValue("terms", "shown" if shown else "folded")
+        self._preferences.setValue(self._terms_key, "shown" if shown else "folded")
         self.workspace.show_terms(shown)
 
     def undo(self) -> None:
@@ -169,7 +176,7 @@ class MainWindow(QMainWindow):
         self.status.report(f"The engine's log is {log_path()}")
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if not self._may_close and (self.writing or self.document.modified):
+        if not self._may_close and (self.writing or self.files.corrections.writing or self.document.modified):
             event.ignore()
             self._ask_before_closing()
             return
@@ -177,8 +184,9 @@ class MainWindow(QMainWindow):
         self._preferences.sync()
         self.document.history.blockSignals(True)  # it reports being emptied as it is destroyed
         self.engine.forget_questions()
-        for part in (self.engine, self.files, self.exports, self.shelf, self._loader):
+        for part in (self.engine, self.review, self.files, self.exports, self.shelf, self._loader):
             part.close()
+        self.review_pane.strip.detach()
         self.library_page.detach()
         self.workspace.photo_pane.detach()
         self.workspace.scene_pane.detach()
@@ -200,7 +208,14 @@ class MainWindow(QMainWindow):
             question = "A file is still being written. Quit without waiting for it?"
             dialogs.ask_to_confirm(self, "Quit", question, lambda: self.files.leave(self.close_unasked))
         else:
-            self.files.leave(self.close_unasked)
+            self.files.leave(self._close_once_rewritten)
+
+    def _close_once_rewritten(self) -> None:
+        if self.files.corrections.writing:
+            news = "Your corrections are saved. The studio will close when it has rewritten their other files."
+            dialogs.ask_to_wait(self, "Quit", news, self.files.corrections.finished, self.close_unasked)
+        else:
+            self.close_unasked()
 
     def _connect(self) -> None:
         self.welcome.recent_chosen.connect(self.files.open_recent)
@@ -208,15 +223,19 @@ class MainWindow(QMainWindow):
         self.fit.noticed.connect(self.banner.notice)
         self.document.refused.connect(self.banner.refusal)
         self.document.version_changed.connect(self.banner.drop_refusal)
-        for worker in (self.engine, self.fit, self.files, self.exports, self._loader):
+        for worker in (self.engine, self.fit, self.files, self.review, self.exports, self._loader):
             worker.failed.connect(self.banner.error)
         self.shelf.failed.connect(self.banner.refusal)
         self.shelf.history.indexChanged.connect(self.banner.drop_refusal)
         self.files.for_library.connect(self._take_into_library)
+        self.files.for_review.connect(self.review.open)
+        self.review.opened.connect(self._preferences.remember)
+        self.review.listed.connect(self._on_listed)
+        self.review.changed.connect(self._refresh)
         self.sharing.imported.connect(lambda: self.show_library(True))
         for changed in (self.shelf.listed, self.library_page.parts.changed, self.shelf.history.indexChanged):
             changed.connect(self._refresh)
-        for writer in (self.files, self.exports, self.shelf):
+        for writer in (self.files, self.review, self.exports, self.shelf):
             writer.reported.connect(self.status.report)
             writer.failed.connect(lambda: self.status.report(""))
         self.files.glimpsed.connect(self._on_glimpsed)
@@ -252,6 +271,12 @@ class MainWindow(QMainWindow):
             self._pages.setCurrentWidget(self.workspace if image or self.document.project else self.welcome)
         self.glimpse.show_image(image)
 
+    def _on_listed(self) -> None:
+        self.workspace.show_terms(self.terms_shown)
+        self.status.usual_hint = REVIEW_HINT if self.review.folder else USUAL_HINT
+        self.status.show_hint()
+        self._refresh()
+
     def _on_opened(self) -> None:
         self.show_library(False)
         self.banner.clear()
@@ -261,6 +286,7 @@ class MainWindow(QMainWindow):
 
     def _refresh(self) -> None:
         self.commands.refresh()
+        self.review_pane.setVisible(self.review.folder is not None and not self.in_library)
         if (project := self.document.project) is None:
             self.setWindowTitle(QApplication.applicationDisplayName())
         else:

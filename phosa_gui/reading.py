@@ -1,7 +1,7 @@
 """Reading a photo or a project, ready to show. It runs off the GUI thread."""
 
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Final
 
@@ -11,6 +11,7 @@ from PySide6.QtGui import QImage
 from phosa.formats.coco import CocoFile
 from phosa.formats.photo import MAX_PIXELS, read_photo
 from phosa.formats.project_file import PROJECT_SUFFIX, load_project
+from phosa.formats.result_folder import Result, read_result
 from phosa.model.observation import Annotation
 from phosa.model.project import Project
 from phosa.model.scene import Scene
@@ -23,12 +24,13 @@ _GLIMPSE_PX: Final = 600
 
 @dataclass(frozen=True)
 class Opened:
-    path: Path
+    path: Path | None  # None for recovered work that had no file yet
     project: Project
     pyramid: Pyramid
     is_project: bool
     annotations: tuple[Annotation, ...] | None = None
     is_recovered: bool = False  # from an autosave, so its changes are in no file of the user's
+    result: Result | None = None  # in the same folder
 
 
 def read_glimpse(path: Path) -> QImage | None:
@@ -44,10 +46,17 @@ def read_glimpse(path: Path) -> QImage | None:
     return QImage(small.tobytes(), small.width, small.height, 3 * small.width, QImage.Format.Format_RGB888).copy()
 
 
+def read_recovered(copy: Path, origin: Path | None) -> Opened:
+    """An autosave stands for the file that it came from, unless that has been saved since."""
+    if origin and origin.exists() and origin.stat().st_mtime > copy.stat().st_mtime:
+        origin = None
+    return replace(read_file(copy), path=origin, is_recovered=True, result=origin and read_result(origin.parent))
+
+
 def read_file(path: Path, annotations_path: Path | None = None) -> Opened:
     if path.suffix.lower() == PROJECT_SUFFIX:
-        project = load_project(path)
-        return Opened(path, project, Pyramid(project.photo), is_project=True)
+        project, path = load_project(path), path.absolute()
+        return Opened(path, project, Pyramid(project.photo), is_project=True, result=read_result(path.parent))
     photo = read_photo(path)
     annotations = CocoFile.read(annotations_path).annotations_for(path, photo) if annotations_path else None
     project = Project(photo, Scene(photo.camera()), Settings())

@@ -22,6 +22,7 @@ class Colours:
     accent: str
     selected: str
     error: str
+    good: str
     canvas: str  # behind the photo and the scene
     grid: str
     shadow: str
@@ -29,11 +30,11 @@ class Colours:
 
 LIGHT: Final = Colours(
     *("#f2f3f5", "#ffffff", "#e3e6ea", "#d0d4da", "#1e2228", "#626a76"),
-    *("#2468d4", "#d6e5fc", "#c4362e", "#e4e7ec", "#8d96a3", "#c6cbd3"),
+    *("#2468d4", "#d6e5fc", "#c4362e", "#1f8a4c", "#e4e7ec", "#8d96a3", "#c6cbd3"),
 )
 DARK: Final = Colours(
     *("#262930", "#1e2127", "#373c46", "#3c414b", "#e6e8ec", "#9aa2af"),
-    *("#5a9bff", "#2f4a73", "#f2726a", "#2b2f37", "#707a8a", "#1d2026"),
+    *("#5a9bff", "#2f4a73", "#f2726a", "#4cc583", "#2b2f37", "#707a8a", "#1d2026"),
 )
 
 _STYLE: Final = """

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Final
 
 from PySide6.QtGui import QAction, QKeySequence
 
-from phosa_gui.actions import general, library, photo, scene, selection
+from phosa_gui.actions import general, library, photo, review, scene, selection
 from phosa_gui.actions.action import Action
 from phosa_gui.painter import commands as painting
 from phosa_gui.theme import icon
@@ -14,8 +14,16 @@ from phosa_gui.theme import icon
 if TYPE_CHECKING:
     from phosa_gui.main_window import MainWindow
 
-_TITLES: Final = ("&File", "&Edit", "&Selection", "&Tools", "F&it", "&Library", "&View", "&Help")
-_TABLES: Final = (general.MENUS, photo.MENUS, scene.MENUS, selection.MENUS, library.MENUS, general.LAST_MENUS)
+_TITLES: Final = ("&File", "&Edit", "&Selection", "&Tools", "F&it", "&Review", "&Library", "&View", "&Help")
+_TABLES: Final = (
+    general.MENUS,
+    photo.MENUS,
+    scene.MENUS,
+    selection.MENUS,
+    review.MENUS,
+    library.MENUS,
+    general.LAST_MENUS,
+)
 MENUS: Final = {title: [group for table in _TABLES for group in table.get(title, ())] for title in _TITLES}
 ACTIONS: Final = tuple(action for table in _TABLES for groups in table.values() for group in groups for action in group)
 MOUSE: Final[Mapping[str, Sequence[tuple[str, str]]]] = {
@@ -64,6 +72,7 @@ class Actions(dict[str, QAction]):
     def _make(self, action: Action) -> QAction:
         made = self[action.name] = QAction(self._window, checkable=action.checked is not None)
         made.setShortcuts(keys(action))
+        made.setAutoRepeat(action.repeats)
         made.setStatusTip(action.tip)
         self._entitle(action, action.title)
         if action.icon:

@@ -36,6 +36,7 @@ class Action:
     tip: str = ""
     live_title: Callable[["MainWindow"], str] | None = None  # for a title that follows the state of things
     live_icon: Callable[["MainWindow"], str] | None = None
+    repeats: bool = True  # while its key is held
     where: Literal["scene", "library", "anywhere"] = "scene"  # the workspace in which it works
 
     def works(self, window: "MainWindow") -> bool:

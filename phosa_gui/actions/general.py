@@ -38,6 +38,11 @@ MENUS: Final[Menus] = {
                 shortcut="Ctrl+Shift+O",
                 enabled=always,
             ),
+            Action(
+                *("open_results", "Open a folder of results…", lambda w: w.files.choose_results(), "Ctrl+Shift+R"),
+                enabled=always,
+                tip="Step through what `phosa reconstruct` wrote, and accept, correct or reject each photo",
+            ),
             Action("example", "Open the example", lambda w: w.files.open_example(), enabled=always),
         ),
         _anywhere(

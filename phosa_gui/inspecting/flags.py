@@ -13,6 +13,7 @@ _MOST_SPREADS: Final = 3.5
 _SMALL_CHILD_M: Final = 0.9
 _DEEPEST_M: Final = 0.08
 WIDEST_GAP_M: Final = 0.06
+DOUBTFUL: Final = 0.5  # a confidence under this
 
 
 class Flag(NamedTuple):

@@ -7,16 +7,21 @@ from PySide6.QtWidgets import QSizePolicy, QStatusBar, QToolButton
 from phosa_gui.panels.widgets import ElidedLabel, ProgressLine, row
 from phosa_gui.theme import icon
 
-_USUAL_HINT: Final = (
+USUAL_HINT: Final = (
     "Click to select. N adds what was missed, B brushes a mask, J drags keypoints, G moves, P pins a contact. "
     "F1 lists every key."
 )
+REVIEW_HINT: Final = (
+    "Least confident first. Left and Right step, Enter accepts, D rejects. Corrections are saved as you make them."
+)
+LIBRARY_HINT: Final = "Changes are saved in your library as you make them, and Undo takes them back. F1 lists the keys."
 _WIDEST_ACTIVITY: Final = 480
 
 
 class StatusBar(QStatusBar):
     def __init__(self) -> None:
         super().__init__(sizeGripEnabled=False)
+        self.usual_hint = USUAL_HINT
         self.hint, self.activity = ElidedLabel("muted"), ElidedLabel()
         self.activity.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Preferred)
         self.progress = ProgressLine()
@@ -33,7 +38,7 @@ class StatusBar(QStatusBar):
         self.report("")
 
     def show_hint(self, text: str = "") -> None:
-        self.hint.setText(text or _USUAL_HINT)
+        self.hint.setText(text or self.usual_hint)
 
     def report(self, text: str = "") -> None:
         self.activity.setText(text)

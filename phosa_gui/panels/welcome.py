@@ -35,7 +35,7 @@ class Welcome(QWidget):
         sign.clicked.connect(open_action.trigger)
         inside = QVBoxLayout(self._target)
         inside.addStretch()
-        for part in (sign, label("Drop a photo or a project here", "large"), self.open_button):
+        for part in (sign, label("Drop a photo, a project or a folder of results here", "large"), self.open_button):
             inside.addWidget(part, alignment=Qt.AlignmentFlag.AlignHCenter)
         inside.addStretch()
         inside.setSpacing(10)

@@ -102,6 +102,15 @@ class Write:
 
 
 @dataclass(frozen=True)
+class Rewrite:
+    """Finish a corrected project's fit, and replace all the files of its result. Nothing calls this off."""
+
+    project: Project
+    folder: Path
+    versions: Mapping[str, str]  # of the result as it was, since an unfinished project records none
+
+
+@dataclass(frozen=True)
 class StopWriting:
     """Drop every export in hand."""
 
@@ -170,6 +179,12 @@ class Written:
 
 
 @dataclass(frozen=True)
+class Rewritten:
+    folder: Path
+    failure: str | None = None
+
+
+@dataclass(frozen=True)
 class Making:
     ticket: int
     share: float
@@ -182,7 +197,7 @@ class Made:
     failure: str | None = None
 
 
-Request: TypeAlias = Run | Stop | Advance | Ask | Forget | Write | StopWriting | Make | StopMaking
+Request: TypeAlias = Run | Stop | Advance | Ask | Forget | Write | Rewrite | StopWriting | Make | StopMaking
 Reply: TypeAlias = (
-    Ready | Stepped | Finished | Failed | Answered | Writing | Written | Making | Made | Download | Notice
+    Ready | Stepped | Finished | Failed | Answered | Writing | Written | Rewritten | Making | Made | Download | Notice
 )

@@ -2,6 +2,7 @@
 
 import threading
 import traceback
+from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
@@ -12,9 +13,10 @@ from phosa.model import messages as m
 from phosa.model.errors import PhosaError
 from phosa.model.observation import PERSON, Annotation, Observation
 from phosa.model.scene import Scene
+from phosa.model.settings import Settings
 from phosa.model.snapshot import Stage
 from phosa.results.export import export
-from phosa.results.folder import write_result
+from phosa.results.folder import rewrite_result, write_result
 from phosa.results.provenance import finished_project
 from phosa.worker.lanes import Lane, stop_if_cancelled
 
@@ -29,6 +31,7 @@ class Server:
         self._solver = Lane("solver", threads=2)
         self._networks, self._writer = Lane("networks"), Lane("writer")
         self._searches, self._composer = Lane("searches"), Lane("composer")
+        self._finisher, self._rewriter = Lane("finisher"), Lane("rewriter")
         self._maker, self._making_stopped = Lane("maker"), threading.Event()
         self._fit: _Fit | None = None
         self._questions_forgotten, self._writing_stopped = threading.Event(), threading.Event()
@@ -58,6 +61,11 @@ class Server:
                 self._questions_forgotten = threading.Event()
             case m.Write():
                 self._writer.do(partial(self._write, request), self._writing_stopped)
+            case m.Rewrite(project) if project.scene.finished:
+                self._rewriter.do(partial(self._rewrite, request), threading.Event())
+            case m.Rewrite(project):
+                lane = self._finisher if all(map(_needs_no_network, project.scene.pending)) else self._networks
+                lane.do(partial(self._finish, request), threading.Event())
             case m.StopWriting():
                 self._writing_stopped.set()
                 self._writing_stopped = threading.Event()
@@ -87,7 +95,7 @@ class Server:
             case m.Compose(photo, scene, settings):
                 seen = (*(each.observation for each in scene.instances), *filter(_needs_no_network, scene.pending))
                 scene = Scene(scene.camera, occluders=scene.occluders, pending=seen)
-                for snapshot in self._engine.resume(photo, scene, replace(settings, recipe="independent")):
+                for snapshot in self._engine.resume(photo, scene, replace(_built_in(settings), recipe="independent")):
                     stop_if_cancelled()
                     scene = snapshot.scene
                 return scene
@@ -122,6 +130,24 @@ class Server:
             self._reply(m.Written(request.path))
         except Exception as error:
             self._reply(m.Written(request.path, _explain(error)))
+
+    def _finish(self, request: m.Rewrite) -> None:
+        project = request.project
+        try:
+            (last,) = deque(self._engine.resume(project.photo, project.scene, _built_in(project.settings)), maxlen=1)
+            versions = {**request.versions, **finished_project(project.photo, last, project.settings, None).versions}
+        except Exception as error:
+            self._reply(m.Rewritten(request.folder, _explain(error)))
+            return
+        finished = replace(project, scene=last.scene, losses=last.losses, seconds=last.seconds, versions=versions)
+        self._rewriter.do(partial(self._rewrite, replace(request, project=finished)), threading.Event())
+
+    def _rewrite(self, request: m.Rewrite) -> None:
+        try:
+            rewrite_result(request.project, request.folder)
+            self._reply(m.Rewritten(request.folder))
+        except Exception as error:
+            self._reply(m.Rewritten(request.folder, _explain(error)))
 
 
 class _Fit:
@@ -159,12 +185,17 @@ def _needs_no_network(seen: Observation | Annotation) -> bool:
     return seen.mask is not None and (seen.category != PERSON or seen.landmarks is not None)
 
 
+def _built_in(settings: Settings) -> Settings:
+    """A project may have been made with optional back ends that this machine lacks."""
+    return replace(settings, segmenter="builtin", renderer="builtin")
+
+
 def _replies(engine: "Engine", run: m.Run) -> Iterator[m.Reply]:
     try:
         if run.scene:
-            snapshots = engine.resume(run.photo, run.scene, run.settings)
+            snapshots = engine.resume(run.photo, run.scene, _built_in(run.settings))
         else:
-            snapshots = engine.reconstruct(run.photo, run.settings, run.annotations)
+            snapshots = engine.reconstruct(run.photo, _built_in(run.settings), run.annotations)
         for snapshot in snapshots:
             if snapshot.stage is Stage.DONE:
                 networks = None if run.scene else engine.perceiver.models_used  # which may be of another photo

@@ -1,0 +1,1 @@
+"""Going through a folder of results: the filmstrip, verdicts, and the saving of corrections."""
