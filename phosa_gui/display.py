@@ -10,6 +10,7 @@ from PySide6.QtGui import QOpenGLContext, QSurfaceFormat
 from PySide6.QtWidgets import QApplication
 
 _OPENGL_VERSION: Final = (3, 2)  # the least that VTK draws with
+_WITHOUT_WINDOW: Final = "With no window, use `phosa reconstruct PHOTO --out DIR` or `phosa demo --out DIR`."
 _SLOW_MODULES: Final = (
     *("pyvista.plotting", "vtkmodules.vtkInteractionWidgets", "vtkmodules.vtkViewsContext2D"),
     "array_api_compat.numpy",
@@ -31,15 +32,15 @@ def ask_for_opengl() -> None:
     QSurfaceFormat.setDefaultFormat(surface)
 
 
-def start_application() -> QApplication:
+def start_application(advice: str = _WITHOUT_WINDOW) -> QApplication:
     """Ends the process with advice wherever Qt or VTK would abort it."""
     complaints: list[str] = []
 
     def listen(kind: QtMsgType, _: QMessageLogContext, text: str) -> None:
         if kind == QtMsgType.QtFatalMsg:
             if sys.platform == "linux" and not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
-                _give_up("there is no display. Start it from a desktop, or over `ssh -X`.")
-            _give_up("Qt could not use the display:", *complaints)
+                _give_up("there is no display. Start it from a desktop, or over `ssh -X`.", advice)
+            _give_up("Qt could not use the display:", *complaints, advice)
         complaints.append(f"  {text.strip()}")
 
     ask_for_opengl()
@@ -48,14 +49,13 @@ def start_application() -> QApplication:
     qInstallMessageHandler(None)
     application.setApplicationDisplayName("PHOSA Studio")
     if application.platformName() in ("offscreen", "minimal"):
-        _give_up(f"Qt's {application.platformName()} platform has no display. Unset QT_QPA_PLATFORM.")
+        _give_up(f"Qt's {application.platformName()} platform has no display. Unset QT_QPA_PLATFORM.", advice)
     context = QOpenGLContext()
     if not context.create() or (context.format().majorVersion(), context.format().minorVersion()) < _OPENGL_VERSION:
-        _give_up("this display has no OpenGL 3.2. Update the graphics driver, or install Mesa's software one.")
+        _give_up("this display has no OpenGL 3.2. Update the graphics driver, or install Mesa's software one.", advice)
     return application
 
 
 def _give_up(reason: str, *details: str) -> NoReturn:
-    advice = "With no window, use `phosa reconstruct PHOTO --out DIR` or `phosa demo --out DIR`."
-    print(f"The studio cannot open: {reason}", *details, advice, sep="\n", file=sys.stderr, flush=True)
+    print(f"The studio cannot open: {reason}", *details, sep="\n", file=sys.stderr, flush=True)
     os._exit(1)  # an exception cannot leave Qt's message handler

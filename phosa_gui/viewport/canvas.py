@@ -1,8 +1,11 @@
 """A PyVista widget with none of PyVista's own keys or drops."""
 
-from PySide6.QtCore import Qt
+import pyvista as pv
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QWidget
 from pyvistaqt import QtInteractor
+from vtkmodules.vtkCommonCore import vtkUnsignedCharArray
 
 
 def make_canvas(parent: QWidget) -> QtInteractor:
@@ -11,3 +14,14 @@ def make_canvas(parent: QWidget) -> QtInteractor:
     canvas.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     canvas.grabFramebuffer()  # Qt's way to give a widget its OpenGL context before it is on screen
     return canvas
+
+
+def picture_of(canvas: QtInteractor, size: QSize) -> QImage:
+    """Renders one that is not on screen."""
+    target, pixels = canvas.GetRenderWindow(), vtkUnsignedCharArray()
+    width, height = size.width(), size.height()
+    target.SetSize(width, height)
+    target.Render()
+    target.GetRGBACharPixelData(0, 0, width - 1, height - 1, 1, pixels, 0)
+    # OpenGL's rows run upwards. Flipping them also copies them out of VTK's memory.
+    return QImage(pv.convert_array(pixels).data, width, height, QImage.Format.Format_RGBA8888_Premultiplied).flipped()

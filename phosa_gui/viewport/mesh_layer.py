@@ -8,12 +8,11 @@ from jaxtyping import Float
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QWidget
-from vtkmodules.vtkCommonCore import vtkUnsignedCharArray
 
 from phosa.model.camera import NEAR_PLANE_M, Camera
 from phosa.model.mask import Box
 from phosa.model.scene import Scene
-from phosa_gui.viewport.canvas import make_canvas
+from phosa_gui.viewport.canvas import make_canvas, picture_of
 from phosa_gui.viewport.surfaces import Actors, Surfaces
 
 _DEPTH_MARGIN_M: Final = 5.0  # no mesh reaches this far from its origin
@@ -40,15 +39,7 @@ class MeshLayer:
         projection = _projection(scene.camera, window, near_m, max(*depths_m, near_m) + _DEPTH_MARGIN_M)
         self._canvas.camera.SetExplicitProjectionTransformMatrix(pv.vtkmatrix_from_array(projection))
         self._canvas.camera.SetUseExplicitProjectionTransformMatrix(True)
-        target, pixels = self._canvas.GetRenderWindow(), vtkUnsignedCharArray()
-        width, height = size.width(), size.height()
-        target.SetSize(width, height)
-        target.Render()
-        target.GetRGBACharPixelData(0, 0, width - 1, height - 1, 1, pixels, 0)
-        # OpenGL's rows run upwards. Flipping them also copies them out of VTK's memory.
-        return QImage(
-            pv.convert_array(pixels).data, width, height, QImage.Format.Format_RGBA8888_Premultiplied
-        ).flipped()
+        return picture_of(self._canvas, size)
 
 
 def _projection(camera: Camera, window: Box, near_m: float, far_m: float) -> Float[np.ndarray, "4 4"]:

@@ -16,20 +16,27 @@ from phosa_gui.viewport.frustum import Frustum
 from phosa_gui.viewport.guides import Guides
 from phosa_gui.viewport.lens import Look, Sight
 from phosa_gui.viewport.surfaces import Actors, Surfaces
+from phosa_gui.viewport.viewpoint import Viewpoint
 
 _FINE_SAMPLES: Final = 4
 _SMOOTHED_FACES: Final = 100_000  # about a dozen instances
 
 
-class _Half:
+def aim(camera: pv.Camera, viewpoint: Viewpoint) -> None:
+    camera.position, camera.focal_point, camera.up = viewpoint.eye_m, viewpoint.target_m, viewpoint.axes[:, 1]
+    camera.view_angle = 2 * math.degrees(math.atan(viewpoint.tan_half_view))
+    camera.clipping_range = (viewpoint.near_m, viewpoint.distance_m * 10 + 200)
+
+
+class Stage:
+    """One scene's meshes and guides in one renderer."""
+
     def __init__(self, renderer: vtkRenderer, surfaces: Surfaces) -> None:
         self.renderer, self._surfaces = renderer, surfaces
         self._actors, self._guides, self._frustum = Actors(renderer), Guides(renderer), Frustum(renderer)
 
-    def show(self, sight: Sight, parts: Mapping[str, PartColours] | None, look: Look, canvas: QWidget) -> None:
-        surfaces, rect, pixel_ratio = self._surfaces.of(sight.scene), sight.lens.rect, canvas.devicePixelRatioF()
-        corners = np.array([(rect.left(), rect.bottom()), (rect.right(), rect.top())]) / canvas.size().toTuple()
-        self.renderer.SetViewport(*(corners * (1, -1) + (0, 1)).ravel())
+    def show(self, sight: Sight, parts: Mapping[str, PartColours] | None, look: Look, pixel_ratio: float) -> None:
+        surfaces = self._surfaces.of(sight.scene)
         self.renderer.SetBackground(*pv.Color(look.colours.canvas).float_rgb)
         self._actors.show(surfaces, sight.lens.world_from_camera, look.selection, not look.fine, parts)
         self._guides.show(sight, surfaces, look, pixel_ratio)
@@ -39,8 +46,8 @@ class _Half:
 class SceneRenderer:
     def __init__(self, parent: QWidget, surfaces: Surfaces) -> None:
         self.canvas = make_canvas(parent)
-        self._current = _Half(self.canvas.renderer, surfaces)
-        self._compared = _Half(vtkRenderer(), Surfaces())
+        self._current = Stage(self.canvas.renderer, surfaces)
+        self._compared = Stage(vtkRenderer(), Surfaces())
         self._compared.renderer.SetActiveCamera(self.canvas.camera)
         self._compared.renderer.SetDraw(False)
         self.canvas.GetRenderWindow().AddRenderer(self._compared.renderer)
@@ -53,11 +60,13 @@ class SceneRenderer:
         self._compared.renderer.SetDraw(len(sights) > 1)
         halves = (self._compared, self._current)[-len(sights) :]
         for half, (sight, its_parts) in zip(halves, zip_longest(sights, parts), strict=True):
-            half.show(sight, its_parts, look, self.canvas)
-        camera, viewpoint = self.canvas.camera, sights[-1].lens.viewpoint
-        camera.position, camera.focal_point, camera.up = viewpoint.eye_m, viewpoint.target_m, viewpoint.axes[:, 1]
-        camera.view_angle = 2 * math.degrees(math.atan(viewpoint.tan_half_view))
-        camera.clipping_range = (viewpoint.near_m, viewpoint.distance_m * 10 + 200)
+            rect = sight.lens.rect
+            corners = (
+                np.array([(rect.left(), rect.bottom()), (rect.right(), rect.top())]) / self.canvas.size().toTuple()
+            )
+            half.renderer.SetViewport(*(corners * (1, -1) + (0, 1)).ravel())
+            half.show(sight, its_parts, look, self.canvas.devicePixelRatioF())
+        aim(self.canvas.camera, sights[-1].lens.viewpoint)
         # Smoothing edges triples the cost in software, and a dense screen has little need of it.
         # For a crowd it would stall the window.
         faces = max(sum(len(each.shape.display.faces) for each in sight.scene.instances) for sight in sights)
