@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Final, Literal
 
 from typer import Argument, Exit, Option
 
+from phosa.batches import TIME_LIMIT_S
 from phosa.cli import options
 from phosa.cli.console import counted, one_line, say, stdout
 from phosa.model.errors import PhosaError
@@ -99,10 +100,21 @@ def _print_table(first: str, rows: Mapping[str, "Row"]) -> None:
 
 def ablate(
     paths: Annotated[
-        list[Path], Argument(metavar="PHOTO|FOLDER", readable=False, help="Whatever `phosa reconstruct` takes.")
+        list[Path],
+        Argument(metavar="PHOTO|FOLDER|COCO.json", readable=False, help="Whatever `phosa reconstruct` takes."),
     ],
-    out: Annotated[Path, Option("--out", metavar="DIR", help="Where the seven runs go, each in a folder.")],
-    recipe: Annotated[Literal["default", "paper"], Option(help="The one to take terms from.")] = "default",
+    out: Annotated[Path, Option("--out", metavar="DIR", help="Where the seven runs go, in one folder each.")],
+    annotations: options.Annotations = None,
+    images: options.Images = None,
+    category: options.Categories = None,
+    recipe: Annotated[Literal["default", "paper"], Option(help="The one to leave terms out of.")] = "default",
+    sizes: options.Sizes = None,
+    device: options.Device = "auto",
+    seed: options.Seed = 0,
+    models: options.Models = None,
+    time_limit: options.TimeLimit = TIME_LIMIT_S,
+    scheduler: options.Scheduler = None,
+    force: options.Force = False,
 ) -> None:
     """Make the runs for the paper's six comparisons: in full, independent, and without each of its five terms.
 
@@ -111,3 +123,26 @@ def ablate(
     from phosa.batches.batch import Batch
     from phosa.batches.outcomes import Status
     from phosa.cli.batch import run
+    from phosa.formats.sizes_file import read_sizes
+
+    full = Settings(recipe=recipe, seed=seed, device=device, sizes=read_sizes(sizes) if sizes else ())
+    runs = {_FULL: full, "independent": replace(full, recipe="independent")}
+    runs |= {f"no-{term}": replace(full, without=(term,)) for term in _PAPER_TERMS}
+    failed = False
+    for number, (name, settings) in enumerate(runs.items(), start=1):
+        say(f"Run {number} of {len(runs)}: {name}", style="bold")
+        batch = Batch(
+            *(paths, out / name, settings),
+            annotations=annotations,
+            images=images,
+            categories=category or (),
+            time_limit_s=time_limit,
+            scheduler=scheduler,
+            models_folder=models,
+            force=force,
+            observed_in=None if name == _FULL else out / _FULL,
+        )
+        failed |= any(outcome.status is Status.FAILED for outcome in run(batch))
+    say(f"To judge them: {shlex.join(['phosa', 'compare', *(str(out / name) for name in runs)])}")
+    if failed:
+        raise Exit(1)

@@ -13,7 +13,7 @@ class _Cancelled(BaseException):
 
 
 def stop_if_cancelled(*_: object) -> None:
-    """Slow work calls this often: a network does before each of its layers."""
+    """Slow work calls this often."""
     if (cancelled := getattr(_current, "cancelled", None)) and cancelled.is_set():
         raise _Cancelled
 

@@ -1,9 +1,11 @@
 """The engine's loop. It only hands out work, so a request never waits for a step of the fit or for a network."""
 
+import gc
 import threading
 import traceback
 from collections import deque
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from queue import SimpleQueue
@@ -35,6 +37,17 @@ class Server:
         self._maker, self._making_stopped = Lane("maker"), threading.Event()
         self._fit: _Fit | None = None
         self._questions_forgotten, self._writing_stopped = threading.Event(), threading.Event()
+
+    def load_networks(self) -> None:
+        """While other work goes on. A download waits until a photo needs it, and so does the news of a failure."""
+
+        def load() -> None:
+            with suppress(Exception):
+                if self._engine.perceiver.downloaded:
+                    self._engine.perceiver.load()
+            gc.freeze()
+
+        self._networks.do(load, threading.Event())
 
     def serve(self, requests: SimpleQueue[m.Request]) -> NoReturn:
         while True:
