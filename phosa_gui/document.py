@@ -10,6 +10,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoStack
 
 from phosa.library.library import Library
+from phosa.model.appearance import with_colours_kept
 from phosa.model.category import Category
 from phosa.model.edits import Edit, Refit, Restart, SetFocal, SetHidden, apply
 from phosa.model.errors import PhosaError
@@ -154,7 +155,7 @@ class Document(QObject):
             self.refused.emit("The scene can be changed once its masks have been found.")
             return False
         try:
-            scene = reduce(apply, edits, frame.snapshot.scene)
+            scene = reduce(apply, edits, with_colours_kept(frame.snapshot.scene))
         except PhosaError as error:
             self.preview(None)
             self.refused.emit(str(error))

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Final
 
+from phosa.model.observation import PERSON
 from phosa_gui.actions.action import Action, Menus, always
 from phosa_gui.inspecting.selection import Selection
 
@@ -32,6 +33,10 @@ def _has_shape(window: "MainWindow") -> bool:
 
 def _has_part(window: "MainWindow") -> bool:
     return window.library_page.parts.part is not None
+
+
+def _has_ways(window: "MainWindow") -> bool:
+    return _has_part(window) and window.shelf.entry is not None and window.shelf.entry.name != PERSON
 
 
 def _is_own(window: "MainWindow", exemplar: str | None = None) -> bool:
@@ -147,6 +152,20 @@ MENUS: Final[Menus] = {
             _command(
                 *("delete_part", "Delete the part", lambda w: w.library_page.parts.delete(), _has_part),
                 *("Delete the part from every exemplar, with its pairs", "delete-outline"),
+            ),
+        ),
+        (
+            _command(
+                *("new_way", "New way of use", lambda w: w.library_page.pairs.add_way(), _has_ways),
+                *("Add a way of using it, such as riding or pushing, with pairs of its own", "plus"),
+            ),
+            _command(
+                *("rename_way", "Rename the way of use", lambda w: w.library_page.pairs.ask_name(), _has_ways),
+                *("Rename the way of use", "pencil-outline"),
+            ),
+            _command(
+                *("remove_way", "Remove the way of use", lambda w: w.library_page.pairs.remove_way(), _has_ways),
+                *("Remove the way of use, with its pairs", "delete-outline"),
             ),
         ),
     ),

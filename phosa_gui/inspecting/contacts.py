@@ -5,6 +5,7 @@ from typing import NamedTuple
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QToolButton, QVBoxLayout, QWidget
 
+from phosa.model.category import ANY_WAY
 from phosa.model.corrections import Pin, Refusal
 from phosa.model.edits import SetPin, SetRefusal
 from phosa.model.scene import Scene
@@ -20,6 +21,7 @@ class Entry(NamedTuple):
     gap_m: float | None  # None if it is switched off, or the fit has not got to it
     subject: Refusal | Pin
     on: bool = True
+    way: str = ANY_WAY
 
 
 def entries(scene: Scene, name: str) -> list[Entry]:
@@ -30,10 +32,12 @@ def entries(scene: Scene, name: str) -> list[Entry]:
         *((each, each.body_part, None) for each in scene.refusals),
         *((each, "pin", None) for each in scene.pins if each not in measured),
     ]
+    ways = {(each.person, each.object): each.way for each in scene.contacts if each.way != ANY_WAY}
     listed = (
         Entry(
             each.object if name == each.person else each.person,
             *(words.replace("_", " ").capitalize(), gap_m, each, each not in scene.refusals),
+            ways.get((each.person, each.object), ANY_WAY),
         )
         for each, words, gap_m in found
         if name in (each.person, each.object)
@@ -70,7 +74,8 @@ class ContactRow(QWidget):
 
     def show_entry(self, entry: Entry, first: bool) -> None:
         self.entry = entry
-        self.heading.setText(f"Contacts with {entry.other}")
+        way = "" if entry.way == ANY_WAY else f": {entry.way.replace('_', ' ')}"
+        self.heading.setText(f"Contacts with {entry.other}{way}")
         self.heading.setVisible(first)
         self.switch.setVisible(not isinstance(entry.subject, Pin))
         self.unpin.setVisible(isinstance(entry.subject, Pin))

@@ -16,6 +16,7 @@ class Field(QLineEdit):
     """Enter or leaving it commits a change, and Escape drops it. Both keys hand the keyboard back to the shortcuts."""
 
     committed = Signal(str)
+    left = Signal()  # with a change or without
 
     def __init__(self, name: str, tip: str = "") -> None:
         super().__init__()
@@ -38,6 +39,7 @@ class Field(QLineEdit):
         typed, before = self.text(), self._on_entry
         self._revert()
         self.clearFocus()
+        self.left.emit()
         if commit and typed.strip() != before:
             self.committed.emit(typed)
 

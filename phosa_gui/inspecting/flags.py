@@ -42,4 +42,6 @@ def flags(instance: Instance, scene: Scene, categories: Mapping[str, Category]) 
         if name in (each.person, each.object) and each.gap_m > WIDEST_GAP_M:
             body_part, part = (words.replace("_", " ") for words in (each.body_part, each.part))
             found.append(Flag("gap", f"{body_part.capitalize()} is {100 * each.gap_m:.0f} cm from the {part}"))
+    if (confidence := scene.confidences.get(name, 1.0)) < DOUBTFUL:
+        found.append(Flag("doubtful", f"The fit is only {confidence:.0%} confident of it"))
     return found

@@ -36,7 +36,7 @@ class Form(QWidget):
         self._grid = QGridLayout(self)
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._grid.setSpacing(4)
-        self._grid.setColumnMinimumWidth(0, self.fontMetrics().horizontalAdvance("Category") + 6)
+        self._grid.setColumnMinimumWidth(0, self.fontMetrics().horizontalAdvance("Confidence"))
         for place in (1, 2, 3):
             self._grid.setColumnStretch(place, 1)
 
@@ -101,7 +101,7 @@ class PhotoForm(Form):
             self._document.edit(SetFocal(focal_px), label="Set the focal length")
 
 
-class _InstanceForm(Form):
+class InstanceForm(Form):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document, self._id = document, ""
@@ -112,7 +112,7 @@ class _InstanceForm(Form):
         return next(((each, scene) for each in scene.instances if each.id == self._id), None) if scene else None
 
 
-class SizeForm(_InstanceForm):
+class SizeForm(InstanceForm):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.known = NumberField(
@@ -141,7 +141,7 @@ class SizeForm(_InstanceForm):
             self._document.edit(SetSize(self._id, size_m), label=f"Set the {self._title.text().lower()} of {self._id}")
 
 
-class PlaceForm(_InstanceForm):
+class PlaceForm(InstanceForm):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.fields = {

@@ -55,6 +55,7 @@ LENGTH: Final = Quantity(
     "a length. Try 1.8, 180 cm or 5'11\"",
 )
 ANGLE: Final = Quantity("°", 0, _all(1.0, "", "°", "deg") | {"rad": math.degrees(1)}, "an angle. Try 90 or -15")
+PERCENT: Final = Quantity("%", 0, _all(1.0, "", "%"), "a percentage. Try 15 or 110%")
 SCALE: Final = Quantity(
     *("", 2), _all(1.0, "", "x", "\N{MULTIPLICATION SIGN}") | {"%": 0.01}, "a scale. Try 1.1 or 110%"
 )

@@ -154,6 +154,7 @@ class Selection(QObject):
 def held(holds: Holds) -> str:
     """What a user has set of an instance, in words. Empty if nothing."""
     single = {"place": holds.place, "size": holds.size, "exemplar": holds.exemplar, "heading": holds.heading}
+    single["stretch"] = holds.stretch
     names = [*(name for name, on in single.items() if on), *sorted(holds.joints)]
     return ", ".join([*names, *(f"depth of {name}" for name in sorted(holds.depths_m))]).replace("_", " ")
 

@@ -7,7 +7,7 @@ from typing import Final, Self
 
 from phosa.library.names import check_name
 from phosa.model.appearance import Colour
-from phosa.model.category import WHOLE_SURFACE, Category, PartPair
+from phosa.model.category import ANY_WAY, WHOLE_SURFACE, Category, PartPair
 from phosa.model.errors import PhosaError
 from phosa.model.observation import PERSON
 from phosa.model.shape import Shape
@@ -41,8 +41,10 @@ class Entry:
     def shape(self, name: str) -> Shape | None:
         return next((each for each in self.shapes if each.name == name), None)
 
-    def body_parts(self, part: str) -> list[str]:
-        return [pair.body_part for pair in self.category.pairs if pair.part == part]
+    def body_parts(self, part: str, way: str | None = None) -> list[str]:
+        """Those that it meets in one way of use, or in any."""
+        pairs = (pair for pair in self.category.pairs if pair.part == part and way in (None, pair.way))
+        return list(dict.fromkeys(pair.body_part for pair in pairs))
 
     def with_shape(self, shape: Shape) -> Self:
         """In place of the one with its name, if there is one."""
@@ -57,12 +59,20 @@ class Entry:
     def with_part(self, part: str, colour: Colour | None = None) -> Self:
         return self._coloured({**self.colours, part: colour or _least_used(self.colours)})
 
-    def with_pair(self, part: str, body_part: str, on: bool) -> Self:
-        pairs = [each for each in self.category.pairs if (each.part, each.body_part) != (part, body_part)]
+    def with_pair(self, part: str, body_part: str, on: bool, way: str = ANY_WAY) -> Self:
+        pairs = [
+            each for each in self.category.pairs if (each.way, each.part, each.body_part) != (way, part, body_part)
+        ]
         # What is known of a part, such as that a seat faces its sitter's way, holds for its other side too.
-        twins = (each for each in pairs if each.part == part and _sideless(each.body_part) == _sideless(body_part))
-        pair = replace(next(twins, PartPair(part, body_part)), body_part=body_part)
-        return self._keeping_parts(replace(self, category=replace(self.category, pairs=(*pairs, *(pair,) * on))))
+        kin = (each for each in pairs if (each.way, each.part) == (way, part))
+        twins = (each for each in kin if _sideless(each.body_part) == _sideless(body_part))
+        pair = replace(next(twins, PartPair(part, body_part, way=way)), body_part=body_part)
+        return self._paired((*pairs, *(pair,) * on))
+
+    def with_way_renamed(self, way: str, name: str | None) -> Self:
+        """None removes it, with its pairs."""
+        named = ((pair, name if pair.way == way else pair.way) for pair in self.category.pairs)
+        return self._paired(tuple(replace(pair, way=new) for pair, new in named if new))
 
     def with_part_renamed(self, part: str, name: str | None) -> Self:
         """In every exemplar and pair. None deletes it."""
@@ -88,6 +98,9 @@ class Entry:
         if name in map(spoken, self.colours):
             raise PhosaError(f"There is a part named “{name}” already. Choose another name.")
         return name
+
+    def _paired(self, pairs: tuple[PartPair, ...]) -> Self:
+        return self._keeping_parts(replace(self, category=replace(self.category, pairs=pairs)))
 
     def _keeping_parts(self, changed: Self) -> Self:
         """Erasing or unpairing a part neither drops it from the list nor moves it."""

@@ -14,7 +14,8 @@ from phosa_gui.document import Document
 from phosa_gui.library.browser import Browser
 from phosa_gui.library.entry import Entry, spoken
 from phosa_gui.library.live_fit import LiveFit
-from phosa_gui.library.parts import Pairs, PartList
+from phosa_gui.library.pairs import Pairs
+from phosa_gui.library.parts import PartList
 from phosa_gui.library.shelf import Shelf
 from phosa_gui.library.traits import Traits
 from phosa_gui.painter.painter import Painter
@@ -30,7 +31,11 @@ class LibraryPage(QSplitter):
         for menu, commands in zip(self.menus, (CATEGORY_COMMANDS, EXEMPLAR_COMMANDS), strict=True):
             menu.addActions([actions[each.name] for each in commands])
         self.browser, self.parts = Browser(shelf, actions, self.menus), PartList(shelf, actions)
-        self.pairs, self.traits, self.live_fit = Pairs(shelf, self.parts), Traits(shelf), LiveFit(document, shelf)
+        self.pairs, self.traits, self.live_fit = (
+            Pairs(shelf, self.parts, actions),
+            Traits(shelf),
+            LiveFit(document, shelf),
+        )
         # The shelf keeps the history, since a step must also bring back the exemplar that it was made on.
         self.painter = Painter(theme, QUndoStack(self, undoLimit=1))
         self.painter.shape_changed.connect(self._on_painted)

@@ -1,4 +1,4 @@
-"""The open category's parts, and the body parts that the chosen one meets."""
+"""The open category's parts."""
 
 from collections.abc import Mapping
 from functools import partial
@@ -6,13 +6,13 @@ from typing import Final
 
 from PySide6.QtCore import QModelIndex, Qt, QTimer, Signal
 from PySide6.QtGui import QAction, QColor
-from PySide6.QtWidgets import QCheckBox, QColorDialog, QGridLayout, QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import QColorDialog, QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
 
 from phosa.model.category import WHOLE_SURFACE
 from phosa.model.observation import PERSON
 from phosa_gui.library.entry import spoken, unused
 from phosa_gui.library.shelf import Shelf
-from phosa_gui.panels.widgets import ElidedLabel, column, fill, plain_list, swatch, titled, tool_button
+from phosa_gui.panels.widgets import fill, plain_list, swatch, titled, tool_button
 from phosa_gui.theme import SOFT_INK, icon
 
 COLOUR, NAME, NOTE, EYE = range(4)
@@ -124,42 +124,3 @@ class PartList(QWidget):
 
         part, typed = self._names[self.tree.indexOfTopLevelItem(item)], item.text(NAME)
         QTimer.singleShot(0, self, commit)  # once the row's editor has closed
-
-
-class Pairs(QWidget):
-    def __init__(self, shelf: Shelf, parts: PartList) -> None:
-        super().__init__()
-        self._shelf, self._parts = shelf, parts
-        self.title = ElidedLabel("heading")
-        self.boxes: dict[str, QCheckBox] = {}
-        self._grid = QGridLayout(choices := QWidget())
-        self._grid.setContentsMargins(0, 0, 0, 0)
-        self._grid.setVerticalSpacing(3)
-        fill(self, column(self.title, choices, spacing=6))
-        parts.changed.connect(self._refresh)
-
-    def _refresh(self) -> None:
-        entry, part = self._shelf.entry, self._parts.part
-        self.setVisible(bool(entry and part and entry.name != PERSON))
-        if not (entry and part):
-            return
-        self.title.setText(f"“{spoken(part)}” meets the body's")
-        named = {*self._shelf.body_parts, *entry.body_parts(part)}
-        names = sorted(named, key=lambda name: ("palm" not in name, "foot" not in name, name.split("_")[::-1]))
-        if names != list(self.boxes):
-            for box in self.boxes.values():
-                box.hide()
-                box.deleteLater()
-            self.boxes = {name: QCheckBox(spoken(name).replace("&", "&&")) for name in names}
-            for index, (name, box) in enumerate(self.boxes.items()):
-                box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-                box.clicked.connect(partial(self._pair, name))
-                self._grid.addWidget(box, *divmod(index, 2))
-        for name, box in self.boxes.items():
-            box.setChecked(name in entry.body_parts(part))
-
-    def _pair(self, body_part: str, _checked: bool = False) -> None:
-        if (entry := self._shelf.entry) and (part := self._parts.part):
-            on = body_part not in entry.body_parts(part)
-            label = f"{'Pair' if on else 'Unpair'} {spoken(part)} and {spoken(body_part)}"
-            self._shelf.change(label, entry.with_pair(part, body_part, on))

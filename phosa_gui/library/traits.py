@@ -13,11 +13,9 @@ from phosa.model.editing import SIZES_M
 from phosa.model.observation import PERSON
 from phosa_gui.inspecting.fields import NumberField
 from phosa_gui.inspecting.forms import Form, caption
-from phosa_gui.inspecting.quantities import LENGTH, Quantity
+from phosa_gui.inspecting.quantities import LENGTH, PERCENT, Quantity
 from phosa_gui.library.shelf import Shelf
 from phosa_gui.panels.widgets import column, fill, label, row
-
-_PERCENT: Final = Quantity("%", 0, {"": 1.0, "%": 1.0}, "a percentage. Try 15")
 
 
 class _Number(NamedTuple):
@@ -36,17 +34,17 @@ _NUMBERS: Final = {
         Category.resized,
     ),
     "spread": _Number(
-        *("Spread", _PERCENT, (1, 100), "How far one usually strays from that size: one standard deviation"),
+        *("Spread", PERCENT, (1, 100), "How far one usually strays from that size: one standard deviation"),
         lambda category: 100 * category.spread,
         lambda category, percent: replace(category, spread=percent / 100),
     ),
     "coarse": _Number(
-        *("Boxes", _PERCENT, (0, 1000), "How much a person's and an object's boxes grow before they must overlap"),
+        *("Boxes", PERCENT, (0, 1000), "How much a person's and an object's boxes grow before they must overlap"),
         lambda category: 100 * category.reach.coarse,
         lambda category, percent: replace(category, reach=replace(category.reach, coarse=percent / 100)),
     ),
     "fine": _Number(
-        *("Parts", _PERCENT, (0, 1000), "How much the boxes of two paired parts grow before they must overlap"),
+        *("Parts", PERCENT, (0, 1000), "How much the boxes of two paired parts grow before they must overlap"),
         lambda category: 100 * category.reach.fine,
         lambda category, percent: replace(category, reach=replace(category.reach, fine=percent / 100)),
     ),

@@ -12,8 +12,10 @@ from phosa.model.scene import Instance, Omission, Scene
 from phosa_gui.background import Background
 from phosa_gui.document import Document
 from phosa_gui.inspecting.contacts import ContactList
+from phosa_gui.inspecting.evidence import EvidenceForm
 from phosa_gui.inspecting.fields import Field, NameField, NumberField
 from phosa_gui.inspecting.flags import flags
+from phosa_gui.inspecting.flex import FlexForm
 from phosa_gui.inspecting.forms import Form, PhotoForm, PlaceForm, SizeForm
 from phosa_gui.inspecting.gallery import Gallery
 from phosa_gui.inspecting.notes import WARNING_INK, Note
@@ -42,6 +44,7 @@ class Inspector(QWidget):
         self.title = ElidedLabel("name")
         self.buttons = {name: tool_button(actions[name]) for name in ("paint_selection", "lock", "hide", "delete")}
         self.photo, self.sizes, self.place = PhotoForm(document), SizeForm(document), PlaceForm(document)
+        self.evidence, self.flex = EvidenceForm(), FlexForm(document)
         self.category: NameField = NameField(
             "Category", "A name with no mesh makes it hide what is behind it", self._categories
         )
@@ -63,6 +66,7 @@ class Inspector(QWidget):
         self.message.setContentsMargins(8, 6, 8, 6)
         self._lay_out()
 
+        self.flex.refused.connect(self.message.setText)
         for number in self.findChildren(NumberField):
             number.refused.connect(self.message.setText)
         for field in self.findChildren(Field):
@@ -84,7 +88,7 @@ class Inspector(QWidget):
         header.addStrut(26)
         parts = (self.photo, column(self._naming, self.sizes, spacing=4), self.status, self.remedy, self.gallery)
         meshes = (*self.offers.values(), self.stand_ins)
-        notes = (self.flags, self.held, self.release, self.contacts, self.place)
+        notes = (self.evidence, self.flags, self.held, self.release, self.contacts, self.flex, self.place)
         self.scroller = QScrollArea(widgetResizable=True)
         self.scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.scroller.setWidget(column(*parts, *meshes, *notes, None, margins=(8, 2), spacing=6))
@@ -130,8 +134,12 @@ class Inspector(QWidget):
         self.title.setText(seen.id if seen else project.photo.name)
         for part in (self._naming, *self.buttons.values()):
             part.setVisible(seen is not None)
-        for part in (self.sizes, self.contacts, self.place):
+        for part in (self.sizes, self.evidence, self.contacts, self.place):
             part.setVisible(instance is not None)
+        if instance and not instance.is_person:
+            self.flex.show_instance(instance)
+        else:
+            self.flex.hide()
         self.photo.setVisible(seen is None)
         self.status.setVisible(bool(seen and not instance))
         self.remedy.setVisible(self._omission in REMEDIES)
@@ -154,6 +162,7 @@ class Inspector(QWidget):
         if instance:
             self.sizes.show_instance(instance, scene)
             self.place.show_instance(instance, scene)
+            self.evidence.show_instance(instance, scene)
             self.contacts.show_contacts(scene, instance.id)
         elif omission := self._omission:
             self.stand_ins.offer_for(seen, scene)

@@ -14,7 +14,7 @@ from phosa.model.category import Category
 from phosa.model.observation import PERSON
 from phosa.model.scene import Omission, Scene
 from phosa_gui.document import Document
-from phosa_gui.inspecting.flags import Flag, flags
+from phosa_gui.inspecting.flags import DOUBTFUL, Flag, flags
 from phosa_gui.inspecting.notes import WARNING_INK
 from phosa_gui.inspecting.remedies import REMEDIES
 from phosa_gui.inspecting.selection import Selection, held
@@ -24,7 +24,8 @@ from phosa_gui.theme import SOFT_INK, icon
 
 _GROUPS: Final = ("People", "Objects", "Not reconstructed")
 _PEOPLE, _OBJECTS, _OMITTED = _GROUPS
-NAME, NOTE, HELD, LOCK, EYE = range(5)  # the columns. What was not reconstructed has its remedy in place of a lock
+# The columns. What was not reconstructed has its remedy in place of a lock.
+NAME, NOTE, CONFIDENCE, HELD, LOCK, EYE = range(6)
 _BUTTON_WIDTH: Final = 22
 _BRIEFLY: Final = {
     Omission.NO_MESH: "no mesh",
@@ -41,6 +42,7 @@ class _Row(NamedTuple):
     hidden: bool
     note: str = "not fitted yet"
     flags: tuple[Flag, ...] = ()
+    confidence: float | None = None
     held: str = ""
     locked: bool | None = None  # None if it has no mesh to lock
     omission: Omission | None = None
@@ -50,7 +52,7 @@ class SceneTree(QTreeWidget):
     refreshed = Signal()
 
     def __init__(self, document: Document, selection: Selection, actions: Mapping[str, QAction], menu: QMenu) -> None:
-        super().__init__(columnCount=5)
+        super().__init__(columnCount=6)
         self.setHeaderHidden(True)
         self.setIndentation(4)
         self.setRootIsDecorated(False)
@@ -65,6 +67,7 @@ class SceneTree(QTreeWidget):
         header.setMinimumSectionSize(_BUTTON_WIDTH)
         header.setDefaultSectionSize(_BUTTON_WIDTH)
         header.setSectionResizeMode(NAME, QHeaderView.ResizeMode.ResizeToContents)
+        header.resizeSection(CONFIDENCE, self.fontMetrics().horizontalAdvance("100%") + 12)
         header.setSectionResizeMode(NOTE, QHeaderView.ResizeMode.Stretch)
         self.itemSelectionChanged.connect(self._on_chosen)
         document.changed.connect(Pacer(self, self._refresh).request)
@@ -170,6 +173,12 @@ def _fill(item: QTreeWidgetItem, row: _Row) -> None:
     item.setSizeHint(EYE, QSize(_BUTTON_WIDTH, _BUTTON_WIDTH - 2))
     item.setText(NOTE, row.flags[0].brief if row.flags else row.note)
     item.setForeground(NOTE, SOFT_INK)
+    put(CONFIDENCE, None, *["How confident the fit is of it"] * (row.confidence is not None))
+    item.setText(CONFIDENCE, "" if row.confidence is None else f"{row.confidence:.0%}")
+    item.setTextAlignment(CONFIDENCE, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+    item.setForeground(
+        CONFIDENCE, WARNING_INK if row.confidence is not None and row.confidence < DOUBTFUL else SOFT_INK
+    )
     put(HELD, *((icon("pencil"), f"Set by you: {row.held}") if row.held else (None,)))
     if row.omission in REMEDIES:
         put(LOCK, faint("wrench-outline"), REMEDIES[row.omission].title)
@@ -190,6 +199,7 @@ def _rows(scene: Scene, categories: Mapping[str, Category]) -> dict[str, _Row]:
         rows[each.id] = rows[each.id]._replace(
             note="" if each.is_person else each.shape.name.replace("_", " "),
             flags=tuple(flags(each, scene, categories)),
+            confidence=None if each.id in scene.todo else scene.confidences.get(each.id),
             held=held(each.holds),
             locked=each.holds.locked,
         )

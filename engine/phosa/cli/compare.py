@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 _FULL: Final = "full"
 _PAPER_TERMS: Final = ("silhouette", "interaction", "scale", "depth", "collision")
+_AS_USUAL: Final = "As for `phosa reconstruct`."
 _COLUMNS: Final = 10  # to a block of the table: the paper's eight categories and both means
 
 
@@ -101,14 +102,13 @@ def _print_table(first: str, rows: Mapping[str, "Row"]) -> None:
 def ablate(
     paths: Annotated[
         list[Path],
-        Argument(metavar="PHOTO|FOLDER|COCO.json", readable=False, help="Whatever `phosa reconstruct` takes."),
+        Argument(metavar="PHOTO|FOLDER|COCO.json", readable=False, help=_AS_USUAL),
     ],
     out: Annotated[Path, Option("--out", metavar="DIR", help="Where the seven runs go, in one folder each.")],
-    annotations: options.Annotations = None,
-    images: options.Images = None,
-    category: options.Categories = None,
+    annotations: Annotated[Path | None, Option(metavar="COCO.json", readable=False, help=_AS_USUAL)] = None,
+    images: Annotated[Path | None, Option(metavar="FOLDER", readable=False, help=_AS_USUAL)] = None,
+    category: Annotated[list[str] | None, Option(metavar="NAME", help=_AS_USUAL)] = None,
     recipe: Annotated[Literal["default", "paper"], Option(help="The one to leave terms out of.")] = "default",
-    sizes: options.Sizes = None,
     device: options.Device = "auto",
     seed: options.Seed = 0,
     models: options.Models = None,
@@ -123,9 +123,8 @@ def ablate(
     from phosa.batches.batch import Batch
     from phosa.batches.outcomes import Status
     from phosa.cli.batch import run
-    from phosa.formats.sizes_file import read_sizes
 
-    full = Settings(recipe=recipe, seed=seed, device=device, sizes=read_sizes(sizes) if sizes else ())
+    full = Settings(recipe=recipe, seed=seed, device=device)
     runs = {_FULL: full, "independent": replace(full, recipe="independent")}
     runs |= {f"no-{term}": replace(full, without=(term,)) for term in _PAPER_TERMS}
     failed = False
