@@ -11,6 +11,7 @@ from phosa.model.edits import SetSize
 from phosa.model.project import Project
 from phosa.model.settings import Settings
 from phosa_gui.fit import State
+from phosa_gui.reading import read_recovered
 from planted_scenes import CAMERA, grey_photo
 from scripted_engine import final_scene
 
@@ -129,6 +130,25 @@ def test_work_left_by_a_crash_is_offered_until_it_is_recovered_or_discarded(stud
     assert again.document.scene.instance("bench-1").holds.size
     assert again.document.modified and again.document.path is None
     again.until(lambda: list(home.glob("autosave/*/*.phosa")) == [again.window.files.autosave.slot.file])
+
+
+def test_recovered_work_is_saved_to_its_own_file_unless_that_has_changed_since(studio, start_studio, home):
+    studio.open_project(Project(grey_photo(), final_scene(CAMERA), Settings()))
+    own = studio.document.path
+    studio.switch_term("depth")
+    studio.until(lambda: studio.window.files.autosave.slot.origin)
+    copy = autosaved(studio)
+    shutil.copytree(copy.parent, home / "autosave" / "crashed")
+    kept = shutil.copy2(copy, studio.folder / "copy.phosa")
+    studio.window.close_unasked()
+
+    again = start_studio()
+    again.answer("Open")
+    again.until(lambda: again.window.windowTitle() == "planted.phosa[*]" and again.window.isWindowModified())
+    again.press("Ctrl+S")
+    until_written(again)
+    assert load_project(own).settings.without == ("depth",)
+    assert read_recovered(kept, own).path is None
 
 
 def test_every_format_is_offered_and_a_slow_export_can_be_cancelled_during_a_fit(studio):

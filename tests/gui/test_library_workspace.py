@@ -252,3 +252,29 @@ def test_a_stand_in_has_its_typed_size_and_joins_the_library_when_painted(studio
     studio.press("Ctrl+Z")
     librarian.until_saved()
     assert "grip" in Library().exemplar("dog", "cylinder").parts
+
+
+def test_a_way_of_use_is_added_paired_renamed_and_removed(librarian):
+    def ways():
+        found = Library().categories["bench"].ways
+        return {way: {(pair.part, pair.body_part) for pair in pairs} for way, pairs in found.items()}
+
+    librarian.open("bench")
+    panel, part, built_in = librarian.page.pairs, librarian.page.parts.part, ways()
+    librarian.command("new_way")
+    retype(panel.name, "Vaulting")
+    assert not any(box.isChecked() for box in panel.boxes.values()) and ways() == built_in
+    librarian.tick(panel.boxes["left_palm"])
+    assert ways() == built_in | {"vaulting": {(part, "left_palm")}}
+
+    librarian.command("rename_way")
+    retype(panel.name, next(iter(built_in)))
+    assert "already" in librarian.window.banner.texts[0]
+    librarian.command("rename_way")
+    retype(panel.name, "<b>leaping")
+    librarian.until_saved()
+    assert ways() == built_in | {"<b>leaping": {(part, "left_palm")}}
+    librarian.command("undo")
+    assert panel.ways.currentText() == "vaulting" and panel.boxes["left_palm"].isChecked()
+    librarian.command("remove_way")
+    assert ways() == built_in and panel.way in built_in

@@ -84,7 +84,8 @@ def test_keys_step_and_judge_least_confident_first_and_a_later_visit_carries_on(
 
 def test_a_correction_rewrites_every_file_even_if_the_user_steps_on_and_the_engine_dies(studio, out):
     worst = out / "<b>worst"
-    before = {file: file.read_bytes() for file in worst.rglob("*") if file.is_file() and "person" not in file.name}
+    names = ("scene.json", "scene.glb", "overlay.png", "views.png", "meshes/bench-1.ply")
+    before = {name: (worst / name).read_bytes() for name in names}
     studio.open(out)
     studio.until(lambda: studio.window.engine.ready)
     os.kill(pid := studio.window.engine.pid, signal.SIGSTOP)
@@ -97,7 +98,7 @@ def test_a_correction_rewrites_every_file_even_if_the_user_steps_on_and_the_engi
     project = load_project(worst / "<b>worst.phosa")
     assert project.scene.finished and project.versions["detect_network"] == "ours"
     assert bench_m(worst) == pytest.approx(2.5) and not (worst / BEHIND_MARK).exists()
-    assert [file.name for file, content in before.items() if file.read_bytes() == content] in ([], ["overlay.png"])
+    assert not [name for name in names if (worst / name).read_bytes() == before[name]]
     assert read_review(read_result(worst)).verdict == "accepted"
     studio.until(lambda: studio.window.review.frames[worst].result.provenance.corrected)
 

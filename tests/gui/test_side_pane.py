@@ -10,14 +10,18 @@ from PySide6.QtGui import QContextMenuEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from phosa.model.appearance import colours
 from phosa.model.corrections import Holds, Pin
+from phosa.model.edits import UseShape
+from phosa.model.flexing import hinge_angles_deg, stretch
 from phosa.model.messages import Alternatives
+from phosa.model.observation import LANDMARKS
 from phosa.model.scene import Contact, Occluder, Omission
 from phosa_gui.engine_client import ENGINE_COMMAND
 from phosa_gui.fit import State
 from phosa_gui.inspecting.placement import Placement
 from phosa_gui.inspecting.remedies import REMEDIES
-from phosa_gui.panels.scene_tree import EYE, HELD, LOCK, NAME, NOTE
+from phosa_gui.panels.scene_tree import CONFIDENCE, EYE, HELD, LOCK, NAME, NOTE
 from scripted_engine import DOG
 
 ENTER, ESCAPE, TAB = Qt.Key.Key_Return, Qt.Key.Key_Escape, Qt.Key.Key_Tab
@@ -290,3 +294,54 @@ def test_the_real_engine_ranks_exemplars_and_fits_the_chosen_one(start_studio, f
     bicycle = side.scene.instance("bicycle-1")
     assert bicycle.shape.name == other.shape.name and side.scene.overlaps["bicycle-1"] > 0.7
     assert np.array_equal(side.scene.instance("bench-1").rotation, fitted_example.scene.instance("bench-1").rotation)
+
+
+def test_confidence_what_was_guessed_and_the_way_of_use_are_shown(side):
+    person, evidence = side.scene.instance("person-1"), side.inspector.evidence
+    unseen = np.isin(LANDMARKS, ("left_ankle", "right_ankle", "left_wrist"))
+    landmarks = replace(person.observation.landmarks, confidence=1.0 - unseen)
+    side.reopen(
+        instances=(
+            replace(person, observation=replace(person.observation, landmarks=landmarks)),
+            side.scene.instances[1],
+        ),
+        contacts=(replace(side.scene.contacts[0], way="sitting"),),
+        confidences={"person-1": 0.9, "bench-1": 0.25},
+    )
+    side.studio.until(lambda: side.tree.items_by_id["bench-1"].text(CONFIDENCE) == "25%")
+    assert side.tree.flagged == ["bench-1"]
+    side.click_row("person-1")
+    assert (evidence.confidence.text(), evidence.seen.text()) == ("90%", "Mask, 14 of 17 joints")
+    assert evidence.guessed.text() == "Left wrist, both ankles, focal length"
+    assert "sitting" in side.inspector.contacts.rows[0].heading.text()
+    side.reopen(camera=replace(side.scene.camera, focal_source="exif"))
+    side.click_row("bench-1")
+    assert (evidence.confidence.text(), evidence.seen.text()) == ("25%, doubtful", "Mask, focal length (EXIF)")
+    assert not evidence.guessed.isVisible()
+
+
+def test_a_typed_stretch_and_hinge_are_held_and_one_out_of_range_is_refused(side, library):
+    flex, scroller = side.inspector.flex, side.inspector.scroller
+    side.document.edit(UseShape("bench-1", library.exemplars("laptop")[0]), label="laptop")
+    side.settle()
+    side.click_row("bench-1")
+    for field, text in ((flex.sides[0], "110"), (flex.hinges["lid"][1], "95"), (flex.hinges["lid"][1], "400")):
+        scroller.ensureWidgetVisible(field)
+        side.type(field, text)
+        side.settle()
+    thing = side.scene.instance("bench-1")
+    assert stretch(thing)[0] == pytest.approx(1.1) and hinge_angles_deg(thing) == {"lid": pytest.approx(95)}
+    assert "stretch, lid" in side.inspector.held.text() and "turns from" in side.inspector.message.text()
+    side.click_row("person-1")
+    assert not flex.isVisible()
+
+
+def test_deleting_one_recolours_no_other(side):
+    person, bench = side.scene.instances
+    small = replace(bench.observation, id="bench-2", mask=DOG.mask)
+    side.reopen(instances=(person, bench, replace(bench, observation=small)))
+    before = colours(side.scene)["bench-2"]
+    side.click_row("bench-1")
+    side.studio.press("Del")
+    side.settle()
+    assert len(side.scene.instances) == 2 and colours(side.scene)["bench-2"] == before
