@@ -10,7 +10,7 @@ from PIL import Image, ImageDraw, ImageOps
 
 from phosa.evaluation.coco import ScoredPhoto
 from phosa.evaluation.figures import BODY_FIGURES, POOR, Figure, means
-from phosa.formats.project_packing import png_bytes
+from phosa.formats.png import png_bytes
 from phosa.formats.result_folder import OVERLAY, VIEWS
 from phosa.library.atomic import write_atomically, writing
 from phosa.pictures.lettering import FAINT_INK, INK, PAPER, font

@@ -7,10 +7,10 @@ from weakref import WeakKeyDictionary
 
 import msgspec
 import numpy as np
-from PIL import Image
 
 from phosa.formats import project_schema as schema
 from phosa.formats.category_record import category_record
+from phosa.formats.png import png_bytes
 from phosa.formats.project_checks import check_scene
 from phosa.library.shape_files import encode_arrays, encode_labels
 from phosa.model.corrections import Holds, Pin
@@ -28,16 +28,10 @@ photo_files: Final = WeakKeyDictionary[Photo, bytes]()  # opening a project adds
 _known_shape_files: Final = WeakKeyDictionary[Shape, tuple[str, bytes, bytes]]()
 
 
-def png_bytes(image: Image.Image) -> bytes:
-    # The higher levels take several times as long to save a tenth of a photo's size.
-    image.save(buffer := io.BytesIO(), "PNG", compress_level=1)
-    return buffer.getvalue()
-
-
 def _photo_file(photo: Photo) -> bytes:
     """Made from the pixels alone, so no tag of the original file comes along."""
     if photo not in photo_files:
-        photo_files[photo] = png_bytes(Image.fromarray(photo.pixels))
+        photo_files[photo] = png_bytes(photo.pixels)
     return photo_files[photo]
 
 
