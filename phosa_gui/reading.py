@@ -57,7 +57,9 @@ def read_file(path: Path, annotations_path: Path | None = None) -> Opened:
     if path.suffix.lower() == PROJECT_SUFFIX:
         project, path = load_project(path), path.absolute()
         return Opened(path, project, Pyramid(project.photo), is_project=True, result=read_result(path.parent))
-    photo = read_photo(path)
-    annotations = CocoFile.read(annotations_path).annotations_for(path, photo) if annotations_path else None
-    project = Project(photo, Scene(photo.camera()), Settings())
+    photo, settings, annotations = read_photo(path), Settings(), None
+    if annotations_path:
+        coco = CocoFile.read(annotations_path)
+        annotations, settings = coco.annotations_for(path, photo), coco.settings_for(path, settings, photo.sha256)
+    project = Project(photo, Scene(photo.camera(settings.focal_px, settings.principal_px)), settings)
     return Opened(path, project, Pyramid(photo), is_project=False, annotations=annotations)

@@ -148,6 +148,7 @@ def full_project():
     contacts = tuple(replace(contact, way="sitting") for contact in project.scene.contacts)
     scene = replace(project.scene, categories={"bench": bench}, contacts=contacts, confidences={"person-1": 0.75})
     scene = replace(scene.with_instance(scene.instance("bench-1").holding(stretch=True)), colour_ranks={"bench-2": 3})
+    scene = replace(scene, pending=(replace(scene.pending[0], exemplar="long", size_m=2.75),))
     return replace(project, scene=scene, settings=settings)
 
 

@@ -88,7 +88,7 @@ def test_a_changed_built_in_arrives_as_its_changes_alone(tmp_path, taker):
 @pytest.mark.parametrize(
     ("entry", "change", "words"),
     [
-        ("category.json", in_json(lambda m: m.update(format_version=2)), "newer"),
+        ("category.json", in_json(lambda m: m.update(format_version=3)), "newer"),
         ("category.json", in_json(lambda m: m["category"].update(spread=50)), "spread"),
         ("category.json", in_json(lambda m: m["category"].update(name="person")), "no body"),
         ("category.json", in_json(lambda m: m["exemplars"][1].update(name="plank")), "share a name"),

@@ -138,7 +138,7 @@ def test_the_photos_tags_stay_behind(tmp_path):
 
 
 def test_a_newer_format_is_refused_as_such(saved):
-    rewrite(saved, {"project.json": b'{"format_version": 2, "all": "changed"}'})
+    rewrite(saved, {"project.json": b'{"format_version": 3, "all": "changed"}'})
     assert "newer" in refusal(saved)
 
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Final
 from typer import Argument, Exit, Option, Typer
 
 from phosa.batches import TIME_LIMIT_S
-from phosa.cli import evaluate, exporting, learning, library, options
+from phosa.cli import compare, evaluate, exporting, learning, library, options
 from phosa.cli.console import say
 from phosa.model.settings import Settings
 
@@ -136,3 +136,5 @@ def _run(batch: "Batch") -> None:
 
 app.command()(exporting.export)
 app.command()(learning.learn_sizes)
+app.command()(compare.compare)
+app.command()(compare.ablate)

@@ -23,7 +23,7 @@ from phosa.model.shape import Shape
 CATEGORY_SUFFIX: Final = ".phosa-category"
 MAX_UNPACKED_BYTES: Final = 10**9
 MAX_EXEMPLARS: Final = 200
-_FORMAT_VERSION: Final = 1
+_FORMAT_VERSION: Final = 2  # a reader of format 1 would mix up its ways of use
 _MANIFEST_ENTRY: Final = "category.json"
 
 

@@ -113,7 +113,8 @@ def pack(project: Project) -> dict[str, bytes]:
         entries[mask_entries[seen]] = cells.getvalue()
         landmarks = _landmarks_record(seen.landmarks) if seen.landmarks else None
         return schema.ObservationRecord(
-            seen.id, seen.category, seen.mask.box, mask_entries[seen], seen.score, seen.crowd, landmarks
+            *(seen.id, seen.category, seen.mask.box, mask_entries[seen]),
+            *(seen.score, seen.crowd, landmarks, seen.exemplar, seen.size_m),
         )
 
     def shape_key(shape: Shape) -> str:

@@ -1,14 +1,15 @@
-"""Format 1 of a project's `project.json`, field by field.
+"""A project's `project.json`, field by field.
 
-Files of this format must open for ever, so nothing here refers to the model's classes. Never rename, retype or
+Files of every format must open for ever, so nothing here refers to the model's classes. Never rename, retype or
 remove a field. A new one needs a default; one that an older reader must not ignore needs a new `FORMAT_VERSION`.
+Format 2 adds the fields that have defaults: a reader of format 1 would mix up ways of use, and drop a held stretch.
 """
 
 from typing import Annotated, Final, Literal, TypeAlias
 
 from msgspec import Meta, Struct
 
-FORMAT_VERSION: Final = 1
+FORMAT_VERSION: Final = 2
 
 Vector: TypeAlias = tuple[float, float, float]
 Positive: TypeAlias = Annotated[float, Meta(gt=0)]
@@ -72,6 +73,8 @@ class ObservationRecord(Struct):
     score: float
     crowd: bool
     landmarks: LandmarksRecord | None
+    exemplar: str | None = None
+    size_m: Positive | None = None
 
 
 class LicensedRecord(Struct):

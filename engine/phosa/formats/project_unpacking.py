@@ -69,7 +69,9 @@ def unpack(manifest: schema.Manifest, read_entry: Callable[[str], bytes]) -> Pro
         require(cells.dtype == bool and cells.ndim == 2 and cells.size > 0, f"{record.id} has no mask")
         landmarks = _landmarks(record.landmarks) if record.landmarks else None
         mask = Mask(Box(*record.box_px), cells)
-        return Observation(record.id, record.category, mask, record.score, record.crowd, landmarks)
+        return Observation(
+            record.id, record.category, mask, record.score, record.crowd, landmarks, record.exemplar, record.size_m
+        )
 
     def instance(record: schema.InstanceRecord) -> Instance:
         return Instance(
