@@ -41,7 +41,7 @@ class Drops(QObject):
             case [file] if file.suffix.lower() in MESH_SUFFIXES and (seen := self._seen_at(position)):
                 window.teaching.use_mesh(seen, file)
             case [file] if window.in_library and _is_json(file):
-                window.sharing.import_labels(file)
+                window.sharing.import_labels_or_sizes(file)
             case [file] if not _is_json(file):
                 window.files.open(file)
             case [photo, annotations] if _is_json(annotations) and not _is_json(photo):

@@ -157,7 +157,7 @@ class Files(QObject):
             if then:
                 then()
 
-        if self.corrections.result and path == self._document.path and self._document.modified:
+        if self.corrections.result and path == self._document.path:
             self.corrections.save(then)
             return
         assert self._document.version is not None

@@ -221,6 +221,7 @@ class MainWindow(QMainWindow):
         self.welcome.recent_chosen.connect(self.files.open_recent)
         self.document.opened.connect(self._on_opened)
         self.fit.noticed.connect(self.banner.notice)
+        self.sharing.noticed.connect(self.banner.notice)
         self.document.refused.connect(self.banner.refusal)
         self.document.version_changed.connect(self.banner.drop_refusal)
         for worker in (self.engine, self.fit, self.files, self.review, self.exports, self._loader):

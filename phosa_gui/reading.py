@@ -50,7 +50,8 @@ def read_recovered(copy: Path, origin: Path | None) -> Opened:
     """An autosave stands for the file that it came from, unless that has been saved since."""
     if origin and origin.exists() and origin.stat().st_mtime > copy.stat().st_mtime:
         origin = None
-    return replace(read_file(copy), path=origin, is_recovered=True, result=origin and read_result(origin.parent))
+    result = read_result(origin.parent) if origin else None
+    return replace(read_file(copy), path=origin, is_recovered=True, result=result)
 
 
 def read_file(path: Path, annotations_path: Path | None = None) -> Opened:

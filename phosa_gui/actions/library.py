@@ -137,6 +137,12 @@ MENUS: Final[Menus] = {
                 tip="Add an OBJ, PLY, STL, GLB, glTF or OFF file to the library",
                 where="anywhere",
             ),
+            Action(
+                *("import_sizes", "Import learned sizes…", lambda w: w.sharing.choose_sizes()),
+                enabled=always,
+                tip="Take the categories' lengths and spreads from a file that `phosa learn-sizes` wrote",
+                where="anywhere",
+            ),
         ),
         CATEGORY_COMMANDS,
         EXEMPLAR_COMMANDS,

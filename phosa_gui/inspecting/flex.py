@@ -3,13 +3,13 @@
 from functools import partial
 
 import numpy as np
-from phosa.model.stretching import SIDES, most_stretch
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLabel
 
 from phosa.model.edits import SetStretch, TurnJoint
 from phosa.model.flexing import hinge_angles_deg, hinges, stretch
 from phosa.model.scene import Instance
+from phosa.model.stretching import SIDES, most_stretch
 from phosa_gui.document import Document
 from phosa_gui.inspecting.fields import NumberField
 from phosa_gui.inspecting.forms import InstanceForm, caption

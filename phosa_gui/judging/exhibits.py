@@ -40,7 +40,9 @@ def _exhibit(scene: Scene) -> Exhibit:
     """Only the meshes and their ground. What has no mesh stays, so that the rest have the same colours on each side."""
     scene = Scene(scene.camera, scene.instances, scene.occluders, scene.pending, ground=scene.ground)
     level = world_from_camera(scene)
-    points_m = np.vstack([each.vertices_m(each.shape.proxy) for each in _subjects(scene)] or [(0.0, 0.0, 4.0)])
+    points_m = np.vstack(
+        [each.vertices_m(each.shape.proxy) for each in _subjects(scene)] or [np.array([0.0, 0.0, 4.0])]
+    )
     return Exhibit(scene, points_m @ level[:3, :3].T + level[:3, 3])
 
 

@@ -33,7 +33,8 @@ _HINT: Final = (
 
 class JudgingWindow(QMainWindow):
     def __init__(self, study: Study, chance: random.Random | None = None) -> None:
-        super().__init__(windowTitle="Forced choice")
+        super().__init__()
+        self.setWindowTitle("Forced choice")
         self.ballot = Ballot(study, chance or random.Random())
         self.theme = Theme(self, Preferences(self))
         self.views, self._done = (

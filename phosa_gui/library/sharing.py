@@ -1,6 +1,6 @@
 """The commands on a whole category or exemplar: its files, and labels from elsewhere."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -12,7 +12,10 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from phosa.formats.category_file import CATEGORY_SUFFIX, WouldReplaceError, export_category, import_category
 from phosa.formats.labels import with_labels_from, write_labels
+from phosa.formats.sizes_file import read_sizes
+from phosa.model.category import Category
 from phosa.model.labelling import labelled_proxy
+from phosa.model.settings import Size
 from phosa.model.shape import Shape
 from phosa.model.subdividing import for_painting
 from phosa_gui import dialogs
@@ -21,10 +24,12 @@ from phosa_gui.library.shelf import Shelf
 from phosa_gui.preferences import Preferences
 
 LABEL_FILES: Final = "PHOSA labels (*.json)"
+_HEAD_BYTES: Final = 1024
 
 
 class Sharing(QObject):
-    imported = Signal()  # a category
+    imported = Signal()  # a category, or sizes
+    noticed = Signal(str)
 
     _in_the_way = Signal(object, str)  # a file, and what it would replace
 
@@ -53,6 +58,34 @@ class Sharing(QObject):
                 return None
 
         self._shelf.rewrite(f"Import {path.stem}", self._shelf.library.categories, write, then=self.imported.emit)
+
+    def import_labels_or_sizes(self, path: Path) -> None:
+        def holds_sizes() -> bool:
+            with path.open("rb") as file:
+                head = file.read(_HEAD_BYTES)
+            return b'"sizes"' in head and b'"labels"' not in head
+
+        self._shelf.files.run(holds_sizes, lambda sizes: (self.import_sizes if sizes else self.import_labels)(path))
+
+    def choose_sizes(self) -> None:
+        dialogs.ask_file_to_open(
+            self._window, "Import learned sizes", self._preferences.folder, "Sizes (*.json)", self.import_sizes
+        )
+
+    def import_sizes(self, path: Path) -> None:
+        def read() -> tuple[tuple[Size, ...], Mapping[str, Category]]:
+            return read_sizes(path), self._shelf.library.categories
+
+        def take(found: tuple[tuple[Size, ...], Mapping[str, Category]]) -> None:
+            sizes, known = found
+            changed = [each.applied_to(known[each.category]) for each in sizes if each.category in known]
+            self._shelf.change_categories(f"Import {path.name}", changed)
+            lengths = ", ".join(f"{each.name} {each.length_m:.2f} m" for each in changed) or "nothing"
+            unknown = ", ".join(each.category for each in sizes if each.category not in known)
+            self.imported.emit()
+            self.noticed.emit(f"Took from {path.name}: {lengths}." + f" Your library has no {unknown}." * bool(unknown))
+
+        self._shelf.files.run(read, take)
 
     def export_category(self) -> None:
         if entry := self._shelf.entry:

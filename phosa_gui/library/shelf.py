@@ -1,6 +1,6 @@
 """What is open in the Library. Each change is one undo step, is saved as it is made, and then reaches the scene."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Final, NamedTuple
@@ -28,7 +28,7 @@ class State(NamedTuple):
     name: str
     entry: Entry | None  # None where there is no such category
     exemplar: str = ""  # to show
-    others: tuple[Category, ...] = ()  # whose pairs changed with it
+    others: tuple[Category, ...] = ()  # that changed with it
 
 
 class _Step(QUndoCommand):
@@ -102,6 +102,22 @@ class Shelf(QObject):
         if self.entry and entry != self.entry:
             before = State(self.entry.name, self.entry, self._exemplar)
             self.history.push(_Step(label, before, before._replace(entry=entry), self._go, saved=False))
+
+    def change_categories(self, label: str, categories: Sequence[Category]) -> None:
+        """The settings of several, as one step. It shows the first."""
+
+        def read() -> tuple[Entry | None, tuple[Category, ...]]:
+            return _read(self.library, first.name), tuple(self.library.category(each.name) for each in others)
+
+        def record(found: tuple[Entry | None, tuple[Category, ...]]) -> None:
+            if entry := found[0]:
+                before = State(first.name, entry, others=found[1])
+                after = State(first.name, replace(entry, category=first), others=tuple(others))
+                self.history.push(_Step(label, before, after, self._go, saved=False))
+
+        if categories:
+            first, *others = categories
+            self.files.run(read, record)
 
     def rename_part(self, part: str, typed: str | None) -> str | None:
         """Returns the name that it then has. None deletes it."""

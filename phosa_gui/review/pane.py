@@ -22,6 +22,7 @@ class ReviewPane(QWidget):
     def __init__(self, review: Review, theme: Theme, actions: Mapping[str, QAction]) -> None:
         super().__init__()
         self._review, self._theme = review, theme
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)  # so that a click first ends any typing in the inspector
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self.strip, self.progress = Filmstrip(review, theme), ProgressLine()
         self.position, self.tally = ElidedLabel("heading"), ElidedLabel("muted")

@@ -164,11 +164,25 @@ class Review(QObject):
         if self.folder and self._corrections.result and self._document.modified:
             self._corrections.save()
 
+    def _shows_untouched_draft(self, folder: Path) -> bool:
+        """As it does if the user has come back to a correction before the engine had finished it."""
+        document = self._document
+        untouched = (
+            self.on_show and self.rows[self.row] == folder and not (document.modified or document.history.count())
+        )
+        return untouched and document.project is not None and not document.project.scene.finished
+
     def _read_again(self, folder: Path) -> None:
         def take(frame: Frame | None) -> None:
             if frame and self.frames.get(folder) is before:  # or else a later verdict is on its way to the disk
                 self.frames[folder] = frame
                 self.changed.emit()
 
+        def take_finished(opened: Opened) -> None:
+            if opened.project.scene.finished and self._shows_untouched_draft(folder):
+                self._document.open(opened)
+
         if before := self.frames.get(folder):
+            if self._shows_untouched_draft(folder):
+                self._lister.run(partial(read_file, before.result.project), take_finished)
             self._lister.run(lambda: read_frame(folder), take)

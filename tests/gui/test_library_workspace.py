@@ -278,3 +278,23 @@ def test_a_way_of_use_is_added_paired_renamed_and_removed(librarian):
     assert panel.ways.currentText() == "vaulting" and panel.boxes["left_palm"].isChecked()
     librarian.command("remove_way")
     assert ways() == built_in and panel.way in built_in
+
+
+def test_learned_sizes_are_taken_as_one_step_and_unknown_categories_are_named(librarian):
+    before = Library().categories
+    sizes = {"bench": (1.5, 0.2), "Tennis_Racket": (0.7, 0.05), "<i>harp": (1.2, 0.1)}
+    records = {name: {"length_m": length_m, "spread": spread} for name, (length_m, spread) in sizes.items()}
+    (file := librarian.studio.folder / "sizes.json").write_text(json.dumps({"sizes": records}))
+    librarian.open("laptop")
+    librarian.studio.drop(file)
+    librarian.studio.until(lambda: librarian.shelf.history.count())
+    librarian.until_saved()
+    after = Library().categories
+    assert [(after[name].length_m, after[name].spread) for name in ("bench", "tennis racket")] == [
+        (1.5, 0.2),
+        (0.7, 0.05),
+    ]
+    assert after["bench"].scale == pytest.approx(1.5 / before["bench"].length_m)
+    assert "has no <i>harp" in librarian.window.banner.texts[0]
+    librarian.command("undo")
+    assert Library().categories == before

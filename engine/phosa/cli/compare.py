@@ -109,6 +109,7 @@ def ablate(
     images: Annotated[Path | None, Option(metavar="FOLDER", readable=False, help=_AS_USUAL)] = None,
     category: Annotated[list[str] | None, Option(metavar="NAME", help=_AS_USUAL)] = None,
     recipe: Annotated[Literal["default", "paper"], Option(help="The one to leave terms out of.")] = "default",
+    sizes: Annotated[Path | None, Option(metavar="SIZES.json", readable=False, help=_AS_USUAL)] = None,
     device: options.Device = "auto",
     seed: options.Seed = 0,
     models: options.Models = None,
@@ -123,8 +124,9 @@ def ablate(
     from phosa.batches.batch import Batch
     from phosa.batches.outcomes import Status
     from phosa.cli.batch import run
+    from phosa.formats.sizes_file import read_sizes
 
-    full = Settings(recipe=recipe, seed=seed, device=device)
+    full = Settings(recipe=recipe, seed=seed, device=device, sizes=read_sizes(sizes) if sizes else ())
     runs = {_FULL: full, "independent": replace(full, recipe="independent")}
     runs |= {f"no-{term}": replace(full, without=(term,)) for term in _PAPER_TERMS}
     failed = False

@@ -112,20 +112,8 @@ def pack(project: Project) -> dict[str, bytes]:
         np.save(cells := io.BytesIO(), seen.mask.cells, allow_pickle=False)
         entries[mask_entries[seen]] = cells.getvalue()
         landmarks = _landmarks_record(seen.landmarks) if seen.landmarks else None
-        return schema.ObservationRecord(
-            *(seen.id, seen.category, seen.mask.box, mask_entries[seen]),
-            *(seen.score, seen.crowd, landmarks, seen.exemplar, seen.size_m),
-        )
-
-    def shape_key(shape: Shape) -> str:
-        if shape.licensed:
-            named = schema.LicensedRecord(*shape.licensed)
-            shapes[key := named.sha256[:16]] = schema.ShapeRecord(shape.category, shape.name, "", "", named)
-            return key
-        key, arrays, labels = _shape_files(shape)
-        record = schema.ShapeRecord(shape.category, shape.name, f"shapes/{key}.npz", f"shapes/{key}.json")
-        shapes[key], entries[record.arrays], entries[record.labels] = record, arrays, labels
-        return key
+        known = seen.score, seen.crowd, landmarks, seen.exemplar, seen.size_m
+        return schema.ObservationRecord(seen.id, seen.category, seen.mask.box, mask_entries[seen], *known)
 
     def instance(fitted: Instance) -> schema.InstanceRecord:
         return schema.InstanceRecord(

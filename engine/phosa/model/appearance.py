@@ -54,7 +54,7 @@ def _palette(seen: Observation) -> tuple[Colour, ...]:
 
 def _ranks(scene: Scene) -> dict[str, int]:
     """Each one's place in its palette. Those with none yet take the free places, largest first."""
-    seen, ranks = sorted(scene.observations, key=lambda each: (-each.mask.box.area, each.id)), {}
+    seen, ranks = sorted(scene.observations, key=lambda each: (-each.mask.box.area, each.id)), dict[str, int]()
     for palette in (_PEOPLE, _OBJECTS):
         group = [each.id for each in seen if _palette(each) is palette]
         kept = {name: scene.colour_ranks[name] for name in group if name in scene.colour_ranks}
