@@ -23,7 +23,7 @@ if sys.orig_argv[-1:] == ["phosa.batches"]:
             file.write(" ".join(map(str, (os.getpid(), *words))) + "\n")
 
     class Engine:
-        perceiver = SimpleNamespace(models_used={"detect": "maker/detector"})
+        perceiver = SimpleNamespace(models_used={"detect": "maker/detector"}, networks=SimpleNamespace(segmenter=None))
 
         def __init__(self, report, device, models_folder):
             self.report, self.device, self.models = report, device, models_folder and models_folder.name

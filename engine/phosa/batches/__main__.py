@@ -4,11 +4,12 @@ import gc
 import signal
 import traceback
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Final
 
 from phosa.batches.messages import BugError, CannotStartError, Fitted, Job, PassedOver, Step
 from phosa.ecosystem import back_ends
 from phosa.model.errors import PhosaError
+from phosa.model.observation import PERSON
 from phosa.model.photo import Photo
 from phosa.model.scene import Scene
 from phosa.model.snapshot import Stage
@@ -17,7 +18,7 @@ from phosa.worker.connection import connect
 if TYPE_CHECKING:
     from phosa.fitting.pipeline import Engine
 
-_PROGRESS_STEP = 0.1
+_PROGRESS_STEP: Final = 0.1
 
 
 def _start(job: Job, reply: Callable[[Any], None]) -> "Engine":
@@ -29,6 +30,15 @@ def _start(job: Job, reply: Callable[[Any], None]) -> "Engine":
     engine.warm_up(networks=not other_segmenter and job.annotations is None and job.observations is None)
     gc.freeze()  # or each full collection would walk all of torch
     return engine
+
+
+def _load_for(engine: "Engine", job: Job) -> None:
+    """The networks that its annotations still need, so that loading counts neither as a stage nor against the limit."""
+    given = [each for each in job.annotations or () if not each.crowd] if job.observations is None else []
+    if job.settings.segmenter == "builtin" and any(each.mask is None for each in given):
+        _ = engine.perceiver.networks.segmenter
+    if any(each.category == PERSON and each.landmarks is None for each in given):
+        _ = engine.perceiver.networks.landmark_finder
 
 
 def _fit(engine: "Engine", photo: Photo, job: Job, reply: Callable[[Any], None]) -> Fitted | PassedOver:
@@ -59,6 +69,7 @@ def main() -> None:
         try:
             engine = engine or _start(job, reply)
             gc.enable()
+            _load_for(engine, job)
             reply(_fit(engine, photo, job, reply))
         except PhosaError as error:
             reply((PhosaError if engine else CannotStartError)(str(error)))

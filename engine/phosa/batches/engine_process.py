@@ -56,7 +56,7 @@ class EngineProcess:
         self._refusal: CannotStartError | None = None
 
     def fit(self, photo: Photo, job: Job, listen: Listener) -> tuple[Fitted | PassedOver, float]:
-        """Also returns the seconds that the engine took to start, or 0 if it was running."""
+        """Also returns the seconds that the engine took to start and to load its models."""
         with self._turn:
             child, is_new = self._running()
             if is_new:
@@ -64,11 +64,10 @@ class EngineProcess:
             try:
                 with suppress(OSError, ValueError):  # it has ended, as its last reply will say
                     child.send((photo, replace(job, content=b"")))
-                outcome, start_s = _await_fit(child, job.time_limit_s, listen)
+                return _await_fit(child, job.time_limit_s, listen)
             except CannotStartError as error:
                 self._refusal = error
                 raise
-            return outcome, start_s if is_new else 0.0
 
     def close(self) -> None:
         """Ends the fit that is running, and refuses those that wait."""

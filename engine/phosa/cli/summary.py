@@ -57,7 +57,8 @@ def show_totals(outcomes: Sequence[Outcome], out: Path, elapsed_s: float) -> Non
         say(f"A photo took {times(means)} on average, and the run {elapsed_s:.0f} s.")
     tally = Counter(outcome.status for outcome in outcomes)
     say(f"{len(outcomes)} photos: {', '.join(f'{tally[status]} {status}' for status in Status if tally[status])}.")
-    say(f"Look through them in {out / GALLERY}, or review them with: phosa-studio {out}")
+    if any(each.result for each in outcomes):
+        say(f"Look through them in {out / GALLERY}, or review them with: phosa-studio {out}")
 
 
 def _by_category(results: Sequence[Result]) -> Table:
