@@ -10,6 +10,7 @@ from phosa.model.appearance import Colour
 from phosa.shapes.design import Design
 from phosa.shapes.kit import Kit, shaded, spaced, sweep
 from phosa.shapes.solid import FORWARD, LEFT, UP, Solid, both_sides, plate
+from phosa.shapes.stands import Bleachers, BlockBench, PicnicBench
 
 _STEP_M: Final = 0.042
 _SLAT_GAP_M: Final = 0.016
@@ -109,4 +110,7 @@ EXEMPLARS = {
         2.4, seat_depth_m=0.42, seat_slats=3, back_height_m=0.82, back_slats=2, arm_height_m=None,
         slat_thickness_m=0.055, overhang_m=0.3, solid_legs=True, colour=(84, 120, 90), frame_colour=(168, 166, 160),
     ),
+    "picnic": PicnicBench(),
+    "bleachers": Bleachers(),
+    "block": BlockBench(),
 }  # fmt: skip

@@ -175,6 +175,24 @@ class Bicycle(Design):
             yield pedal.moved(spindle_m + side * 0.05 * LEFT)
 
 
+@dataclass(frozen=True)
+class CityBicycle(Bicycle):
+    """With a basket in front and a rack behind."""
+
+    def pieces(self, kit: Kit) -> Iterator[Solid]:
+        yield from super().pieces(kit)
+        basket_m = self._on_steerer_m(self.head_height_m - 0.03) + 0.19 * FORWARD
+        yield kit.box((168, 134, 88), basket_m, (0.34, 0.22, 0.26), 0.03).swinging()
+        yield kit.tube(IRON, [self._on_steerer_m(self.head_height_m + 0.02), basket_m + 0.05 * UP], 0.012).swinging()
+        rack_m, axle_m = UP * (2 * self.wheel_radius_m + 0.05), self._rear_axle_m + 0.06 * LEFT
+        yield kit.box(IRON, rack_m, (0.14, 0.02, 0.42), 0.005)
+        yield kit.tube(IRON, [rack_m + 0.19 * FORWARD, self._on_seat_tube_m(rack_m[1] - 0.03)], 0.007)
+        yield from both_sides(kit.tube(IRON, [axle_m, rack_m + 0.06 * LEFT - 0.15 * FORWARD], 0.007))
+        if not kit.fine:
+            stays_m = [axle_m, rack_m - 0.15 * FORWARD, self._on_seat_tube_m(rack_m[1] - 0.03), self._bracket_m]
+            yield plate(IRON, stays_m, 0.75 * _PLATE_M)
+
+
 EXEMPLARS = {
     "road": Bicycle(
         wheel_radius_m=0.338, tyre_width_m=0.028, wheelbase_m=1.01, chainstay_m=0.41, bracket_height_m=0.27,
@@ -186,5 +204,15 @@ EXEMPLARS = {
         wheel_radius_m=0.258, tyre_width_m=0.056, wheelbase_m=0.97, chainstay_m=0.35, saddle_height_m=0.65,
         seat_post_m=0.14, seat_angle_deg=71.0, head_angle_deg=75.0, head_height_m=0.69, head_tube_m=0.12,
         bar_height_m=0.96, bar_width_m=0.68, stem_m=0.05, colour=(240, 180, 40),
+    ),
+    "city": CityBicycle(
+        tyre_width_m=0.04, wheelbase_m=1.13, chainstay_m=0.47, saddle_height_m=0.92, seat_post_m=0.4, seat_angle_deg=70.0,
+        head_angle_deg=68.0, head_height_m=0.95, head_tube_m=0.17, bar_height_m=1.1, bar_width_m=0.58, stem_m=0.01,
+        colour=(92, 150, 84),
+    ),
+    "child": Bicycle(
+        wheel_radius_m=0.205, wheelbase_m=0.78, chainstay_m=0.31, bracket_height_m=0.22, saddle_height_m=0.6,
+        seat_post_m=0.17, seat_angle_deg=70.0, head_height_m=0.58, head_tube_m=0.1, bar_height_m=0.75, bar_width_m=0.5,
+        stem_m=0.04, crank_angle_deg=10.0, colour=(226, 92, 156),
     ),
 }  # fmt: skip

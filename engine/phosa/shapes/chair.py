@@ -10,7 +10,7 @@ from phosa.model.appearance import Colour
 from phosa.shapes.couch import Couch
 from phosa.shapes.design import Design
 from phosa.shapes.kit import BLACK, RUBBER, STEEL, Kit, shaded
-from phosa.shapes.solid import FORWARD, LEFT, UP, Solid, both_sides, lathe
+from phosa.shapes.solid import FORWARD, LEFT, UP, Solid, both_sides, lathe, plate
 
 _STEP_M: Final = 0.033
 
@@ -50,6 +50,27 @@ class DiningChair(Design):
         for place, height_m in ((0.86, 0.1), (0.58, 0.06), (0.33, 0.06)):
             rail = kit.pad(self.colour, (2 * x_m, 0.02, height_m), 0.006, _STEP_M)
             yield rail.topped("backrest").moved((0.0, 0.01, -place * length_m))
+
+
+@dataclass(frozen=True)
+class GardenChair(DiningChair):
+    """Moulded, with arms and a solid back, as at cafés and sports grounds."""
+
+    arm_height_m: float = 0.65
+
+    def pieces(self, kit: Kit) -> Iterator[Solid]:
+        yield from super().pieces(kit)
+        x_m, front_m, arm_m = self.width_m / 2, self.seat_depth_m - 0.04, self.arm_height_m
+        bend_m = [(x_m - 0.02, arm_m + 0.02, -0.05), (x_m + 0.02, arm_m, 0.1), (x_m + 0.02, arm_m - 0.01, front_m - 0.05)]
+        bend_m.append((x_m - 0.015, self.seat_height_m - 0.03, front_m))
+        yield from both_sides(kit.tube(self.colour, bend_m, 0.016, step_m=0.03, widening=1.5))
+        if not kit.fine:
+            outline_m = [*bend_m, (0.0, self.seat_height_m - 0.03, 0.0)]
+            yield from both_sides(plate(self.colour, outline_m, 0.008).moved(LEFT * (x_m - 0.004)))
+
+    def _back(self, kit: Kit, x_m: float) -> Iterator[Solid]:
+        back = kit.pad(self.colour, (self.width_m, 0.025, self.back_length_m + 0.03), 0.07, _STEP_M)
+        yield back.topped("backrest").moved((0.0, 0.012, 0.015 - self.back_length_m / 2))
 
 
 @dataclass(frozen=True)
@@ -94,6 +115,7 @@ class Armchair(Couch):
 
 EXEMPLARS = {
     "dining": DiningChair(),
+    "garden": GardenChair(0.5, 0.43, 0.44, 0.42, 14.0, 0.05, (214, 218, 212)),
     "office": OfficeChair(),
     "arm": Armchair(1, 0.53, 0.44, 0.53, 0.92, 0.61, 0.14, colour=(166, 84, 66)),
 }

@@ -1,7 +1,9 @@
 """The built-in library, as generators' settings."""
 
+from dataclasses import replace
 from typing import Final
 
+from phosa.model.shape import Shape
 from phosa.shapes import (
     backpack,
     baseball_bat,
@@ -29,6 +31,21 @@ _MODULES: Final = (
     backpack, baseball_bat, bench, bicycle, cell_phone, chair, couch, dining_table, drinkware, frisbee,
     laptop, motorcycle, skateboard, snow, sports_ball, suitcase, surfboard, tennis_racket, umbrella,
 )  # fmt: skip
+# How common an exemplar's kind is in photos, beside the commonest of its category. These are estimates.
+_PREVALENCES: Final = {
+    "baseball bat": {"youth": 0.4},
+    "bench": {"two_seater": 0.6, "long": 0.6, "backless": 0.6, "block": 0.2, "picnic": 0.2, "bleachers": 0.15},
+    "bicycle": {"road": 0.7, "city": 0.6, "bmx": 0.2, "child": 0.08},
+    "chair": {"office": 0.4, "arm": 0.08},
+    "motorcycle": {"dirt": 0.5},
+    "skateboard": {"cruiser": 0.4, "longboard": 0.15},
+    "surfboard": {"longboard": 0.5},
+    "tennis racket": {"junior": 0.15},
+}
 DESIGNS: Final[tuple[tuple[str, Design], ...]] = tuple(
     sorted((named for module in _MODULES for named in module.EXEMPLARS.items()), key=lambda named: named[1].category)
 )
+
+
+def built(name: str, design: Design) -> Shape:
+    return replace(design.shape(name), prevalence=_PREVALENCES.get(design.category, {}).get(name, 1.0))

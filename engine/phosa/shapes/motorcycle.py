@@ -6,6 +6,7 @@ from typing import Final
 
 import numpy as np
 
+from phosa.shapes.dirt_bike import DirtBike
 from phosa.shapes.kit import BLACK, CHROME, IRON, RUBBER, STEEL, TOUCH_STEP_M, WHITE, Kit
 from phosa.shapes.motorised import TAIL_LIGHT, Motorised
 from phosa.shapes.scooter import Scooter
@@ -181,5 +182,14 @@ EXEMPLARS = {
         wheelbase_m=1.3, wheel_radius_m=0.24, rear_tyre_m=0.12, wire_spokes=False, rake_deg=22.0, head_height_m=0.94,
         seat_height_m=0.78, seat_place_m=0.36, pillion_height_m=0.81, bar_height_m=1.05, bar_width_m=0.68,
         bar_setback_m=0.09, colour=(126, 196, 184),
+    ),
+    "light": Motorcycle(
+        wheelbase_m=1.27, wheel_radius_m=0.3, front_tyre_m=0.075, rear_tyre_m=0.09, head_height_m=0.88,
+        seat_height_m=0.78, seat_place_m=0.4, pillion_height_m=0.8, bar_height_m=1.0, bar_width_m=0.72,
+        clearance_m=0.19, tank_width_m=0.27, footrest_place_m=0.52, footrest_height_m=0.3, colour=(226, 112, 36),
+    ),
+    "dirt": DirtBike(
+        wheelbase_m=1.48, wheel_radius_m=0.345, front_tyre_m=0.085, rear_tyre_m=0.12, rake_deg=27.0, head_height_m=1.08,
+        seat_height_m=0.94, seat_place_m=0.5, bar_height_m=1.2, bar_width_m=0.8, bar_setback_m=0.06, colour=(74, 170, 60),
     ),
 }  # fmt: skip

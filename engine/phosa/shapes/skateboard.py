@@ -70,5 +70,6 @@ class Skateboard(Design):
 
 EXEMPLARS = {
     "street": Skateboard(),
+    "cruiser": Skateboard(0.76, 0.22, 0.128, 0.4, 0.13, 0.03, 0.072, 0.05, (236, 190, 60), (210, 60, 70)),
     "longboard": Skateboard(1.0, 0.235, 0.12, 0.68, 0.24, 0.008, 0.07, 0.05, (40, 140, 150), (240, 150, 50)),
 }
