@@ -77,17 +77,11 @@ def attraction(pose, magnets):
 def pose_cost(silhouette, vertices_px, pose, target, mask, hidden):
     """The paper's equation 3, with the offscreen term and the priors, a pixel at a time."""
     shown = silhouette & ~hidden
-    edge = shown & ~ndimage.binary_erosion(silhouette, border_value=1)
-    edge[:, [0, -1]] = (shown & ~ndimage.binary_erosion(silhouette, np.ones((3, 1)), border_value=1))[:, [0, -1]]
-    distances = (
-        ndimage.distance_transform_edt(~(mask & ~ndimage.binary_erosion(mask, border_value=1))).astype(int).clip(max=15)
-    )
     past = np.concatenate([-vertices_px.min(axis=0), vertices_px.max(axis=0) - SIZE]).clip(min=0)
     lean = (pose[[1, 4, 7]] - target.up) ** 2 @ target.lean_weights
     return (
-        target.bare_weight * (mask & ~shown).sum() / mask.sum()
+        (mask & ~shown).sum() / mask.sum()
         + target.spill_weight * (shown & ~mask).sum() / mask.sum()
-        + target.chamfer_weight * distances[edge].sum() / mask.sum()
         + target.hidden_weight * np.log1p((silhouette & hidden).sum() / mask.sum())
         + past @ target.offscreen_weights
         + target.lean_knee * np.log1p(lean / target.lean_knee)

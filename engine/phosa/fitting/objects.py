@@ -16,6 +16,7 @@ from phosa.kernels.launch import Device
 from phosa.kernels.pose_search import FLEXES, Magnets, climb
 from phosa.kernels.silhouettes import COEFFICIENTS, HINGE, ORIGIN, proxies_of
 from phosa.losses.evidence import Evidence
+from phosa.losses.flexing import rarity
 from phosa.losses.layout import USUAL_UP
 from phosa.model.category import Category
 from phosa.model.corrections import Holds
@@ -42,8 +43,6 @@ _MOVE_SPREADS: Final = np.array([0.18, 0.18, 0.1, 2.0, 2.0, 0.07])
 _HINGE_MOVE, _STRETCH_MOVE = 1.5, 1.0
 _HEADING_RAD: Final = np.radians(60)  # how far a search may stray from a heading that the user chose
 _FULL_EFFORT_PX: Final = 90  # a smaller mask tells fewer poses apart, and gets fewer starts
-# An exemplar of an odd size, such as a child's bicycle, is the rarer kind. A silhouette alone would not say so.
-_ODD_SIZE_WEIGHT, _ODD_SIZE_MOST = 0.25, 0.04
 
 
 class Candidate(NamedTuple):
@@ -108,10 +107,9 @@ class PoseSearch:
         self._target = search_target(self._camera, self._visibility, self._up)
         size_px = observation.mask.box.longer_side
         self._effort = np.clip(size_px / _FULL_EFFORT_PX, 0.25, 1.0) * min(len(self.exemplars) / 2, 1.0)
-        self._lengths_m = np.array([np.ptp(shape.proxy.vertices_m, axis=0).max() for shape in self.exemplars])
-        oddness = (np.log(self._lengths_m) - np.median(np.log(self._lengths_m))) ** 2
-        self._rarities = np.minimum(_ODD_SIZE_WEIGHT * oddness, _ODD_SIZE_MOST)
-        self._start_depths_m = self._lengths_m * max(evidence.camera.fx / size_px, 1.0)
+        self._rarities = self._target.flex_weight * np.array([rarity(shape) for shape in self.exemplars])
+        lengths_m = np.array([np.ptp(shape.proxy.vertices_m, axis=0).max() for shape in self.exemplars])
+        self._start_depths_m = lengths_m * max(evidence.camera.fx / size_px, 1.0)
         # Seeded by its own name, an object's search does not depend on how many came before it.
         self._random = np.random.default_rng([seed, zlib.crc32(observation.id.encode())])
 
@@ -156,7 +154,8 @@ class PoseSearch:
             rotations = turns @ self._current.rotation
         else:
             rotations = self._random.permutation(_any_rotations(count, self._up, self._random))
-        exemplars = np.arange(count) * len(self.exemplars) // count
+        shares = np.sqrt([shape.prevalence for shape in self.exemplars]).cumsum()
+        exemplars = np.searchsorted(shares, np.arange(count) / count * shares[-1], side="right")
         origins_m = self._start_depths_m[exemplars, None] * self._camera.rays(np.full(2, SIZE / 2))
         flexes = np.zeros((count, self._limits.shape[2]))
         flexes[:, 0] = self._random.standard_t(4, count)

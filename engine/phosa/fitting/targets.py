@@ -4,20 +4,21 @@ from typing import Final
 
 import numpy as np
 from jaxtyping import Float
-from scipy import ndimage
 
 from phosa.kernels.bit_rows import SIZE, pack
-from phosa.kernels.pose_search import DISTANCE_BITS, Target
+from phosa.kernels.pose_search import Target
 from phosa.losses.evidence import Evidence, Visibility, edge_of
+from phosa.losses.layout import USUAL_UP
 from phosa.losses.upright import UP_SPREADS
 from phosa.model.camera import Camera
 from phosa.model.mask import Box
 from phosa.model.observation import Observation
 
 # Costs are in units of the mask's area, so that 0.2 is an IoU of about 0.8.
-_BARE_WEIGHT, _SPILL_WEIGHT, _CHAMFER_WEIGHT = 1.0, 1.0, 0.5
+_SPILL_WEIGHT: Final = 1.0
 _HIDDEN_WEIGHT, _OFFSCREEN_WEIGHT, _HIDDEN_OFFSCREEN_WEIGHT = 0.06, 0.02, 0.0005
 _LEAN_WEIGHT, _LEAN_KNEE = 0.025, 0.2
+_TOPSIDE_WEIGHT: Final = 0.008  # even a board, which may be any way up, is more often the right way up
 _FLEX_WEIGHT: Final = 0.012
 _HIDDEN_ROOM: Final = 0.7
 
@@ -42,7 +43,6 @@ def window_on(evidence: Evidence, observation: Observation) -> tuple[Camera, Vis
 def search_target(camera: Camera, visibility: Visibility, up: Float[np.ndarray, "3"] | None) -> Target:
     """`up` is against gravity, for a thing that is expected upright."""
     mask, hidden = visibility
-    distances = np.minimum(ndimage.distance_transform_edt(~edge_of(mask)), 2**DISTANCE_BITS - 1).astype(np.uint8)
     # Going off the window costs little on a side where the object would be hidden anyway.
     hidden_sides = np.mean([hidden[:, 0], hidden[0], hidden[:, -1], hidden[-1]], axis=1)
     offscreen_weights = np.interp(hidden_sides, (0, 1), (_OFFSCREEN_WEIGHT, _HIDDEN_OFFSCREEN_WEIGHT))
@@ -50,15 +50,12 @@ def search_target(camera: Camera, visibility: Visibility, up: Float[np.ndarray, 
         (camera.fx, camera.fy, camera.cx, camera.cy),
         pack(mask),
         pack(hidden),
-        pack(np.array([distances >> bit & 1 for bit in range(DISTANCE_BITS)], bool)),
         float(max(mask.sum(), 1)),
-        _BARE_WEIGHT,
         _SPILL_WEIGHT,
-        _CHAMFER_WEIGHT,
         _HIDDEN_WEIGHT,
         tuple(offscreen_weights.tolist()),
-        up=(0.0, 0.0, 0.0) if up is None else tuple(up.tolist()),
-        lean_weights=tuple(((up is not None) * _LEAN_WEIGHT / UP_SPREADS**2).tolist()),
+        up=tuple((USUAL_UP if up is None else up).tolist()),
+        lean_weights=(0.0, _TOPSIDE_WEIGHT, 0.0) if up is None else tuple((_LEAN_WEIGHT / UP_SPREADS**2).tolist()),
         lean_knee=_LEAN_KNEE,
         flex_weight=_FLEX_WEIGHT,
     )

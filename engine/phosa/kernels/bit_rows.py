@@ -16,8 +16,7 @@ SIZE: Final = 64
 PLANES: Final = 4  # counts layers modulo 16, more than any proxy stacks up
 FULL: Final = np.uint64(0xFFFF_FFFF_FFFF_FFFF)
 EMPTY: Final = np.uint64(0)
-ONE: Final = np.uint64(1)
-_TWO, _FOUR, _TOP_BYTE = np.uint64(2), np.uint64(4), np.uint64(56)
+_ONE, _TWO, _FOUR, _TOP_BYTE = np.uint64(1), np.uint64(2), np.uint64(4), np.uint64(56)
 _ODD_BITS, _ODD_PAIRS = np.uint64(0x5555_5555_5555_5555), np.uint64(0x3333_3333_3333_3333)
 _ODD_NIBBLES, _BYTE_ONES = np.uint64(0x0F0F_0F0F_0F0F_0F0F), np.uint64(0x0101_0101_0101_0101)
 
@@ -34,7 +33,7 @@ def unpack(rows: UInt64[np.ndarray, "*n 64"]) -> Bool[np.ndarray, "*n 64 64"]:
 @register_jitable
 def count_bits(word: np.uint64) -> np.int64:
     """The compiler knows this idiom, and emits one instruction for it."""
-    word = word - ((word >> ONE) & _ODD_BITS)
+    word = word - ((word >> _ONE) & _ODD_BITS)
     word = (word & _ODD_PAIRS) + ((word >> _TWO) & _ODD_PAIRS)
     return np.int64((((word + (word >> _FOUR)) & _ODD_NIBBLES) * _BYTE_ONES) >> _TOP_BYTE)
 

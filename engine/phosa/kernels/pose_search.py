@@ -11,14 +11,12 @@ import numpy as np
 from jaxtyping import Float, Int, UInt64
 from numba.extending import register_jitable
 
-from phosa.kernels.bit_rows import FULL, ONE, SIZE, count_bits
+from phosa.kernels.bit_rows import SIZE, count_bits
 from phosa.kernels.launch import Device, Kernel, plain, worker_count
 from phosa.kernels.silhouettes import COEFFICIENTS, HINGE, ORIGIN, Canvases, Proxies, bounds, draw, project
 from phosa.model.camera import NEAR_PLANE_M
 
-DISTANCE_BITS: Final = 4
 FLEXES: Final = 6  # where a move's changes to the hinge and the coefficients start
-_BORDER_COLUMNS: Final = np.uint64(0x8000_0000_0000_0001)
 # A climb lengthens its stride after a gain and shortens it after a loss; these balance at one gain in six.
 _STRIDE_AFTER_GAIN, _STRIDE_AFTER_LOSS = 1.3, 0.95
 
@@ -29,12 +27,9 @@ class Target(NamedTuple):
     intrinsics: tuple[float, float, float, float]  # fx, fy, cx, cy in the window's pixels
     mask: UInt64[np.ndarray, "64"]
     hidden: UInt64[np.ndarray, "64"]  # other instances, and whatever is outside the photo
-    distances: UInt64[np.ndarray, "bits 64"]  # to the mask's edge in pixels, as bit planes
-    area: float  # of the mask, in pixels; the first four weights are for that much
-    bare_weight: float  # of the mask that is not covered
-    spill_weight: float  # of the background that is
-    chamfer_weight: float  # of the outline's distances, summed along it
-    hidden_weight: float  # of what is covered but hidden, at first: where much is hidden, more is no surprise
+    area: float  # of the mask in pixels; leaving all of it bare costs 1
+    spill_weight: float  # for covering as much of the background
+    hidden_weight: float  # likewise where it is hidden, at first: where much is hidden, more is no surprise
     offscreen_weights: tuple[float, float, float, float]  # for each pixel past the left, top, right and bottom
     up: tuple[float, float, float]  # where the object's +Y is expected to point
     lean_weights: tuple[float, float, float]  # for the square of each component's difference from it, at first
@@ -72,20 +67,14 @@ class SearchJob(NamedTuple):
 
 @register_jitable
 def _silhouette_cost(rows: np.ndarray, target: Target) -> float:
-    mask, hidden, distances = target.mask, target.hidden, target.distances
-    bare = spilled = covered_hidden = chamfer = np.int64(0)
+    mask, hidden = target.mask, target.hidden
+    bare = spilled = covered_hidden = np.int64(0)
     for row in range(SIZE):
-        covered, shown = rows[row], ~hidden[row]
-        bare += count_bits(mask[row] & ~covered)
-        spilled += count_bits(covered & shown & ~mask[row])
-        covered_hidden += count_bits(covered & hidden[row])
-        above = rows[row - 1] if row > 0 else FULL
-        below = rows[row + 1] if row < SIZE - 1 else FULL
-        interior = above & below & (((covered << ONE) & (covered >> ONE)) | _BORDER_COLUMNS)
-        for bit in range(DISTANCE_BITS):
-            chamfer += count_bits(covered & shown & ~interior & distances[bit, row]) << bit
-    missed = target.bare_weight * bare + target.spill_weight * spilled + target.chamfer_weight * chamfer
-    return missed / target.area + target.hidden_weight * math.log(1 + covered_hidden / target.area)
+        bare += count_bits(mask[row] & ~rows[row])
+        spilled += count_bits(rows[row] & ~mask[row] & ~hidden[row])
+        covered_hidden += count_bits(rows[row] & hidden[row])
+    missed = (bare + target.spill_weight * spilled) / target.area
+    return missed + target.hidden_weight * math.log(1 + covered_hidden / target.area)
 
 
 @register_jitable

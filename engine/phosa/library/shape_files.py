@@ -60,6 +60,8 @@ def encode_arrays(shape: Shape) -> bytes:
         for group, (_, names) in _GROUPS.items()
         for name in names
     } | {name: getattr(shape, name) for name in _OPTIONAL if getattr(shape, name) is not None}
+    if shape.prevalence != 1:
+        arrays["prevalence"] = shape.prevalence
     if shape.texture:
         arrays |= _texture_arrays(shape.texture)
     stored: dict[str, Any] = {name: _recast(np.asarray(array), np.float32, np.int32) for name, array in arrays.items()}
@@ -85,4 +87,6 @@ def decode_shape(category: str, name: str, arrays: bytes, labels: bytes) -> Shap
         raise PhosaError(f"The part labels of {category} {name!r} were made for another mesh.")
     parts = {part: np.array(vertices, int) for part, vertices in label_file.labels.items()}
     optional = {key: stored[key] for key in _OPTIONAL if key in stored}
-    return Shape(category, name, parts=parts, texture=_stored_texture(stored), **groups, **optional)
+    if not 0 < (prevalence := float(stored.get("prevalence", 1.0))) <= 1:
+        raise ValueError("prevalence must be above 0 and at most 1")
+    return Shape(category, name, parts=parts, texture=_stored_texture(stored), prevalence=prevalence, **groups, **optional)

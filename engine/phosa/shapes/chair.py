@@ -115,7 +115,7 @@ class Armchair(Couch):
 
 EXEMPLARS = {
     "dining": DiningChair(),
-    "garden": GardenChair(0.5, 0.43, 0.44, 0.42, 14.0, 0.05, (214, 218, 212)),
+    "garden": GardenChair(0.5, 0.43, 0.44, 0.42, 14.0, 0.05, (74, 132, 104)),
     "office": OfficeChair(),
     "arm": Armchair(1, 0.53, 0.44, 0.53, 0.92, 0.61, 0.14, colour=(166, 84, 66)),
 }
