@@ -89,4 +89,6 @@ def decode_shape(category: str, name: str, arrays: bytes, labels: bytes) -> Shap
     optional = {key: stored[key] for key in _OPTIONAL if key in stored}
     if not 0 < (prevalence := float(stored.get("prevalence", 1.0))) <= 1:
         raise ValueError("prevalence must be above 0 and at most 1")
-    return Shape(category, name, parts=parts, texture=_stored_texture(stored), prevalence=prevalence, **groups, **optional)
+    return Shape(
+        category, name, parts=parts, texture=_stored_texture(stored), prevalence=prevalence, **groups, **optional
+    )

@@ -56,7 +56,7 @@ def _rows(layout: Layout, posed: Posed) -> Iterator[Rows]:
     ends, shares, points_px, outside_px, lengths_px = sample_outline(
         posed.projected, plain(proxy.faces, np.int64), proxy.edges, field.perimeter_px / _OUTLINE_SAMPLES
     )
-    uncovered = posed.seen_at(np.concatenate([outside_px, field.edge_px])).faces < 0
+    uncovered = layout.seen_at(posed, np.concatenate([outside_px, field.edge_px])).faces < 0
     # An edge is on the outline only where no other part of the proxy lies behind it.
     outermost, bare_px = np.flatnonzero(uncovered[: len(ends)]), field.edge_px[uncovered[len(ends) :]]
     if not outermost.size:

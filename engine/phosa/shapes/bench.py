@@ -110,6 +110,10 @@ EXEMPLARS = {
         2.4, seat_depth_m=0.42, seat_slats=3, back_height_m=0.82, back_slats=2, arm_height_m=None,
         slat_thickness_m=0.055, overhang_m=0.3, solid_legs=True, colour=(84, 120, 90), frame_colour=(168, 166, 160),
     ),
+    "stone_ends": Bench(
+        1.5, seat_depth_m=0.44, seat_slats=4, back_height_m=0.84, arm_height_m=None, slat_thickness_m=0.045,
+        overhang_m=0.18, solid_legs=True, colour=(150, 104, 70), frame_colour=(186, 182, 172),
+    ),
     "picnic": PicnicBench(),
     "bleachers": Bleachers(),
     "block": BlockBench(),

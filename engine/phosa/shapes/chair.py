@@ -61,7 +61,11 @@ class GardenChair(DiningChair):
     def pieces(self, kit: Kit) -> Iterator[Solid]:
         yield from super().pieces(kit)
         x_m, front_m, arm_m = self.width_m / 2, self.seat_depth_m - 0.04, self.arm_height_m
-        bend_m = [(x_m - 0.02, arm_m + 0.02, -0.05), (x_m + 0.02, arm_m, 0.1), (x_m + 0.02, arm_m - 0.01, front_m - 0.05)]
+        bend_m = [
+            (x_m - 0.02, arm_m + 0.02, -0.05),
+            (x_m + 0.02, arm_m, 0.1),
+            (x_m + 0.02, arm_m - 0.01, front_m - 0.05),
+        ]
         bend_m.append((x_m - 0.015, self.seat_height_m - 0.03, front_m))
         yield from both_sides(kit.tube(self.colour, bend_m, 0.016, step_m=0.03, widening=1.5))
         if not kit.fine:

@@ -34,7 +34,15 @@ _MODULES: Final = (
 # How common an exemplar's kind is in photos, beside the commonest of its category. These are estimates.
 _PREVALENCES: Final = {
     "baseball bat": {"youth": 0.4},
-    "bench": {"two_seater": 0.6, "long": 0.6, "backless": 0.6, "block": 0.08, "picnic": 0.2, "bleachers": 0.15},
+    "bench": {
+        "two_seater": 0.6,
+        "long": 0.6,
+        "backless": 0.6,
+        "stone_ends": 0.4,
+        "picnic": 0.2,
+        "bleachers": 0.15,
+        "block": 0.08,
+    },
     "bicycle": {"road": 0.7, "city": 0.6, "bmx": 0.2, "child": 0.08},
     "chair": {"office": 0.4, "arm": 0.08},
     "motorcycle": {"cruiser": 0.7, "dirt": 0.5, "sport": 0.5},

@@ -31,7 +31,12 @@ class PicnicBench(Design):
     colour: Colour = (170, 128, 84)
 
     def pieces(self, kit: Kit) -> Iterator[Solid]:
-        seat_m, table_m, frame, x_m = self.seat_height_m, self.table_height_m, shaded(self.colour, 0.8), self.length_m / 3
+        seat_m, table_m, frame, x_m = (
+            self.seat_height_m,
+            self.table_height_m,
+            shaded(self.colour, 0.8),
+            self.length_m / 3,
+        )
         yield kit.pad(self.colour, (self.length_m, _PLANK_M, self.table_depth_m), 0.008).moved(UP * table_m)
         yield from both_sides(
             kit.box(frame, (x_m, seat_m - 0.08, 0.0), (0.045, 0.09, 2 * self.seat_reach_m + 0.2), 0.005),
