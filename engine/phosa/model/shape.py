@@ -93,3 +93,4 @@ class Shape(Value):
     landmark_regressor: Float[np.ndarray, "landmarks vertices"] | None = None
     texture: Texture | None = None  # of the display mesh, for exports; our own views show `colours`
     licensed: Licensed | None = None
+    prevalence: float = 1.0  # how common its kind is, beside the commonest of its category
