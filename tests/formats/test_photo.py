@@ -6,7 +6,7 @@ import pytest
 from PIL import Image, ImageCms
 from PIL.ExifTags import IFD, Base
 
-from phosa.formats.photo import PHOTO_SUFFIXES, read_photo
+from phosa.formats.photo import PHOTO_SUFFIXES, read_photo, upright_size
 from phosa.model.errors import PhosaError
 
 ORANGE = (200, 100, 50)
@@ -114,3 +114,16 @@ def test_unusable_files_are_refused_by_name(tmp_path):
         with pytest.raises(PhosaError, match=cause) as refusal:
             read_photo(tmp_path / name)
         assert name in str(refusal.value) and "\n" not in str(refusal.value)
+
+
+@pytest.mark.parametrize("suffix", ["jpg", "png", "webp", "avif", "tif"])
+@pytest.mark.parametrize("orientation", [1, 3, 6, 8])
+def test_the_header_alone_gives_the_upright_size(tmp_path, suffix, orientation):
+    (tags := Image.Exif())[274] = orientation
+    Image.new("RGB", (48, 32)).save(path := tmp_path / f"a.{suffix}", exif=tags)
+    photo = read_photo(path)
+    assert (
+        upright_size(path.read_bytes(), path)
+        == (photo.width, photo.height)
+        == (48, 32)[:: -1 if orientation > 4 else 1]
+    )

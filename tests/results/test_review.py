@@ -1,5 +1,6 @@
 import shutil
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -50,3 +51,17 @@ def test_an_accepted_result_is_kept_and_a_rejection_does_not_pass_to_a_new_one(r
     assert read_review(redone := read_result(result.folder)) == Review(outdated=Verdict.REJECTED)
     write_verdict(redone, None)
     assert read_review(redone) == Review()
+
+
+def test_a_verdict_given_in_the_last_moment_still_keeps_its_result(result, monkeypatch):
+    rename = Path.rename
+
+    def accepting_first(path, target):
+        if path == result.folder:
+            write_verdict(result, Verdict.ACCEPTED)
+        return rename(path, target)
+
+    monkeypatch.setattr(Path, "rename", accepting_first)
+    with pytest.raises(PhosaError, match="has been accepted"):
+        write_result(FEWER, result.folder)
+    assert read_result(result.folder) == result and list(result.folder.parent.iterdir()) == [result.folder]

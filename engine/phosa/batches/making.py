@@ -26,10 +26,11 @@ def make(job: Job, engine: EngineProcess, listen: Listener) -> Made | PassedOver
     started = time.perf_counter()
     photo = decode_photo(job.content, job.path)
     read_s = time.perf_counter() - started
-    _warm_up()
+    warming_up = _warm_up()
     fitted, start_s = engine.fit(photo, job, listen)
     if isinstance(fitted, PassedOver):
         return fitted
+    warming_up.join()
     started, snapshot = time.perf_counter(), fitted.snapshot
     files = result_files(
         finished_project(photo, snapshot, job.settings, job.annotations, fitted.models_used, job.library_fingerprint)
@@ -38,7 +39,7 @@ def make(job: Job, engine: EngineProcess, listen: Listener) -> Made | PassedOver
 
 
 @cache
-def _warm_up() -> None:
+def _warm_up() -> threading.Thread:
     """Loads what draws the pictures while the engine starts."""
 
     def load() -> None:
@@ -46,7 +47,8 @@ def _warm_up() -> None:
 
         warm_up()
 
-    threading.Thread(target=load, name="phosa-batch-warm-up").start()
+    (thread := threading.Thread(target=load, name="phosa-batch-warm-up")).start()
+    return thread
 
 
 class Workers(Protocol):

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Final
 
 from phosa.formats.coco_writing import encode_coco
+from phosa.formats.export import ALL_FORMATS
 from phosa.formats.gallery import GALLERY, encode_gallery
 from phosa.formats.project_file import load_project
 from phosa.formats.result_folder import EXTRAS, MESHES, Result, list_results, listed
@@ -53,6 +54,8 @@ def export_results(
         write_atomically(out, _index(results))
     elif out.suffix.lower() == ".json":
         write_atomically(out, encode_coco(projects()))
+    elif out.suffix.lower() in ALL_FORMATS:
+        raise PhosaError(f"A {out.suffix} file holds one scene. Export one project, or give --out a new folder.")
     else:
         _write_dataset(results, projects(), out)
     return out, len(results)

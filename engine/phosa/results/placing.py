@@ -53,7 +53,8 @@ def place(contents: Mapping[str, bytes], folder: Path, check: Callable[[Path], o
                     raise PhosaError(f"{folder / taken[0]} is not ours to replace. Rename it, or use another --out.")
                 if folder.exists():
                     (folder.parent / _SET_ASIDE).mkdir(exist_ok=True)
-                    folder.rename(folder.parent / _SET_ASIDE / folder.name)
+                    # Once more, now that nobody can change it.
+                    check(folder.rename(folder.parent / _SET_ASIDE / folder.name))
                 staged.rename(folder)
         finally:
             _recover(folder)
