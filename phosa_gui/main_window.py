@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Final
 
-from PySide6.QtCore import QByteArray, QSize, Qt, QTimer, QUrl, Signal
+from PySide6.QtCore import QByteArray, QSize, Qt, QUrl, Signal
 from PySide6.QtGui import (
     QCloseEvent,
     QColor,
@@ -14,14 +14,11 @@ from PySide6.QtGui import (
 )
 from PySide6.QtOpenGLWidgets import QOpenGLWidget
 from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget
-from threadpoolctl import threadpool_limits
 
 from phosa.formats.mesh_file import MESH_SUFFIXES
 from phosa_gui import dialogs
 from phosa_gui.actions import Actions
 from phosa_gui.actions.keys_page import keys_page
-from phosa_gui.background import Background
-from phosa_gui.display import import_slow_modules
 from phosa_gui.document import SELECT, Document
 from phosa_gui.drops import Drops
 from phosa_gui.engine_client import ENGINE_COMMAND, EngineClient, log_path
@@ -32,6 +29,7 @@ from phosa_gui.library.page import LibraryPage
 from phosa_gui.library.sharing import Sharing
 from phosa_gui.library.shelf import Shelf
 from phosa_gui.library.teaching import Teaching
+from phosa_gui.loading import Loader
 from phosa_gui.pacer import Pacer
 from phosa_gui.panels.banner import Banner
 from phosa_gui.panels.bars import RecentMenu, toolbar
@@ -95,7 +93,7 @@ class MainWindow(QMainWindow):
         # Qt would destroy and remake the window on screen when its first OpenGL widget arrived.
         QOpenGLWidget(self).hide()
 
-        self._loader = Background(self)
+        self._loader = Loader(self)
         self._may_close = False
         self._connect()
         self._refresh()
@@ -103,7 +101,6 @@ class MainWindow(QMainWindow):
         self.resize(_FIRST_SIZE.boundedTo(QApplication.primaryScreen().availableSize()))
         if isinstance(geometry := self._preferences.value("geometry"), QByteArray):
             self.restoreGeometry(geometry)
-        QTimer.singleShot(0, self, self._start_slow_parts)
 
     @property
     def terms_shown(self) -> bool:
@@ -251,21 +248,6 @@ class MainWindow(QMainWindow):
         pacer = Pacer(self, self._refresh)
         for changed in (self.document.changed, self.fit.changed, self.scene_view.preset_changed):
             changed.connect(pacer.request)
-
-    def _start_slow_parts(self) -> None:
-        threadpool_limits(1)  # idle BLAS threads spin, on cores that the engine needs
-        self.engine.start()
-        self.files.offer_recovery()
-        self._loader.run(import_slow_modules, self._attach_renderers)
-
-    def _attach_renderers(self, _: object) -> None:
-        from phosa_gui.viewport.surfaces import Surfaces
-
-        surfaces = Surfaces()
-        self.workspace.scene_pane.attach(surfaces)
-        self.workspace.photo_pane.attach(surfaces)
-        self.library_page.attach()
-        self.loaded.emit()
 
     def _on_glimpsed(self, image: QImage | None) -> None:
         if not self.in_library:

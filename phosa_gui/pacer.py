@@ -7,11 +7,11 @@ from typing import ClassVar, Final
 
 from PySide6.QtCore import QObject, Qt, QTimer
 
-LIVE_PERIOD_S: Final = 0.08
+LIVE_PERIOD_S: Final = 1 / 15
 _GESTURE_PERIOD_S: Final = 1 / 60
 _REST_AFTER_GESTURE_MS: Final = 200
 _REST_AFTER_STEP_MS: Final = 700
-_LONG_TURN_S: Final = 0.045
+_LONG_TURN_S: Final = 0.025
 _BREATH_S: Final = 0.008
 
 

@@ -20,7 +20,7 @@ from phosa_gui.theme import Theme
 from phosa_gui.viewport.photo_view import PhotoView
 
 if TYPE_CHECKING:
-    from phosa_gui.viewport.surfaces import Surfaces
+    from phosa_gui.viewport.mesh_layer import MeshLayer
 
 
 class PhotoPane(QWidget):
@@ -50,11 +50,9 @@ class PhotoPane(QWidget):
         body = row(strip, self.view, margins=(0, 0), spacing=0)
         fill(self, titled("Photo", body, *layers, label(" "), self.opacity, tool_button(actions["whole_photo"])))
 
-    def attach(self, surfaces: "Surfaces") -> None:
+    def attach(self, mesh_layer: "MeshLayer") -> None:
         """Once VTK has loaded."""
-        from phosa_gui.viewport.mesh_layer import MeshLayer
-
-        self.view.attach(MeshLayer(self.view, surfaces))
+        self.view.attach(mesh_layer)
         self._loader.run(lambda: import_module("scipy.ndimage"), lambda _: None)  # or the first click would stall
 
     def detach(self) -> None:

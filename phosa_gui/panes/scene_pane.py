@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
@@ -15,9 +14,6 @@ from phosa_gui.fit import INDEPENDENT
 from phosa_gui.panels.widgets import column, fill, row, titled, tool_button
 from phosa_gui.theme import Theme, icon
 from phosa_gui.viewport.scene_view import SceneView
-
-if TYPE_CHECKING:
-    from phosa_gui.viewport.surfaces import Surfaces
 
 
 class ScenePane(QWidget):
@@ -47,12 +43,6 @@ class ScenePane(QWidget):
         presets = [tool_button(actions[name], words) for name in ("overview", "photo", "front", "side", "top")]
         framing = [tool_button(actions[name]) for name in ("frame", "frame_all")]
         fill(self, titled("3D", body, *presets, *framing, note="1 m grid"))
-
-    def attach(self, surfaces: "Surfaces") -> None:
-        """Once VTK has loaded."""
-        from phosa_gui.viewport.scene_renderer import SceneRenderer
-
-        self.view.attach(SceneRenderer(self.view, surfaces))
 
     def detach(self) -> None:
         self.view.detach()

@@ -2,6 +2,7 @@
 
 import weakref
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Final, NamedTuple
 
 import numpy as np
@@ -71,9 +72,13 @@ class Surface:
     def __init__(self, instance: Instance, colour: Colour) -> None:
         self.instance, self.colour = instance, colour
         shape = instance.shape
-        self._display = _Skin(shape.display, appearance.vertex_colours(shape, colour))
         self._proxy = _Skin(shape.proxy, np.full(shape.proxy.vertices_m.shape, colour, np.uint8))
         self._parts: PartColours | None = None
+
+    @cached_property
+    def _display(self) -> _Skin:
+        """Not before it is drawn, since a draft of a crowd shows mostly proxies."""
+        return _Skin(self.instance.shape.display, appearance.vertex_colours(self.instance.shape, self.colour))
 
     @property
     def display(self) -> pv.PolyData:
