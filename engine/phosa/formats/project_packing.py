@@ -115,6 +115,16 @@ def pack(project: Project) -> dict[str, bytes]:
         known = seen.score, seen.crowd, landmarks, seen.exemplar, seen.size_m
         return schema.ObservationRecord(seen.id, seen.category, seen.mask.box, mask_entries[seen], *known)
 
+    def shape_key(shape: Shape) -> str:
+        if shape.licensed:
+            named = schema.LicensedRecord(*shape.licensed)
+            shapes[key := named.sha256[:16]] = schema.ShapeRecord(shape.category, shape.name, "", "", named)
+            return key
+        key, arrays, labels = _shape_files(shape)
+        record = schema.ShapeRecord(shape.category, shape.name, f"shapes/{key}.npz", f"shapes/{key}.json")
+        shapes[key], entries[record.arrays], entries[record.labels] = record, arrays, labels
+        return key
+
     def instance(fitted: Instance) -> schema.InstanceRecord:
         return schema.InstanceRecord(
             observation=observation(fitted.observation),
