@@ -47,7 +47,7 @@ def batch(options: Options) -> Iterator[Row]:
     with Memory() as memory:
         for outcome in Batch(coco, out, Settings(device=options.device)).outcomes():
             if outcome.problem:
-                raise PhosaError(outcome.problem)
+                raise RuntimeError(outcome.problem + outcome.traceback)
             levels_gb.append(memory.now_gb)
             times_s.append(time.perf_counter())
     yield Row(f"A tiny annotated photo, mean of {count}", (times_s[-1] - times_s[0]) / (count - 1), "s", memory.peak_gb)
@@ -86,5 +86,6 @@ def cluster(options: Options) -> Iterator[Row]:
         start = time.perf_counter()
         outcomes = Batch(coco, options.scratch / "out", settings, scheduler=workers.scheduler_address).run()
         elapsed_s = time.perf_counter() - start
-    done = sum(not each.problem for each in outcomes)
-    yield Row(f"{done} tiny photos on two Dask workers, their engines' start included", elapsed_s, "s", memory.peak_gb)
+    if problems := [each.problem + each.traceback for each in outcomes if each.problem]:
+        raise RuntimeError(problems[0])
+    yield Row(f"{count} tiny photos on two Dask workers, their engines' start included", elapsed_s, "s", memory.peak_gb)

@@ -102,7 +102,7 @@ def phosa(*arguments: object, environment: Mapping[str, str] | None = None) -> f
     start, command = time.perf_counter(), [sys.executable, "-m", "phosa", *map(str, arguments)]
     done = subprocess.run(command, capture_output=True, text=True, env=environment)
     if done.returncode:
-        raise PhosaError(done.stderr.strip().splitlines()[-1])
+        raise RuntimeError(done.stderr) if "Traceback" in done.stderr else PhosaError(done.stderr.strip())
     return time.perf_counter() - start
 
 

@@ -46,8 +46,8 @@ def _run(paths: Sequence[Path], out: Path, options: Options) -> tuple[list[Outco
     with Memory() as memory:
         outcomes = Batch(paths, out, Settings(device=options.device)).run(listen)
         ended = time.perf_counter()
-    if not began:
-        raise PhosaError(outcomes[0].problem or f"{out} has these results already. Use another --out.")
+    if not any(each.seconds for each in outcomes):
+        raise RuntimeError(outcomes[0].problem + outcomes[0].traceback or f"{out} has these results already. Use another --out.")
     return outcomes, ended - began[0], memory
 
 
@@ -74,6 +74,7 @@ def photos(options: Options) -> Iterator[Row]:
     yield Row("The slowest photo", max(sum(each.values()) for each in timed), "s")
     objects = sum(each.category != "person" for done in outcomes if done.result for each in done.result.instances)
     yield Row("An object's search and refinement", totals["objects"] / max(objects, 1), "s", at_most_stock=0.1)
+    yield Row("Photos that got their result", len(timed), at_least=len(labelled))
     yield from (Row(f"Failed: {each.problem}") for each in outcomes if each.problem)
 
     from phosa.evaluation.coco import overall, score_folder  # only now, so that its memory is not counted

@@ -48,7 +48,8 @@ def test_an_accepted_result_is_kept_and_a_rejection_does_not_pass_to_a_new_one(r
         write_result(FEWER, result.folder)
     write_verdict(result, Verdict.REJECTED)
     write_result(FEWER, result.folder)
-    assert read_review(redone := read_result(result.folder)) == Review(outdated=Verdict.REJECTED)
+    redone = read_result(result.folder)
+    assert read_review(redone) == Review(outdated=Verdict.REJECTED)
     write_verdict(redone, None)
     assert read_review(redone) == Review()
 
