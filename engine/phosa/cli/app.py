@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Final
 from typer import Argument, Exit, Option, Typer
 
 from phosa.batches import TIME_LIMIT_S
-from phosa.cli import compare, evaluate, exporting, learning, library, options
+from phosa.cli import bodies, compare, evaluate, exporting, learning, library, options
 from phosa.cli.console import say
 from phosa.model.settings import Settings
 
@@ -21,6 +21,7 @@ app: Final = Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.add_typer(library.app, name="library")
+app.add_typer(bodies.app, name="body")
 app.add_typer(evaluate.app, name="evaluate")
 
 
@@ -68,6 +69,7 @@ def reconstruct(
         tuple[float, float] | None,
         Option(metavar="CX CY", help="The principal point, in pixels. Otherwise the photo's centre."),
     ] = None,
+    body: bodies.Body = None,
     recipe: options.Recipe = "default",
     without: options.Without = None,
     weight: options.Weight = None,
@@ -100,6 +102,7 @@ def reconstruct(
         detectron2_config=detectron2_config,
         detectron2_weights=detectron2_weights,
         renderer=renderer,
+        body=bodies.chosen(body),
     )
     _run(
         Batch(
@@ -134,6 +137,7 @@ def _run(batch: "Batch") -> None:
         raise Exit(1)
 
 
+app.command()(bodies.refit)
 app.command()(exporting.export)
 app.command()(learning.learn_sizes)
 app.command()(compare.compare)

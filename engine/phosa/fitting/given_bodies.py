@@ -35,7 +35,7 @@ class GivenBodies:
         if not in_view.any():
             raise PhosaError("Some body parameters put their person outside the photo. Check their camera.")
         # A copy, since each person is found again by their own landmarks.
-        landmarks = replace(annotation.landmarks or Landmarks(points_px, 1.0 * in_view))
+        landmarks = replace(annotation.landmarks or Landmarks(points_px, np.where(in_view, 1.0, 0.0)))
         self._people[landmarks] = person
         return replace(annotation, box=annotation.box if annotation.box.area else box, landmarks=landmarks)
 

@@ -31,11 +31,16 @@ def smplx_arguments(person: Instance) -> dict[str, np.ndarray]:
     return {name: each.astype(np.float32).reshape(1, -1) for name, each in arguments.items()}
 
 
+def licensed_fields(body: Shape) -> dict[str, Any]:
+    """What names a user's model in an export. Empty for the built-in body."""
+    return {name: getattr(body.licensed, name) for name in ("model_type", "file_name", "sha256") if body.licensed}
+
+
 def _model_arrays(body: Shape) -> dict[str, Any]:
     mesh, skeleton = body.display, body.skeleton
     joints = {"joint_names": skeleton.names, "parents": skeleton.parents}
     if body.licensed:
-        return joints | {name: getattr(body.licensed, name) for name in ("model_type", "file_name", "sha256")}
+        return joints | licensed_fields(body)
     return joints | {
         "vertices_m": mesh.vertices_m.astype(np.float32),
         "vertex_directions_m": mesh.directions_m.astype(np.float32),

@@ -48,9 +48,14 @@ def read_photo_file(path: Path) -> bytes:
 def decode_photo(content: bytes, path: Path) -> Photo:
     """`path` only names it."""
     with _opened(content, path) as image:
-        focal_px = _focal_px(image.getexif().get_ifd(IFD.Exif), image.size)
-        ImageOps.exif_transpose(image, in_place=True)
-        return Photo(path.name, np.asarray(_in_srgb(image)), hashlib.sha256(content).hexdigest(), focal_px)
+        return photo_from(image, path.name, hashlib.sha256(content).hexdigest())
+
+
+def photo_from(image: Image.Image, name: str, sha256: str) -> Photo:
+    """It turns `image` upright in place."""
+    focal_px = _focal_px(image.getexif().get_ifd(IFD.Exif), image.size)
+    ImageOps.exif_transpose(image, in_place=True)
+    return Photo(name, np.asarray(_in_srgb(image)), sha256, focal_px)
 
 
 def upright_size(content: bytes, path: Path) -> tuple[int, int]:

@@ -6,6 +6,7 @@ from typing import Any, Final
 import msgspec
 import numpy as np
 
+from phosa.formats.body_parameters import licensed_fields, smplx_arguments
 from phosa.formats.project_packing import holds_record, provenance_record
 from phosa.formats.result_folder import Origin
 from phosa.formats.surface import posed_m
@@ -38,6 +39,7 @@ def _person_fields(person: Instance) -> dict[str, Any]:
             "model": person.shape.name,
             "coefficients": person.coefficients,
             "angles_rad": dict(zip(person.shape.skeleton.names, person.angles_rad, strict=True)),
+            **(named | {"smplx": smplx_arguments(person)} if (named := licensed_fields(person.shape)) else {}),
         },
     }
 

@@ -37,7 +37,8 @@ class SmplFile:
     @property
     def sha256(self) -> str:
         parts = self.arrays["v_template"], self.arrays["shapedirs"][..., :BETAS]
-        return hashlib.sha256(b"".join(each.astype("<f4").tobytes() for each in parts)).hexdigest()
+        content = b"".join(each.astype("<f4").tobytes() for each in parts)
+        return hashlib.sha256(self.model_type.encode() + content).hexdigest()  # SMPL-H may share both with SMPL
 
     def plain_copy(self) -> tuple[str, bytes]:
         """A file's name and content, with nothing but NumPy's arrays in it. `smplx` tells the model by the name."""
@@ -97,7 +98,7 @@ def _checked(arrays: dict[str, np.ndarray]) -> SmplFile:
         require(np.isfinite(arrays[name]).all(), f"{name} is not finite")
     faces, parents = arrays["f"], arrays["kintree_table"][0, 1:]
     require(faces.dtype.kind == "i" and faces.min() >= 0 and faces.max() < count, "f names a vertex that is not there")
-    require(((parents >= 0) & (parents < np.arange(1, joints))).all(), "kintree_table is out of order")
+    require(all(0 <= parent <= index for index, parent in enumerate(parents)), "kintree_table is out of order")
     stature_m = np.ptp(arrays["v_template"][:, 1])
     require(_STATURES_M[0] < stature_m < _STATURES_M[1], f"its template is {stature_m:.2g} m tall")
     return SmplFile(types[joints], arrays)

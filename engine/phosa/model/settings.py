@@ -16,6 +16,12 @@ RendererName: TypeAlias = Literal["builtin", "pytorch3d"]
 WEIGHT_RANGE: Final = (0.01, 100.0)
 
 
+def check_weight(term: str, factor: float) -> None:
+    least, most = WEIGHT_RANGE
+    if not least <= factor <= most:
+        raise PhosaError(f"The weight of {term} must be from {least:g} to {most:g}, not {factor}.")
+
+
 class Size(NamedTuple):
     """What to expect of a category, in place of the library's values of the same names."""
 
@@ -56,9 +62,7 @@ class Settings:
                 if name not in known:
                     raise PhosaError(f"There is no {what} {name!r}. Choose from {', '.join(known)}.")
         for name, factor in self.weights:
-            if not WEIGHT_RANGE[0] <= factor <= WEIGHT_RANGE[1]:
-                least, most = WEIGHT_RANGE
-                raise PhosaError(f"The weight of {name} must be from {least:g} to {most:g}, not {factor}.")
+            check_weight(name, factor)
         if (self.detectron2_config or self.detectron2_weights) and self.segmenter != "detectron2":
             raise PhosaError("A config and weights are for Detectron2. Choose it as the segmenter too.")
         if self.seed < 0:

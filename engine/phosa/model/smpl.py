@@ -43,7 +43,7 @@ class Licensed(NamedTuple):
 
     model_type: ModelType
     file_name: str
-    sha256: str  # of its template and shape directions, so the same for every packing of one model
+    sha256: str  # of its type, template and shape directions, so the same for every packing of one model
     origin_m: tuple[float, float, float]  # where our origin lies in the model's own frame
 
     @property

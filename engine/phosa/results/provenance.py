@@ -40,6 +40,9 @@ def annotations_sha256(annotations: Sequence[Annotation] | None) -> str | None:
             arrays += [np.array(each.mask.box, float), each.mask.cells]
         if each.landmarks:
             arrays += [each.landmarks.points_px, each.landmarks.confidence]
+        if given := each.estimate:
+            camera = np.array([*given.translation_m, given.focal_px or 0, *(given.centre_px or ())])
+            arrays += [given.rotation, given.betas, camera, *given.poses_rad.values()]
         digest.update(repr((each.category, [array.shape for array in arrays])).encode())
         if each.exemplar or each.size_m:
             digest.update(repr((each.exemplar, each.size_m)).encode())

@@ -26,7 +26,7 @@ from phosa.shapes.matching import SHARED_JOINTS, Skin, at_rest, laid_over
 def chosen_body(typed: str | Path | None, library: Library) -> str | None:
     """`Settings.body`, for a body's name or a model's file. A file that is new to the library is added to it."""
     bodies = Bodies(library.folder)
-    if typed in (None, BUILT_IN):
+    if typed is None or str(typed) == BUILT_IN:
         return None
     if (path := Path(typed)).suffix.lower() in (".pkl", ".npz"):
         return bodies.name_of(read_smpl_file(path).sha256) or add_body(path, library)
@@ -98,15 +98,15 @@ def _labelled(bare: Shape, ours: Shape) -> tuple[Shape, np.ndarray]:
 
 def _loosened(fixed: Skeleton, ours: Skeleton, laid_rad: np.ndarray) -> Skeleton:
     """With our ranges of motion. The limbs' are shifted by how the model's rest pose differs from ours."""
-    shared = slice(SHARED_JOINTS)
-    shift_rad = (laid_rad * [[name.startswith(("left", "right"))] for name in ours.names])[shared]
-    ranges = {
-        name: np.vstack([getattr(ours, name)[shared] - shift, getattr(fixed, name)[SHARED_JOINTS:]])
-        for name, shift in {
-            "lower_rad": shift_rad,
-            "upper_rad": shift_rad,
-            "relaxed_rad": shift_rad,
-            "spread_rad": 0,
-        }.items()
-    }
-    return replace(fixed, **ranges)
+    shift_rad = laid_rad * [[name.startswith(("left", "right"))] for name in ours.names]
+
+    def joined(own: np.ndarray, rest: np.ndarray) -> np.ndarray:
+        return np.vstack([own[:SHARED_JOINTS], rest[SHARED_JOINTS:]])
+
+    return replace(
+        fixed,
+        lower_rad=joined(ours.lower_rad - shift_rad, fixed.lower_rad),
+        upper_rad=joined(ours.upper_rad - shift_rad, fixed.upper_rad),
+        relaxed_rad=joined(ours.relaxed_rad - shift_rad, fixed.relaxed_rad),
+        spread_rad=joined(ours.spread_rad, fixed.spread_rad),
+    )
