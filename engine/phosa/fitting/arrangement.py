@@ -7,7 +7,7 @@ from typing import Final, TypeAlias
 import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
 
-from phosa.fitting.gravity import estimate_up
+from phosa.fitting.gravity import levelled
 from phosa.fitting.links import freedoms, reviewed
 from phosa.fitting.solver import State, descend_together
 from phosa.losses.layout import Freedom, Layout
@@ -67,6 +67,6 @@ def settle(layout: Layout, names: Collection[str], levels: bool) -> Iterator[Ste
         layout = moved
         yield progress / 2, layout, losses
     names = {*names, *(name for group in linked for name in group.freedom)}
-    layout = replace(reviewed(layout, names), up=estimate_up(layout) if levels else layout.up)
+    layout = levelled(reviewed(layout, names), tilting=levels)
     for progress, moved, losses in descend_together(layout, _groups(layout, names, join_overlaps=True), _STEPS):
         yield (1 + progress) / 2, moved, losses

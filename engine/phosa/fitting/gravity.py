@@ -1,52 +1,94 @@
-"""Which way is up, from the people and things that stand: how each leans, and where each meets the ground."""
+"""Which way is up and where the ground is, from how people and things lean and where they stand."""
 
+from dataclasses import replace
 from typing import Final, NamedTuple
 
 import numpy as np
 from jaxtyping import Float
 
+from phosa.losses.ground import ABOVE, BELOW, footing
 from phosa.losses.layout import USUAL_UP, Layout
 from phosa.losses.posed import Posed
+from phosa.losses.rows import Penalty, unit
 from phosa.model.observation import left_and_right
 
 _ANKLES, _SHOULDERS = left_and_right("ankle"), left_and_right("shoulder")
 _STANDING_M: Final = 1.15  # from ankles to shoulders, of an adult who is upright
 _AGREEING_COSINE: Final = 0.75  # anything that leans farther from the photo's up says nothing of gravity
-_TILT_SPREAD_RAD: Final = 0.15  # of a camera; a vote's trust is measured against this
-_FOOTING_SPREAD_M: Final = 0.2  # kerbs, and errors of size
+# Each pair is across the photo, then into it. A lean towards the camera is the harder one to see.
+_CAMERA_TILT_RAD: Final = np.array([0.06, 0.17])
+_PERSON_LEAN_RAD: Final = np.array([0.15, 0.25])
+_THING_LEAN_RAD: Final = np.array([0.09, 0.12])
+_USUAL_HEIGHT_M, _HEIGHT_SPREAD_M = 1.45, 0.6
+_UNUSUAL: Final = Penalty(power=0.1, knee=2.0)
+_MOST_STARTS, _ROUNDS = 6, 8
 
 
-class _Vote(NamedTuple):
-    up: Float[np.ndarray, "3"]
-    trust: float
-    footing_m: Float[np.ndarray, "3"] | None  # its lowest point, if that is on the ground
+class _Clues(NamedTuple):
+    """Linear in the unknowns: two tilts away from a first guess at up, and the camera's height."""
+
+    slopes: Float[np.ndarray, "clues 3"]
+    wanted: Float[np.ndarray, "clues"]  # like the slopes, in spreads
+    trust: Float[np.ndarray, "clues"]
 
 
-def _vote(layout: Layout, posed: Posed) -> _Vote:
-    instance, category = posed.instance, layout.category(posed)
-    if instance.is_person and (seen := instance.observation.landmarks):
-        landmarks_m = posed.points_m(posed.rig.landmarks)
-        along_m = landmarks_m[_SHOULDERS].mean(axis=0) - landmarks_m[_ANKLES].mean(axis=0)
-        length_m = np.linalg.norm(along_m)
-        up, trust = along_m / length_m, 0.4 * seen.confidence[_ANKLES].min() * (length_m > _STANDING_M * instance.scale)
-    else:
-        up, trust = instance.rotation[:, 1], 1.5 * category.upright
-    points_m = posed.points_m(posed.proxy)
-    footing_m = points_m[(points_m @ up).argmin()] if instance.is_person or category.grounded else None
-    size = instance.observation.mask.box.longer_side / max(posed.camera.width, posed.camera.height)
-    return _Vote(up, trust * min(2 * size, 1.0) * (up @ USUAL_UP > _AGREEING_COSINE), footing_m)
+def _prominence(posed: Posed) -> float:
+    return min(2 * posed.instance.observation.mask.box.longer_side / max(posed.camera.width, posed.camera.height), 1.0)
 
 
-def estimate_up(layout: Layout) -> Float[np.ndarray, "3"]:
-    votes = [vote for posed in layout.posed.values() if (vote := _vote(layout, posed)).trust]
-    pull = USUAL_UP + sum(vote.trust * vote.up for vote in votes)
-    stiffness = np.linalg.norm(pull) * np.diag([2.0, 1.0, 1.0])  # things lean sideways more often than cameras do
-    standing = [(vote.footing_m, min(5 * vote.trust, 1.0)) for vote in votes if vote.footing_m is not None]
-    if len(standing) > 1:
-        # The ground's normal is the direction in which the footings spread least.
-        footings_m, weights = map(np.array, zip(*standing, strict=True))
-        offsets_m = footings_m - np.average(footings_m, axis=0, weights=weights)
-        spreads_m = np.hypot(_FOOTING_SPREAD_M, 0.08 * np.linalg.norm(offsets_m, axis=1))
-        stiffness = stiffness + (weights * (_TILT_SPREAD_RAD / spreads_m) ** 2 * offsets_m.T) @ offsets_m
-    up = np.linalg.solve(stiffness, pull)
-    return up / np.linalg.norm(up)
+def _leans(layout: Layout, tilts: Float[np.ndarray, "2 3"]) -> _Clues:
+    """The camera's usual attitude, then each standing person's and upright thing's own."""
+    leans = [(USUAL_UP, _CAMERA_TILT_RAD, 1.0)]
+    for posed in layout.posed.values():
+        instance = posed.instance
+        if instance.is_person and (seen := instance.observation.landmarks):
+            landmarks_m = posed.points_m(posed.rig.landmarks)
+            along_m = landmarks_m[_SHOULDERS].mean(axis=0) - landmarks_m[_ANKLES].mean(axis=0)
+            if np.linalg.norm(along_m) > _STANDING_M * instance.scale:
+                leans.append((unit(along_m), _PERSON_LEAN_RAD, seen.confidence[_ANKLES].min() * _prominence(posed)))
+        elif layout.category(posed).upright:
+            leans.append((instance.rotation[:, 1], _THING_LEAN_RAD, _prominence(posed)))
+    ups, spreads_rad, trust = map(np.array, zip(*leans, strict=True))
+    slopes = (np.eye(2, 3) / spreads_rad[..., None]).reshape(-1, 3)
+    trust = trust * (ups @ USUAL_UP > _AGREEING_COSINE)
+    return _Clues(slopes, (ups @ tilts.T / spreads_rad).ravel(), trust.repeat(2))
+
+
+def _footings(layout: Layout, tilts: Float[np.ndarray, "2 3"]) -> _Clues:
+    rows = []
+    for posed in layout.posed.values():
+        if found := footing(layout, posed):
+            point_m = found.point.values[0]
+            # An error of size slides an instance along the camera's rays, and so off the ground.
+            of_size_m = 0.0 if posed.instance.holds.fixes_size else layout.category(posed).spread * point_m @ layout.up
+            clue = np.array([*tilts @ point_m, 1.0, -point_m @ layout.up]) / np.hypot(found.spread_m, of_size_m)
+            rows.append((*clue, min(0.3 + 2 * _prominence(posed), 1.0)))
+    table = np.reshape(rows, (-1, 5))
+    return _Clues(table[:, :3], table[:, 3], table[:, 4])
+
+
+def _most_agreed(others: _Clues, footings: _Clues, start_m: float) -> tuple[float, Float[np.ndarray, "3"]]:
+    """The cost and the unknowns, by reweighted least squares from one height."""
+    slopes, wanted, trust = map(np.concatenate, zip(others, footings, strict=True))
+    is_footing, unknowns = np.arange(len(wanted)) >= len(others.wanted), np.array([0.0, 0.0, start_m])
+    for _ in range(_ROUNDS):
+        misses = slopes @ unknowns - wanted
+        kinds = [~is_footing, misses > 0, misses <= 0]
+        weights = trust * np.select(kinds, [each.slope(misses**2) for each in (_UNUSUAL, ABOVE, BELOW)])
+        unknowns = np.linalg.solve((weights * slopes.T) @ slopes, (weights * slopes.T) @ wanted)
+    return trust @ np.select(kinds, [each.cost(misses**2) for each in (_UNUSUAL, ABOVE, BELOW)]), unknowns
+
+
+def levelled(layout: Layout, tilting: bool) -> Layout:
+    """With the ground that most of what stands agrees on, if anything does. Up changes only if `tilting`."""
+    across = unit(np.cross([0.0, 0.0, 1.0], layout.up))
+    tilts = tilting * np.array([across, np.cross(across, layout.up)])
+    footings = _footings(layout, tilts)
+    usual_height = _Clues(np.eye(3)[2:] / _HEIGHT_SPREAD_M, np.array([_USUAL_HEIGHT_M / _HEIGHT_SPREAD_M]), np.ones(1))
+    others = _Clues(*map(np.concatenate, zip(_leans(layout, tilts), usual_height, strict=True)))
+    starts_m = (footings.wanted / footings.slopes[:, 2])[np.argsort(-footings.trust, kind="stable")[:_MOST_STARTS]]
+    fits = (_most_agreed(others, footings, start_m) for start_m in (*starts_m, _USUAL_HEIGHT_M))
+    unknowns = min(fits, key=lambda fit: fit[0])[1]
+    up = layout.up + unknowns[:2] @ tilts
+    length = float(np.linalg.norm(up))
+    return replace(layout, up=up / length, camera_height_m=float(unknowns[2]) / length if starts_m.size else None)

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
-from typing import Final, NamedTuple
+from typing import Final
 
 import numpy as np
 
@@ -11,34 +11,22 @@ from phosa.losses.interaction import meeting_points
 from phosa.losses.layout import Freedom, Layout, Link
 from phosa.losses.posed import Posed
 from phosa.losses.rig import Rig
-from phosa.model.camera import NEAR_PLANE_M
-from phosa.model.category import WHOLE_SURFACE, Category, PartPair
+from phosa.model.category import ANY_WAY, WHOLE_SURFACE, Category, PartPair
 from phosa.model.corrections import Pin
 from phosa.model.mask import Box
 from phosa.model.scene import Contact
 
 # Parts that meet lie this close in the photo, given how well each is placed; farther, if the body's is hidden.
 _NEAR_M, _NEAR_HIDDEN_M = 0.16, 0.35
-# If a meeting needs one of the two to be this many times nearer than its size suggests, they only overlap.
-DEPTH_RATIO: Final = 1.8
 # What a meeting is worth in the solver's units, since people mostly use what they overlap; less if it is hidden.
 _WORTH, _WORTH_HIDDEN = 10.0, 4.0
 
-_HIDDEN_END: Final = 0.3  # how far an object may go on behind its user, as a share of its mask
 _PIN_WORTH: Final = 50.0
 _WIDEST_GAP_M: Final = 0.1
 _ANY_TOUCH: Final = (
     *(PartPair(WHOLE_SURFACE, body_part) for body_part in ("left_palm", "right_palm", "left_foot", "right_foot")),
     PartPair(WHOLE_SURFACE, "seat", worth=2.0),
 )
-
-
-class Sighting(NamedTuple):
-    """A link that the photo allows."""
-
-    link: Link
-    gap: float  # across the photo, from 0 to 1 at the most allowed
-    log_ratio: float  # of the body part's depth to the object part's
 
 
 def _between(hidden: float, seen: float, person: Posed, body_part: str) -> float:
@@ -64,57 +52,27 @@ def neighbours(layout: Layout, thing: Posed) -> list[Posed]:
 
 def _pairs(category: Category, rig: Rig) -> list[PartPair]:
     """Those that the exemplar has parts for. Until it has any, its whole surface stands for each."""
-    painted = [pair for pair in category.pairs if pair.part in rig.parts]
-    return painted or list(
-        {each.body_part: replace(each, part=WHOLE_SURFACE) for each in category.pairs or _ANY_TOUCH}.values()
-    )
+    if any(pair.part in rig.parts.keys() - {WHOLE_SURFACE} for pair in category.pairs):
+        return [pair for pair in category.pairs if pair.part in rig.parts]
+    unpainted = {(each.way, each.body_part): replace(each, part=WHOLE_SURFACE) for each in category.pairs or _ANY_TOUCH}
+    return list(unpainted.values())
 
 
 def possible_links(layout: Layout, thing: Posed, rig: Rig) -> list[Link]:
     """Each of the category's pairs that an exemplar has a part for, with each neighbour."""
-    # A body part that the user has pinned is spoken for.
-    pinned = {(link.person, link.pair.body_part) for link in layout.links if link.pin}
+    # A body part that the user has pinned is spoken for, and the pin may say how the object is used.
+    pins = [link for link in layout.links if link.pin]
+    pinned = {(link.person, link.pair.body_part) for link in pins}
+    ways = {link.person: link.pair.way for link in pins if link.object == thing.id and link.pair.way != ANY_WAY}
     return [
         Link(person.id, thing.id, pair)
         for person in neighbours(layout, thing)
         for pair in _pairs(layout.category(thing), rig)
         if pair.body_part in person.rig.parts
+        and pair.way == ways.get(person.id, pair.way)
         and (person.id, pair.body_part, thing.id) not in layout.refusals
         and (person.id, pair.body_part) not in pinned
     ]
-
-
-def guiding_links(layout: Layout, thing: Posed, rig: Rig) -> list[Link]:
-    """What should steer the choice of an object's pose: the user's pins to its parts, and the possible links."""
-    pinned = [link for link in layout.links if link.pin and link.object == thing.id and link.pair.part in rig.parts]
-    return pinned + possible_links(layout, thing, rig)
-
-
-def within_reach(layout: Layout, thing: Posed) -> bool:
-    """Whether any pose of the object could meet anyone: some body part of its pairs is near its mask."""
-    box, camera = thing.instance.observation.mask.box, thing.camera
-    for link in guiding_links(layout, thing, thing.rig):
-        person = layout.posed[link.person]
-        point_m = person.part_m(link.pair.body_part).mean(axis=0)
-        reach_px = near_m(person, link.pair.body_part) * camera.fx / max(point_m[2], NEAR_PLANE_M)
-        if (
-            box.grown(reach_px + _HIDDEN_END * box.longer_side)
-            .intersection(Box.around(camera.project(point_m)[None]).grown(1))
-            .area
-        ):
-            return True
-    return False
-
-
-def sightings(layout: Layout, thing: Posed) -> Iterator[Sighting]:
-    for link in guiding_links(layout, thing, thing.rig):
-        person = layout.posed[link.person]
-        body_m, part_m = person.part_m(link.pair.body_part).mean(axis=0), thing.part_m(link.pair.part)
-        ratios = max(body_m[2], NEAR_PLANE_M) / np.maximum(part_m[:, 2], NEAR_PLANE_M)
-        gaps = np.linalg.norm(part_m * ratios[:, None] - body_m, axis=1) / near_m(person, link.pair.body_part)
-        log_ratio = np.log(ratios[gaps <= gaps.min() + 0.5]).mean()
-        if gaps.min() < 1 and abs(log_ratio) < np.log(DEPTH_RATIO):
-            yield Sighting(link, gaps.min(), log_ratio)
 
 
 def _boxes_meet(person: Posed, thing: Posed, pair: PartPair, growth: float, depth_m: float) -> bool:
@@ -132,8 +90,11 @@ def overlapping_boxes(layout: Layout, thing: Posed) -> Iterator[Link]:
     for person in neighbours(layout, thing):
         if _boxes_meet(person, thing, whole, reach.coarse, reach.depth_m):
             yield Link(person.id, thing.id, whole)
-            for link in possible_links(layout, thing, thing.rig):
-                if link.person == person.id and _boxes_meet(person, thing, link.pair, reach.fine, reach.depth_m):
+            own = [link for link in possible_links(layout, thing, thing.rig) if link.person == person.id]
+            for link in own:  # of the first way of use, which is the one that the paper knows
+                if link.pair.way == own[0].pair.way and _boxes_meet(
+                    person, thing, link.pair, reach.fine, reach.depth_m
+                ):
                     yield link
 
 
@@ -167,14 +128,21 @@ def reviewed(layout: Layout, names: Collection[str]) -> Layout:
 
 def recalled_links(layout: Layout, contacts: Iterable[Contact]) -> tuple[Link, ...]:
     """The links behind the contacts that an earlier fit assumed."""
-    assumed = {(each.person, each.object, each.body_part, each.part) for each in contacts if not each.pin}
+    assumed = {(each.person, each.object, each.body_part, each.part, each.way) for each in contacts if not each.pin}
     return tuple(
         Link(person, thing.id, pair)
         for person in layout.posed
         for thing in layout.things()
         for pair in _pairs(layout.category(thing), thing.rig)
-        if (person, thing.id, pair.body_part, pair.part) in assumed and "interaction" in layout.recipe.weights
+        if (person, thing.id, pair.body_part, pair.part, pair.way) in assumed and "interaction" in layout.recipe.weights
     )
+
+
+def _pinned_pair(category: Category, part: str, body_part: str) -> PartPair:
+    """Whoever is pinned to a saddle by their seat rides. A hand on a handlebar may as well push, so it says no more."""
+    matching = [each for each in category.pairs if (each.part, each.body_part) == (part, body_part)]
+    likeliest = [each for each in matching if each.worth == max(other.worth for other in matching)]
+    return likeliest[0] if len(likeliest) == 1 else PartPair(part, body_part)
 
 
 def with_pins(layout: Layout, pins: Iterable[Pin]) -> Layout:
@@ -183,9 +151,7 @@ def with_pins(layout: Layout, pins: Iterable[Pin]) -> Layout:
     for pin in pins:
         if (person := layout.posed.get(pin.person)) and (thing := layout.posed.get(pin.object)):
             part, body_part = thing.rig.part_at(pin.object_point_m), person.rig.part_at(pin.body_point_m)
-            # Whoever is pinned to a saddle by their seat rides, just as if the fit had seen it.
-            usual = (each for each in layout.category(thing).pairs if (each.part, each.body_part) == (part, body_part))
-            pinned.append(Link(pin.person, pin.object, next(usual, PartPair(part, body_part)), pin))
+            pinned.append(Link(pin.person, pin.object, _pinned_pair(layout.category(thing), part, body_part), pin))
     taken = {(link.person, link.pair.body_part) for link in pinned}
     assumed = (link for link in layout.links if not link.pin and (link.person, link.pair.body_part) not in taken)
     return replace(layout, links=(*assumed, *pinned))

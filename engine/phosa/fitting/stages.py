@@ -11,7 +11,7 @@ from phosa.fitting import people
 from phosa.fitting.arrangement import Step, settle, whole_losses
 from phosa.fitting.changing_body import body_for, with_body
 from phosa.fitting.given import as_given
-from phosa.fitting.gravity import estimate_up
+from phosa.fitting.gravity import levelled
 from phosa.fitting.links import recalled_links, with_pins
 from phosa.fitting.objects import PoseSearch
 from phosa.fitting.own_terms import obeyed
@@ -175,7 +175,7 @@ class Fit:
     def _arrange(self) -> Iterator[Step]:
         self._layout = with_pins(self._layout, self._scene.pins)
         if self._levels:
-            self._layout = replace(self._layout, up=estimate_up(self._layout))
+            self._layout = replace(self._layout, up=levelled(self._layout, tilting=True).up)
         changed_people = [self._layout.posed[each.id] for each in self._needing(Redo.RELINK, people=True)]
         for thing in self._layout.things():
             box = thing.instance.observation.mask.box

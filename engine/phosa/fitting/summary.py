@@ -44,12 +44,13 @@ def summarise(layout: Layout, scene: Scene) -> Scene:
 
 
 def ground_under(layout: Layout, scene: Scene) -> Ground | None:
-    """Under the lowest of the scene's main subjects."""
+    """The one that the fit found, but under all of the scene's main subjects."""
     main = [layout.posed[instance.id] for instance in subjects(scene)]
     if not main:
         return None
     lowest_m = min(float((posed.points_m(posed.proxy) @ layout.up).min()) for posed in main)
-    return Ground(tuple(layout.up.tolist()), -lowest_m)
+    found_m = -np.inf if layout.camera_height_m is None else layout.camera_height_m
+    return Ground(tuple(layout.up.tolist()), max(-lowest_m, found_m))
 
 
 def mask_overlap(posed: Posed, evidence: Evidence) -> float:

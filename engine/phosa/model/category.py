@@ -25,6 +25,11 @@ class PartPair:
     way: str = ANY_WAY
 
     @property
+    def seats(self) -> bool:
+        """Whether the user sits here, facing the object's way."""
+        return self.body_part == "seat" and self.aligns == "left"
+
+    @property
     def aligned_axis(self) -> int:
         return 1 if self.aligns == "up" else 0
 

@@ -1,0 +1,65 @@
+"""What a way of use says of the user's stance. These rows belong to the interaction term."""
+
+from collections.abc import Iterator, Sequence
+from typing import Final
+
+import numpy as np
+
+from phosa.losses.layout import Link
+from phosa.losses.posed import Posed
+from phosa.losses.rows import LINEAR, Anchors, Column, Penalty, Points, Rows, axis_of, unit
+from phosa.model.observation import left_and_right
+
+_PINNED_WEIGHT: Final = 3.0  # the user has said that they ride, so no guess of the network should outweigh it
+_OFF_MIDDLE_M: Final = 0.04
+_LEG_CLEARANCE_M, _LEG_REACH_M = 0.08, 0.45
+_HIPS, _KNEES, _ANKLES = map(left_and_right, ("hip", "knee", "ankle"))
+# Where the left and right thighs, then shins, point in the object's frame, and their spreads.
+_SITTING: Final = np.array([(0.15, -0.1, 1), (-0.15, -0.1, 1), (0, -1, 0.1), (0, -1, 0.1)]), (0.35, 0.35, 0.55, 0.55)
+_RIDING: Final = np.array([(0.3, -0.6, 0.75), (-0.3, -0.6, 0.75), (0, -1, -0.3), (0, -1, -0.3)]), (0.45,) * 4
+_UNUSUAL_LEGS: Final = Penalty(power=0.5, knee=2.0)
+
+
+def alignment_residuals(
+    pelvis_m: Points, along_body_m: Points, origin_m: Points, along_object_m: Points, spread_rad: float
+) -> Points:
+    return (unit(along_body_m - pelvis_m) - unit(along_object_m - origin_m)) / spread_rad
+
+
+def astride_residuals(points_m: Points, origin_m: Points, left_m: Points, least_m: Column, most_m: Column) -> Column:
+    """How far each point is outside its range of distances to the left of the object's middle plane."""
+    leftward_m = np.vecdot(points_m - origin_m, unit(left_m - origin_m))[..., None]
+    return (leftward_m - leftward_m.clip(least_m, most_m)) / _OFF_MIDDLE_M
+
+
+def _astride(person: Posed, thing: Posed, weight: float) -> Rows:
+    """The hips are in the middle, and each leg is on its own side. Collision alone would trap both on one."""
+    joints = np.array([_HIPS, *([each, each] for each in _KNEES + _ANKLES)])
+    points = Anchors(person, person.rig.landmarks, joints, np.full(joints.shape, 0.5))
+    ranges_m = np.array([(0.0, 0.0), *[(_LEG_CLEARANCE_M, _LEG_REACH_M), (-_LEG_REACH_M, -_LEG_CLEARANCE_M)] * 2])
+    plane = (each[np.zeros(len(joints), int)] for each in axis_of(thing, 0))
+    return Rows(astride_residuals, (points, *plane), (ranges_m[:, :1], ranges_m[:, 1:]), weight, LINEAR)
+
+
+def _seated_legs(person: Posed, thing: Posed, astride: bool) -> Rows:
+    """This bends legs that are hidden, and counts against seating someone whom the photo shows standing."""
+    directions, spreads = _RIDING if astride else _SITTING
+    legs = (Anchors.at_vertices(person, person.rig.landmarks, ends) for ends in (_HIPS + _KNEES, _KNEES + _ANKLES))
+    origin = axis_of(thing, 0)[0][np.zeros(4, int)]
+    shares = np.column_stack([1 - directions.sum(axis=1), directions])
+    usual = Anchors(thing, origin.mesh, np.tile(np.arange(4), (4, 1)), shares)
+    return Rows(alignment_residuals, (*legs, origin, usual), (np.array(spreads)[:, None],), 1.0, _UNUSUAL_LEGS)
+
+
+def stance_rows(person: Posed, thing: Posed, links: Sequence[Link]) -> Iterator[Rows]:
+    """For all the links between the two. What several of them say counts once."""
+    weight, pairs = _PINNED_WEIGHT if any(link.pin for link in links) else 1.0, [link.pair for link in links]
+    for axis in {pair.aligned_axis for pair in pairs if pair.aligns}:
+        spread_deg = min(pair.spread_deg for pair in pairs if pair.aligns and pair.aligned_axis == axis)
+        axes = (*axis_of(person, axis), *axis_of(thing, axis))
+        yield Rows(alignment_residuals, axes, (np.radians(spread_deg),), weight, LINEAR)
+    astride = any(pair.astride for pair in pairs)
+    if astride:
+        yield _astride(person, thing, weight)
+    if any(pair.seats for pair in pairs):
+        yield _seated_legs(person, thing, astride)
