@@ -91,7 +91,7 @@ def overlapping_boxes(layout: Layout, thing: Posed) -> Iterator[Link]:
         if _boxes_meet(person, thing, whole, reach.coarse, reach.depth_m):
             yield Link(person.id, thing.id, whole)
             own = [link for link in possible_links(layout, thing, thing.rig) if link.person == person.id]
-            for link in own:  # of the first way of use, which is the one that the paper knows
+            for link in own:  # the paper knows one way to use each thing
                 if link.pair.way == own[0].pair.way and _boxes_meet(
                     person, thing, link.pair, reach.fine, reach.depth_m
                 ):

@@ -153,14 +153,21 @@ class Fit:
 
     def _search(self, observation: Observation) -> PoseSearch:
         if observation.id not in self._searches:
-            current = posed.instance if (posed := self._layout.posed.get(observation.id)) else None
-            category, exemplars = self._layout.categories[observation.category], self._exemplars(observation.category)
+            layout, flexes = self._layout, self._layout.object_freedom is Freedom.BUILD
+            current = posed.instance if (posed := layout.posed.get(observation.id)) else None
+            category, exemplars = layout.categories[observation.category], self._exemplars(observation.category)
             self._searches[observation.id] = PoseSearch(
-                self._layout.evidence, observation, category, exemplars, self._seed, self._device, current
+                layout.evidence, observation, category, exemplars, self._seed, self._device, current, flexes, layout.up
             )
         return self._searches[observation.id]
 
+    def _level(self) -> None:
+        """Revises which way is up. Sizes are still too rough to hold anything to a ground."""
+        if self._levels:
+            self._layout = replace(self._layout, up=levelled(self._layout, tilting=True).up)
+
     def _objects(self) -> Iterator[Step]:
+        self._level()
         waiting = self._needing(Redo.SEARCH, people=False)
         for done, observation in enumerate(waiting, start=1):
             found = [Posed(each, self._scene.camera) for each in likeliest(self._layout, self._search(observation))]
@@ -174,8 +181,7 @@ class Fit:
 
     def _arrange(self) -> Iterator[Step]:
         self._layout = with_pins(self._layout, self._scene.pins)
-        if self._levels:
-            self._layout = replace(self._layout, up=levelled(self._layout, tilting=True).up)
+        self._level()
         changed_people = [self._layout.posed[each.id] for each in self._needing(Redo.RELINK, people=True)]
         for thing in self._layout.things():
             box = thing.instance.observation.mask.box

@@ -92,5 +92,6 @@ class Shape(Value):
     # The body's `LANDMARKS` as weighted sums of display vertices.
     landmark_regressor: Float[np.ndarray, "landmarks vertices"] | None = None
     texture: Texture | None = None  # of the display mesh, for exports; our own views show `colours`
+    prevalence: float = 1.0  # how common its kind is, beside the commonest of its category
     licensed: Licensed | None = None
     prevalence: float = 1.0  # how common its kind is, beside the commonest of its category
