@@ -14,6 +14,7 @@ from phosa.model.photo import FILM_DIAGONAL_MM
 from phosa.model.project import Project
 from phosa.model.scene import Instance, Scene
 from phosa_gui.document import Document
+from phosa_gui.inspecting.body_choice import BodyChoice
 from phosa_gui.inspecting.fields import NumberField
 from phosa_gui.inspecting.flags import flags
 from phosa_gui.inspecting.placement import Placement
@@ -66,6 +67,8 @@ class PhotoForm(Form):
         self.add("35 mm equiv.", self.focal_mm)
         self.source.setObjectName("muted")
         self.add("", self.source)
+        self.body = BodyChoice(document)
+        self.add("Body", self.body)
         self.add("Photo", self.pixels)
         self.add("Camera", self.camera)
         self.add("Scene", self.contents)
@@ -79,6 +82,7 @@ class PhotoForm(Form):
             field.show_value(camera.fx * field.quantity.factors["px"])
             field.setEnabled(self._document.editable)
         self.source.setText(_FOCAL_SOURCES[camera.focal_source])
+        self.body.show_current()
         self.pixels.setText(f"{camera.width}{_BY}{camera.height} px")
         self.camera.setText(f"{scene.ground.camera_height_m:.2f} m above the ground" if scene.ground else "…")
         self.contents.setText(self._summary(scene))

@@ -11,6 +11,7 @@ import numpy as np
 
 from phosa.api.arrays import as_array
 from phosa.api.options import Options, TermFunction, optional_path, weighted_terms
+from phosa.library.resources import home_folder
 from phosa.model.errors import PhosaError
 from phosa.model.observation import Annotation
 from phosa.model.project import Project
@@ -41,7 +42,7 @@ def _report(event: Download | Notice) -> None:
 
 
 @lru_cache(maxsize=1)
-def _engine(device: DeviceName, models_folder: Path | None) -> "Engine":
+def _engine(device: DeviceName, models_folder: Path | None, _home: Path) -> "Engine":
     from phosa.fitting.pipeline import Engine  # loads Numba, which opening and exporting a project do not need
 
     if models_folder and not models_folder.is_dir():
@@ -72,7 +73,7 @@ class Run:
         ]
         if self._terms and not RECIPES[project.settings.recipe].arranges:
             raise PhosaError("Terms are part of the arrangement, which that recipe leaves out. Choose another recipe.")
-        self._engine = _engine(project.settings.device, optional_path(options.get("models_folder")))
+        self._engine = _engine(project.settings.device, optional_path(options.get("models_folder")), home_folder())
 
     def from_photo(self, annotations: Sequence[Annotation] | None) -> Iterator[tuple[Snapshot, Project]]:
         project, engine = self._project, self._engine

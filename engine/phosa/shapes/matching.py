@@ -19,7 +19,7 @@ from phosa.model.shape import Mesh, Shape
 SHARED_JOINTS: Final = 22  # every body starts with these, from the pelvis to the wrists
 _LIMB_JOINTS: Final = ("knee", "ankle", "shoulder", "elbow", "wrist")  # which all models put in about the same place
 _JOINT_ERROR_M, _SURFACE_ERROR_M, _LANDMARK_ERROR_M = 0.01, 0.015, 0.005
-_ANGLE_SPREAD_RAD: Final = 0.1
+_ANGLE_SPREAD_RAD, _BUILD_SPREAD = 0.1, 0.25
 # Skin that faces the other way counts as twice this much farther, which keeps the thighs and a hand's two sides apart.
 _FACING_M: Final = 0.03
 _ROUNDS: Final = 3
@@ -52,7 +52,10 @@ def at_rest(body: Shape) -> Instance:
 
 
 def _solved(start: Instance, misfit: Callable[[Instance], np.ndarray], limited: bool) -> Instance:
-    """The pose, build, size and place, near those of `start`, with the least squared misfit."""
+    """The pose, build, size and place, near those of `start`, with the least squared misfit.
+
+    A `limited` one is for a scene: within the joints' limits, and of no odd build just to make two models agree.
+    """
     skeleton, count = start.shape.skeleton, 7 + len(start.coefficients)
     free = skeleton.upper_rad > skeleton.lower_rad
 
@@ -72,6 +75,7 @@ def _solved(start: Instance, misfit: Callable[[Instance], np.ndarray], limited: 
     spreads, (lower, upper) = np.ones(len(first)), np.full((2, len(first)), np.inf) * [[-1], [1]]
     spreads[:3] = spreads[count:] = _ANGLE_SPREAD_RAD
     if limited:
+        spreads[7:count] = _BUILD_SPREAD
         lower[count:], upper[count:] = skeleton.lower_rad[free], skeleton.upper_rad[free]
     found = least_squares(
         lambda unknowns: np.append(misfit(changed(unknowns)), (unknowns - first) / spreads),
