@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from phosa.model.camera import Camera
+from planted_scenes import standing
 
 
 def named_by(variable):
@@ -35,14 +36,16 @@ def camera(request):
 
 
 @pytest.fixture(scope="session")
-def bent(planted):
-    """The planted scene with nothing as it rests: builds and stretches are unusual, and every hinge is turned."""
+def bent(planted, library):
+    """The planted scene and a laptop, with unusual builds and stretches, and every hinge turned."""
     random = np.random.default_rng(0)
 
     def changed(each):
         skeleton = each.shape.skeleton
-        angles_rad = each.angles_rad if each.is_person else 0.6 * skeleton.upper_rad + 0.4 * skeleton.lower_rad
+        angles_rad = each.angles_rad if each.is_person else 0.8 * skeleton.upper_rad + 0.2 * skeleton.lower_rad
         coefficients = random.choice([-1.5, 1.5], len(each.coefficients))
         return replace(each, coefficients=coefficients, angles_rad=angles_rad, scale=random.uniform(0.85, 1.15))
 
-    return replace(planted, instances=tuple(map(changed, planted.instances)))
+    laptop = standing(library.exemplars("laptop")[0], "laptop-1", 0.1, 1.5, yaw_deg=40, lift_m=0.9)
+    assert len(laptop.angles_rad) > 1 and laptop.coefficients.size
+    return replace(planted, instances=tuple(map(changed, (*planted.instances, laptop))))

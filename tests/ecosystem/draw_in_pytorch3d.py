@@ -1,6 +1,7 @@
 """Run by PyTorch3D's own Python. It draws as a user of that library would."""
 
 import numpy as np
+import pytorch3d
 from pytorch3d.renderer import (
     AmbientLights,
     HardPhongShader,
@@ -13,7 +14,7 @@ from torch3d import to_camera, to_meshes
 
 
 def start():
-    return {"meshes_of_nothing": len(to_meshes([], [], []))}
+    return {"meshes_of_nothing": len(to_meshes([], [], [])), "folder": pytorch3d.__path__[0]}
 
 
 def draw(lens, **arrays):

@@ -1,7 +1,5 @@
 import os
 import signal
-import sys
-from pathlib import Path
 
 import numpy as np
 import psutil
@@ -66,9 +64,9 @@ def test_an_interrupted_call_leaves_no_reply_for_the_next(companion, monkeypatch
     assert companion.call("double", values=4) == {"values": 8}
 
 
-@pytest.mark.parametrize(("python", "reason"), [(sys.executable, "No module named 'a_thing'"), ("nowhere", "nowhere")])
+@pytest.mark.parametrize(("python", "reason"), [("", "No module named 'a_thing'"), ("nowhere", "nowhere")])
 def test_what_is_missing_comes_with_the_way_to_get_it(package, companion, python, reason, monkeypatch):
-    Path(package.adapter).write_text("import a_thing")
+    package.adapter.write_text("import a_thing")
     monkeypatch.setenv("PHOSA_THING_PYTHON", python)
     with pytest.raises(PhosaError, match=f"{reason}.*-c conda-forge thing extras`, and set PHOSA_THING_PYTHON"):
         companion.start()

@@ -16,6 +16,7 @@ from PIL import Image
 from phosa.ecosystem.companion import Companion
 from phosa.ecosystem.torch3d import PYTORCH3D, RASTERISER, first_hits, to_pytorch3d
 from phosa.fitting.pipeline import Engine
+from phosa.formats.export import export_scene
 from phosa.kernels.raster import rasterise
 from phosa.losses.posed import Posed
 from phosa.model.appearance import colours
@@ -64,7 +65,25 @@ def test_its_picture_is_ours_to_the_pixel(painter, bent, camera, monkeypatch):
 
 
 def test_a_scene_may_be_empty(painter):
-    assert painter.start() == {"meshes_of_nothing": 0}
+    assert painter.start()["meshes_of_nothing"] == 0
+
+
+WHOLE_CALL = """
+import sys, unittest.mock, numpy
+sys.modules["pytorch3d._C"] = unittest.mock.Mock()
+import phosa
+meshes, cameras = phosa.load("a.phosa").to_pytorch3d()
+numpy.save("points_px", cameras.transform_points_screen(meshes.verts_packed())[:, :2])
+"""
+
+
+def test_the_apis_call_gives_its_meshes_and_camera(painter, tmp_path):
+    """In our Python, which can load all of that PyTorch3D but its compiled rasteriser."""
+    (tmp_path / "pytorch3d").symlink_to(painter.start()["folder"])
+    export_scene(project := small_project(), tmp_path / "a.phosa")
+    subprocess.run([sys.executable, "-B", "-c", WHOLE_CALL], cwd=tmp_path, check=True)
+    expected_px = project.scene.camera.project(np.vstack([each.vertices_m() for each in project.scene.instances]))
+    assert_allclose(np.load(tmp_path / "points_px.npy"), expected_px, atol=0.01)
 
 
 @pytest.mark.parametrize("count", [0, 1, 600])
