@@ -1,6 +1,6 @@
 """The joint arrangement of people and objects (the paper's section 3.3)."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Final, TypeAlias
 
@@ -9,7 +9,7 @@ from scipy.cluster.hierarchy import DisjointSet
 
 from phosa.fitting.gravity import levelled
 from phosa.fitting.links import freedoms, reviewed
-from phosa.fitting.solver import State, descend_together
+from phosa.fitting.solver import State, descend, descend_together
 from phosa.losses.layout import Freedom, Layout
 from phosa.losses.pins import pinned_points
 
@@ -17,6 +17,8 @@ Step: TypeAlias = tuple[float, Layout, Mapping[str, float]]  # progress, the lay
 
 _STEPS: Final = 25
 _OPEN_PIN_M: Final = 0.05
+_MOST_WITH_THE_GROUND: Final = 8  # instances; one large problem costs more than many small ones
+_STANDS_CLEARLY: Final = 0.5  # of `Posed.prominence`
 
 
 def _freedom(layout: Layout) -> dict[str, Freedom]:
@@ -46,6 +48,22 @@ def _groups(layout: Layout, names: Collection[str], join_overlaps: bool) -> list
     ]
 
 
+def _with_the_ground(groups: Sequence[Layout]) -> list[Layout]:
+    """The groups that show the ground best, as one that moves it too; and then the others."""
+    main: dict[str, Freedom] = {}
+    others = []
+    for group in sorted(groups, key=lambda each: -max(posed.prominence for posed in each.free())):
+        if main and len(main) + len(group.freedom) > _MOST_WITH_THE_GROUND:
+            others.append(group)
+            continue
+        main |= group.freedom
+    layout = groups[0]
+    for person in (layout.posed[name] for name in main if layout.posed[name].instance.is_person):
+        if person.prominence > _STANDS_CLEARLY and layout.recipe.limbs_move and not person.instance.holds.place:
+            main[person.id] = Freedom.POSE
+    return [replace(layout, freedom=main, ground_moves=True), *others]
+
+
 def _has_open_pin(layout: Layout) -> bool:
     ends = (pinned_points(layout, link.pin) for link in layout.free_links() if link.pin)
     return any(np.linalg.norm(first.values - second.values) > _OPEN_PIN_M for first, second in ends)
@@ -68,5 +86,12 @@ def settle(layout: Layout, names: Collection[str], levels: bool) -> Iterator[Ste
         yield progress / 2, layout, losses
     names = {*names, *(name for group in linked for name in group.freedom)}
     layout = levelled(reviewed(layout, names), tilting=levels)
-    for progress, moved, losses in descend_together(layout, _groups(layout, names, join_overlaps=True), _STEPS):
-        yield (1 + progress) / 2, moved, losses
+    groups, start = _groups(layout, names, join_overlaps=True), 0.5
+    if groups and levels and layout.camera_height_m is not None and "ground" in layout.recipe.weights:
+        main, *others = _with_the_ground(groups)
+        for step, state in enumerate(descend(main, _STEPS)):
+            layout = replace(state.layout, freedom={}, ground_moves=False)
+            yield start + step / _STEPS / 4, layout, state.losses
+        groups, start = [replace(layout, freedom=each.freedom) for each in others], 0.75
+    for progress, moved, losses in descend_together(layout, groups, _STEPS):
+        yield start + (1 - start) * progress, moved, losses

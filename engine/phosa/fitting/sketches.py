@@ -13,6 +13,8 @@ from phosa.kernels.pose_search import NO_MAGNETS, Magnets
 from phosa.losses.layout import Layout, Link
 from phosa.losses.posed import Posed
 from phosa.losses.rig import Rig
+from phosa.losses.rows import unit
+from phosa.losses.stance import body_axis
 from phosa.model.camera import NEAR_PLANE_M
 from phosa.model.category import WHOLE_SURFACE
 from phosa.model.mask import Box
@@ -22,7 +24,7 @@ _COST_PER_MISMATCH: Final = 60.0  # from the search's units to the solver's
 _DEPTH_RATIO: Final = 1.8
 _LOG_GROWTHS: Final = np.arange(-20, 21) / 20 * np.log(_DEPTH_RATIO)
 _DEPTH_ERROR_M: Final = 0.3  # of a limb, before anything holds it
-_PELVIS_ERROR_RAD: Final = 0.25  # likewise
+_AXIS_ERRORS_RAD: Final = {"left": 0.25, "up": 0.25, "grip": 0.7, None: np.inf}  # likewise
 _HIDDEN_END: Final = 0.3  # how far an object may go on behind its user, as a share of its mask
 _SHARED_FROM_M: Final = 1.1  # anything shorter has one user at a time
 _WIDEST_MISS: Final = 12.0
@@ -68,9 +70,10 @@ class Sketcher:
             if link.pin or reach.intersection(Box.around(thing.camera.project(point_m)[None]).grown(1)).area:
                 errors = (
                     float(np.hypot(_DEPTH_ERROR_M / point_m[2], layout.category(person).spread)),
-                    float(np.hypot(np.radians(pair.spread_deg), _PELVIS_ERROR_RAD)) if pair.aligns else np.inf,
+                    float(np.hypot(np.radians(pair.spread_deg), _AXIS_ERRORS_RAD[pair.aligns])),
                 )
-                axis = person.instance.rotation[:, pair.aligned_axis]
+                start, end = body_axis(person, pair)
+                axis = unit(end.values - start.values)[0]
                 prospects.append(_Prospect(link, point_m, axis, within_m, *errors, worth(layout, link)))
         return prospects
 

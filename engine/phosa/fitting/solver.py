@@ -10,15 +10,17 @@ from typing import Final
 import numpy as np
 from jaxtyping import Float
 
+from phosa.losses.gravity import GROUND, with_ground_changed
 from phosa.losses.layout import Freedom, Layout
 from phosa.losses.posed import GROWTH, SHIFT, TURN, Posed
-from phosa.losses.rows import Rows
+from phosa.losses.rows import Owner, Rows
 from phosa.model.flexing import MOST_SPREADS
 from phosa.model.terms import TERM_NAMES
 
 _ROWS_OF: Final = {name: import_module(f"phosa.losses.{name}").rows for name in TERM_NAMES}
 _FIRST_DAMPING, _LEAST_DAMPING = 10.0, 0.02
 _MOST_REFUSALS: Final = 4
+_GROUND_STRIDES: Final = np.array([0.15, 0.15, 0.6])
 # Costs are in squared standard deviations, so a gain much under 1 tells nothing about the scene.
 _NEGLIGIBLE_GAIN: Final = 0.02
 
@@ -65,7 +67,11 @@ class NormalEquations:
 
     def __init__(self, state: State) -> None:
         self._layout = layout = state.layout
-        self._strides = {posed: _strides(posed, layout.freedom[posed.id]) for posed in layout.free()}
+        self._strides: dict[Owner, np.ndarray] = {
+            each: _strides(each, layout.freedom[each.id]) for each in layout.free()
+        }
+        if layout.ground_moves:
+            self._strides[GROUND] = _GROUND_STRIDES
         self._entries = {posed: np.flatnonzero(strides) for posed, strides in self._strides.items()}
         ends = np.cumsum([len(entries) for entries in self._entries.values()])
         self._spans = {
@@ -78,7 +84,7 @@ class NormalEquations:
         strides = np.concatenate([self._strides[posed][entries] for posed, entries in self._entries.items()])
         self._hessian *= np.outer(strides, strides)
         self.gradient *= strides
-        for posed in self._spans:
+        for posed in layout.free(Freedom.POSE):
             self._hold_at_limits(posed)
 
     def _add(self, rows: Rows, weight: float) -> None:
@@ -105,14 +111,17 @@ class NormalEquations:
         return self.moved_by(-np.linalg.solve(self._hessian + damping * np.eye(len(self.gradient)), self.gradient))
 
     def moved_by(self, step: Float[np.ndarray, "free"]) -> State:
-        changed = []
-        for posed, span in self._spans.items():
+        layout, changed = self._layout, []
+        for owner, span in self._spans.items():
             if span.start == span.stop:
                 continue
-            change = np.zeros(posed.size)
-            change[self._entries[posed]] = step[span] / max(1.0, np.abs(step[span]).max() / 2)
-            changed.append(posed.changed_by(change * self._strides[posed]))
-        return State(self._layout.with_posed(changed))
+            change = self._strides[owner].copy()
+            change[self._entries[owner]] *= step[span] / max(1.0, np.abs(step[span]).max() / 2)
+            if isinstance(owner, Posed):
+                changed.append(owner.changed_by(change))
+            else:
+                layout = with_ground_changed(layout, change)
+        return State(layout.with_posed(changed))
 
 
 def descend(layout: Layout, steps: int) -> Iterator[State]:

@@ -96,7 +96,7 @@ class PairRecord(Struct):
     part: str
     body_part: str
     worth: float
-    aligns: Literal["left", "up"] | None
+    aligns: Literal["left", "up", "grip"] | None
     spread_deg: Positive
     astride: bool
     only_with: str | None

@@ -5,6 +5,7 @@ from typing import Final
 
 import numpy as np
 
+from phosa.losses.gravity import up_of
 from phosa.losses.layout import Layout
 from phosa.losses.posed import Posed
 from phosa.losses.posture import is_seated
@@ -22,4 +23,4 @@ def balance_rows(layout: Layout, person: Posed) -> Iterator[Rows]:
     upper = Anchors(person, landmarks, np.array([_SHOULDERS, _SHOULDERS]), np.full((2, 2), 0.5))
     unseen = 1 - seen.confidence[_ANKLES].mean() if seen else 1.0
     weights = (1 + unseen) * np.array([1.0, 0.3 if is_seated(person.instance) else 1.0])
-    yield Rows(direction_residuals, (lower, upper), (layout.up, _SPREADS), weights, _ATHLETIC)
+    yield Rows(direction_residuals, (lower, upper, up_of(layout)), (_SPREADS,), weights, _ATHLETIC)

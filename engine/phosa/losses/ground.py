@@ -1,13 +1,16 @@
 """The ground term: people and standing things share one level ground, unless the photo shows that they do not."""
 
 from collections.abc import Iterator
+from itertools import product
 from typing import Final, NamedTuple
 
 import numpy as np
+from jaxtyping import Float
 
-from phosa.losses.layout import Freedom, Layout
+from phosa.losses.gravity import camera_height_of, up_of
+from phosa.losses.layout import USUAL_UP, Freedom, Layout
 from phosa.losses.posed import Posed
-from phosa.losses.rows import LINEAR, Anchors, Column, Penalty, Points, Rows, axis_of, unit
+from phosa.losses.rows import LINEAR, Anchors, Column, Penalty, Points, Rows, unit
 from phosa.model.shape import Mesh
 
 FEET: Final = ("left_foot", "right_foot")
@@ -19,7 +22,12 @@ ABOVE: Final = Penalty(power=-2.0, knee=2.5)
 BELOW: Final = Penalty(power=0.1, knee=2.0)
 _FOOTING_M, _UNSEEN_FOOTING_M, _UNEVENNESS = 0.04, 0.25, 0.008  # the last for each metre from the camera
 _LEVEL_RAD, _RIDDEN_LEAN_RAD = 0.05, 0.2
-_TIPPED: Final = Penalty(power=0.1, knee=2.0)
+_NEARLY_FLAT: Final = Penalty(power=-2.0, knee=4.0)
+_LOOSE_THING_TRUST: Final = 0.5  # a board or a ball is in the air about as often as not
+# How photos are taken: tilts across the photo and into it, and heights.
+CAMERA_TILT_RAD: Final = np.array([0.06, 0.17])
+USUAL_HEIGHT_M, HEIGHT_SPREAD_M = 1.5, 0.6
+UNUSUAL: Final = Penalty(power=0.1, knee=2.0)
 
 
 class Footing(NamedTuple):
@@ -27,70 +35,89 @@ class Footing(NamedTuple):
 
     point: Anchors
     spread_m: float
+    trust: float
 
 
-def height_residuals(foot_m: Points, base_m: Points, up: np.ndarray) -> Column:
+def height_residuals(foot_m: Points, base_m: Points, up: Points) -> Column:
     return np.vecdot(foot_m - base_m, up)[..., None] / _SOLE_M
 
 
-def footing_residuals(point_m: Points, up: np.ndarray, camera_height_m: float, spread_m: float) -> Column:
+def footing_residuals(point_m: Points, up: Points, camera_height_m: Column, spread_m: float) -> Column:
     return (np.vecdot(point_m, up)[..., None] + camera_height_m) / spread_m
 
 
-def level_residuals(origin_m: Points, along_m: Points, up: np.ndarray, spreads_rad: np.ndarray) -> Column:
+def level_residuals(origin_m: Points, along_m: Points, up: Points, spreads_rad: np.ndarray) -> Column:
     return np.vecdot(unit(along_m - origin_m), up)[..., None] / spreads_rad
+
+
+def tilt_residuals(up: Points) -> Float[np.ndarray, "*n 2"]:
+    return (up - USUAL_UP)[..., ::2] / CAMERA_TILT_RAD
+
+
+def camera_height_residuals(camera_height_m: Column) -> Column:
+    return (camera_height_m - USUAL_HEIGHT_M) / HEIGHT_SPREAD_M
 
 
 def _lowest(posed: Posed, mesh: Mesh, up: np.ndarray, count: int) -> Anchors:
     return Anchors.at_middle(posed, mesh, (posed.points_m(mesh) @ up).argsort()[:count])
 
 
+def _borne(layout: Layout, person: Posed) -> set[str]:
+    return {link.pair.body_part for link in layout.links if link.person == person.id}
+
+
+def _rests(layout: Layout, thing: Posed) -> bool:
+    """Whether it may be on the ground: anything that no hand holds."""
+    held = (link.object for link in layout.links if link.pair.body_part not in (*FEET, "seat"))
+    return layout.category(thing).grounded or (thing.id not in held and not layout.category(thing).upright)
+
+
 def footing(layout: Layout, posed: Posed) -> Footing | None:
-    """None for a thing that does not stand, and for someone whom a thing bears."""
-    if not posed.instance.is_person:
-        stands, unseen = layout.category(posed).grounded, 0.0
-    else:
-        stands = not any(link.person == posed.id and link.pair.body_part in (*FEET, "seat") for link in layout.links)
-    if not stands:
+    """None for a thing that is held, and for someone whom a thing bears."""
+    person = posed.instance.is_person
+    if _borne(layout, posed) & {*FEET, "seat"} if person else not _rests(layout, posed):
         return None
     point = _lowest(posed, posed.proxy, layout.up, count=1)
-    if posed.instance.is_person:
-        unseen = 1 - posed.confidence(posed.proxy)[point.vertices[0, 0]]
+    unseen = 1 - posed.confidence(posed.proxy)[point.vertices[0, 0]]
     errors_m = _FOOTING_M, unseen**2 * _UNSEEN_FOOTING_M, _UNEVENNESS * point.values[0, 2]
-    return Footing(point, float(np.linalg.norm(errors_m)))
+    trust = 1.0 if person or layout.category(posed).grounded else _LOOSE_THING_TRUST
+    return Footing(point, float(np.linalg.norm(errors_m)), trust)
 
 
-def _beside_what_they_use(layout: Layout, person: Posed, thing: Posed) -> Iterator[Rows]:
-    """This holds wherever the two are: on a slope, a platform or a ramp."""
-    base = _lowest(thing, thing.proxy, layout.up, count=1)
-    borne = {link.pair.body_part for link in layout.links if link.person == person.id}
-    for foot in (each for each in FEET if each in person.rig.parts and each not in borne):
-        sole = _lowest(person, person.rig.part_points[foot], layout.up, count=4)
+def _feet(layout: Layout, person: Posed) -> Iterator[Rows]:
+    """They are level with the base of what the person uses, or with each other: on a slope or a stage too."""
+    free = [foot for foot in FEET if foot in person.rig.parts and foot not in _borne(layout, person)]
+    soles = [_lowest(person, person.rig.part_points[foot], layout.up, count=4) for foot in free]
+    used = dict.fromkeys(layout.posed[link.object] for link in layout.links if link.person == person.id)
+    bases = [_lowest(thing, thing.proxy, layout.up, count=1) for thing in used if layout.category(thing).grounded]
+    for sole, base in product(soles, bases):
         above = (sole.values - base.values)[0] @ layout.up > 0
-        yield Rows(height_residuals, (sole, base), (layout.up,), 1.0, _NEARLY_STANDING if above else LINEAR)
+        yield Rows(height_residuals, (sole, base, up_of(layout)), (), 1.0, _NEARLY_STANDING if above else LINEAR)
+    if len(soles) == 2 and not bases:
+        yield Rows(height_residuals, (*soles, up_of(layout)), (), 1.0, _NEARLY_STANDING)
 
 
 def _on_the_ground(layout: Layout, posed: Posed, camera_height_m: float) -> Iterator[Rows]:
     if (found := footing(layout, posed)) is None:
         return
-    above = found.point.values[0] @ layout.up + camera_height_m > 0
-    constants = layout.up, camera_height_m, found.spread_m
-    yield Rows(footing_residuals, (found.point,), constants, 1.0, ABOVE if above else BELOW)
-    category = layout.category(posed)
-    if category.upright and layout.freedom[posed.id] > Freedom.SIZE:
-        origin, _ = axis_of(posed, 0)
-        across_and_along = Anchors.at_vertices(posed, origin.mesh, [1, 3])
+    above, category = found.point.values[0] @ layout.up + camera_height_m > 0, layout.category(posed)
+    inputs = found.point, up_of(layout), camera_height_of(layout)
+    yield Rows(footing_residuals, inputs, (found.spread_m,), found.trust, ABOVE if above else BELOW)
+    if not posed.instance.is_person and layout.freedom[posed.id] > Freedom.SIZE:
+        origin, across_and_along = (Anchors.at_vertices(posed, posed.rig.axes, each) for each in ([0, 0], [1, 3]))
         lean_rad = _RIDDEN_LEAN_RAD if any(pair.astride for pair in category.pairs) else _LEVEL_RAD
-        spreads_rad = np.array([[lean_rad], [_LEVEL_RAD]])
-        yield Rows(
-            level_residuals, (origin[np.zeros(2, int)], across_and_along), (layout.up, spreads_rad), 1.0, _TIPPED
-        )
+        spreads_rad, penalty = np.array([[lean_rad], [_LEVEL_RAD]]), UNUSUAL if category.upright else _NEARLY_FLAT
+        yield Rows(level_residuals, (origin, across_and_along, up_of(layout)), (spreads_rad,), found.trust, penalty)
 
 
 def rows(layout: Layout) -> Iterator[Rows]:
-    for person_id, object_id in dict.fromkeys(link[:2] for link in layout.free_links()):
-        if layout.category(thing := layout.posed[object_id]).grounded:
-            yield from _beside_what_they_use(layout, layout.posed[person_id], thing)
+    users = (layout.posed[link.person] for link in layout.free_links())
+    for posed in dict.fromkeys((*layout.free(Freedom.POSE), *users)):
+        if posed.instance.is_person:
+            yield from _feet(layout, posed)
     if layout.camera_height_m is not None:
         for posed in layout.free():
             yield from _on_the_ground(layout, posed, layout.camera_height_m)
+    if layout.ground_moves:
+        yield Rows(tilt_residuals, (up_of(layout),), (), 1.0, UNUSUAL)
+        yield Rows(camera_height_residuals, (camera_height_of(layout),), (), 1.0, UNUSUAL)

@@ -50,6 +50,7 @@ class Layout:
     up: Float[np.ndarray, "3"] = field(default_factory=USUAL_UP.copy)  # against gravity, in the camera's frame
 
     camera_height_m: float | None = None  # above the ground, once that is known
+    ground_moves: bool = False  # whether the solver may change those two
     # The renderer of the silhouette and depth terms: where the camera's ray through each pixel first meets a proxy.
     seen_at: Callable[[Posed, Float[np.ndarray, "n 2"]], Hits] = Posed.seen_at
 

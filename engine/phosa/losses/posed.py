@@ -93,6 +93,11 @@ class Posed:
         return np.array([by_axis.min(axis=1), by_axis.max(axis=1)])
 
     @property
+    def prominence(self) -> float:
+        """From 0, to 1 for an instance that spans half the photo."""
+        return min(2 * self.instance.observation.mask.box.longer_side / max(self.camera.width, self.camera.height), 1.0)
+
+    @property
     def box(self) -> Box:
         return Box.around(self.bounds[:, :2])
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 from itertools import accumulate
-from typing import Final, NamedTuple, Self, TypeAlias
+from typing import Final, NamedTuple, Protocol, Self, TypeAlias
 
 import numpy as np
 from jaxtyping import Float, Int
@@ -22,7 +22,8 @@ from phosa.model.shape import Mesh
 
 Points: TypeAlias = Float[np.ndarray, "*n 3"]
 Column: TypeAlias = Float[np.ndarray, "*n 1"]
-Entries: TypeAlias = Int[np.ndarray, "entries"]  # of an instance's vector
+Owner: TypeAlias = Posed | str  # of a vector that the solver changes: an instance, or the ground
+Entries: TypeAlias = Int[np.ndarray, "entries"]  # of such a vector
 
 _NUDGE: Final = 1e-7  # in metres or radians: slopes come out right to about six digits
 
@@ -107,6 +108,18 @@ SQUARED: Final = Penalty(2.0)
 LINEAR: Final = Penalty(1.0)
 
 
+class Input(Protocol):
+    """Numbers that a residual takes, and how they change with their owner's vector."""
+
+    @property
+    def owner(self) -> Owner: ...
+
+    @property
+    def values(self) -> Float[np.ndarray, "n columns"]: ...
+
+    def chain(self, slopes: np.ndarray, entries: Entries) -> np.ndarray: ...
+
+
 @cache
 def _nudges(widths: tuple[int, ...]) -> list[Float[np.ndarray, "columns 1 _"]]:
     """For each input, what to add to it so that one call moves each column of each input in turn."""
@@ -121,7 +134,7 @@ class Rows:
     """
 
     residuals: Callable[..., np.ndarray]
-    inputs: tuple[Anchors | Parameters, ...]
+    inputs: tuple[Input, ...]
     constants: tuple[np.ndarray | float, ...]
     weights: Float[np.ndarray, "n"] | float = 1.0
     penalty: Penalty = SQUARED
@@ -139,15 +152,15 @@ class Rows:
         return float((self.weights * self.penalty.cost(self._squares)).sum())
 
     def linearised(
-        self, free: Mapping[Posed, Entries]
-    ) -> tuple[Float[np.ndarray, "m"], dict[Posed, Float[np.ndarray, "m entries"]]]:
+        self, free: Mapping[Owner, Entries]
+    ) -> tuple[Float[np.ndarray, "m"], dict[Owner, Float[np.ndarray, "m entries"]]]:
         """Residuals and each free owner's Jacobian, weighted so that least squares on them follows the penalty."""
         # Rows are independent, so nudging a whole column gives every row's own slope along it.
         widths = tuple(each.values.shape[1] for each in self.inputs)
         nudged = (each.values + nudge for each, nudge in zip(self.inputs, _nudges(widths), strict=True))
         root = np.sqrt(self.weights * self.penalty.slope(self._squares))[:, None]
         slopes = ((self.residuals(*nudged, *self.constants) - self._values) * (root / _NUDGE)).transpose(1, 2, 0)
-        jacobians: dict[Posed, np.ndarray] = {}
+        jacobians: dict[Owner, np.ndarray] = {}
         for each, end, width in zip(self.inputs, accumulate(widths), widths, strict=True):
             if (entries := free.get(each.owner)) is not None:
                 chained = each.chain(slopes[..., end - width : end], entries).reshape(self._values.size, len(entries))

@@ -8,6 +8,7 @@ import numpy as np
 from phosa.losses.layout import Link
 from phosa.losses.posed import Posed
 from phosa.losses.rows import LINEAR, Anchors, Column, Penalty, Points, Rows, axis_of, unit
+from phosa.model.category import PartPair
 from phosa.model.observation import left_and_right
 
 _PINNED_WEIGHT: Final = 3.0  # the user has said that they ride, so no guess of the network should outweigh it
@@ -17,6 +18,10 @@ _HIPS, _KNEES, _ANKLES = map(left_and_right, ("hip", "knee", "ankle"))
 # Where the left and right thighs, then shins, point in the object's frame, and their spreads.
 _SITTING: Final = np.array([(0.15, -0.1, 1), (-0.15, -0.1, 1), (0, -1, 0.1), (0, -1, 0.1)]), (0.35, 0.35, 0.55, 0.55)
 _RIDING: Final = np.array([(0.3, -0.6, 0.75), (-0.3, -0.6, 0.75), (0, -1, -0.3), (0, -1, -0.3)]), (0.45,) * 4
+_TRUNK: Final = np.array(_HIPS + left_and_right("shoulder"))
+# A handle crosses the palm on a slant. These are shares of the wrist, and of the index and little fingers' knuckles.
+_HANDS: Final = np.transpose([left_and_right(name) for name in ("wrist", "index", "pinky")])
+_HEEL_OF_HAND, _PAST_THE_INDEX = np.array([[0.6, 0.0, 0.4]]), np.array([[0.0, 1.3, -0.3]])
 _UNUSUAL_LEGS: Final = Penalty(power=0.5, knee=2.0)
 
 
@@ -30,6 +35,17 @@ def astride_residuals(points_m: Points, origin_m: Points, left_m: Points, least_
     """How far each point is outside its range of distances to the left of the object's middle plane."""
     leftward_m = np.vecdot(points_m - origin_m, unit(left_m - origin_m))[..., None]
     return (leftward_m - leftward_m.clip(least_m, most_m)) / _OFF_MIDDLE_M
+
+
+def body_axis(person: Posed, pair: PartPair) -> tuple[Anchors, Anchors]:
+    """Two points of the body, the way between which the pair aligns with the object's axis."""
+    landmarks = person.rig.landmarks
+    if pair.aligns == "up":  # a rider balances over their feet
+        return Anchors.at_middle(person, landmarks, np.array(_ANKLES)), Anchors.at_middle(person, landmarks, _TRUNK)
+    if pair.aligns == "grip":
+        hand = _HANDS[[int(pair.body_part.startswith("right"))]]
+        return Anchors(person, landmarks, hand, _HEEL_OF_HAND), Anchors(person, landmarks, hand, _PAST_THE_INDEX)
+    return axis_of(person, 0)
 
 
 def _astride(person: Posed, thing: Posed, weight: float) -> Rows:
@@ -54,10 +70,10 @@ def _seated_legs(person: Posed, thing: Posed, astride: bool) -> Rows:
 def stance_rows(person: Posed, thing: Posed, links: Sequence[Link]) -> Iterator[Rows]:
     """For all the links between the two. What several of them say counts once."""
     weight, pairs = _PINNED_WEIGHT if any(link.pin for link in links) else 1.0, [link.pair for link in links]
-    for axis in {pair.aligned_axis for pair in pairs if pair.aligns}:
-        spread_deg = min(pair.spread_deg for pair in pairs if pair.aligns and pair.aligned_axis == axis)
-        axes = (*axis_of(person, axis), *axis_of(thing, axis))
-        yield Rows(alignment_residuals, axes, (np.radians(spread_deg),), weight, LINEAR)
+    loosest_first = sorted((pair for pair in pairs if pair.aligns), key=lambda pair: -pair.spread_deg)
+    for pair in {pair.body_part if pair.aligns == "grip" else pair.aligns: pair for pair in loosest_first}.values():
+        axes = (*body_axis(person, pair), *axis_of(thing, pair.aligned_axis))
+        yield Rows(alignment_residuals, axes, (np.radians(pair.spread_deg),), weight, LINEAR)
     astride = any(pair.astride for pair in pairs)
     if astride:
         yield _astride(person, thing, weight)

@@ -6,6 +6,7 @@ from typing import Final
 import numpy as np
 
 from phosa.losses.balance import balance_rows
+from phosa.losses.gravity import up_of
 from phosa.losses.layout import Freedom, Layout
 from phosa.losses.rows import Penalty, Rows, axis_of, direction_residuals
 
@@ -18,4 +19,4 @@ def rows(layout: Layout) -> Iterator[Rows]:
         if posed.instance.is_person:
             yield from balance_rows(layout, posed)
         elif layout.category(posed).upright:
-            yield Rows(direction_residuals, axis_of(posed, 1), (layout.up, UP_SPREADS), 2.0, _LEANING)
+            yield Rows(direction_residuals, (*axis_of(posed, 1), up_of(layout)), (UP_SPREADS,), 2.0, _LEANING)

@@ -15,9 +15,9 @@ class PartPair:
     part: str
     body_part: str
     worth: float = 1.0  # how much seeing the two together says that they meet: more for a saddle than for a handlebar
-    # The axis that the object and the user's pelvis then share, within about `spread_deg`: left for a seat, which
-    # faces its sitter's way, and up for a deck.
-    aligns: Literal["left", "up"] | None = None
+    # The axis that the object and its user then share, within about `spread_deg`: left for a seat, which faces its
+    # sitter's way; up for a deck, under its rider's weight; and grip for a handle, whose forward crosses the palm.
+    aligns: Literal["left", "up", "grip"] | None = None
     spread_deg: float = 30.0
     astride: bool = False  # whoever meets this part has their hips in the object's middle plane, and a leg on each side
     only_with: str | None = None  # another body part, which must meet the object too
@@ -31,7 +31,8 @@ class PartPair:
 
     @property
     def aligned_axis(self) -> int:
-        return 1 if self.aligns == "up" else 0
+        """The object's."""
+        return ("left", "up", "grip").index(self.aligns or "left")
 
 
 @dataclass(frozen=True)
