@@ -35,10 +35,10 @@ def model_name(config: Path | None, weights: Path | None) -> str:
         weights_digest = _file_digest(weights, weights.stat().st_mtime_ns)
     except OSError as error:
         raise PhosaError(f"Cannot read {weights}: {error.strerror}. Check the weights' path.") from error
-    layout = (
-        f"config {hashlib.sha256(read_config(config).encode()).hexdigest()[:_DIGEST_LENGTH]}" if config else _POINTREND
-    )
-    return f"Detectron2 {layout} with weights {weights_digest}"
+    if not config:
+        return f"Detectron2 {_POINTREND} with weights {weights_digest}"
+    config_digest = hashlib.sha256(read_config(config).encode()).hexdigest()[:_DIGEST_LENGTH]
+    return f"Detectron2 config {config_digest} with weights {weights_digest}"
 
 
 @lru_cache(maxsize=4)
