@@ -47,7 +47,9 @@ def _run(paths: Sequence[Path], out: Path, options: Options) -> tuple[list[Outco
         outcomes = Batch(paths, out, Settings(device=options.device)).run(listen)
         ended = time.perf_counter()
     if not any(each.seconds for each in outcomes):
-        raise RuntimeError(outcomes[0].problem + outcomes[0].traceback or f"{out} has these results already. Use another --out.")
+        raise RuntimeError(
+            outcomes[0].problem + outcomes[0].traceback or f"{out} has these results already. Use another --out."
+        )
     return outcomes, ended - began[0], memory
 
 
@@ -119,4 +121,16 @@ def command(options: Options) -> Iterator[Row]:
 
 
 def python(options: Options) -> Iterator[Row]:
-    yield Row("todo")
+    def reconstruct(path: Path, out: Path) -> dict[str, float]:
+        for snapshot in phosa.steps(path, device=options.device):
+            memory.stage = snapshot.stage.value.replace("done", "files")
+        return {**snapshot.scene.project.seconds, "files": seconds(lambda: snapshot.scene.write_result(out))}
+
+    sizes = _sizes(options)
+    for run, (name, path) in enumerate([("The first call, loading included", example_files()[0]), *sizes.items()]):
+        with Memory() as memory:
+            start = time.perf_counter()
+            by_stage = reconstruct(path, options.scratch / str(run))
+            elapsed_s = time.perf_counter() - start
+        yield Row(name, elapsed_s, "s", memory.peak_gb)
+        yield from stage_rows(by_stage if run else {}, memory)
