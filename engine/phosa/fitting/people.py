@@ -30,7 +30,7 @@ _TURNS: Final = rotation_matrices(np.outer(np.radians(range(0, 360, 60)), [0, 1,
 _LEG_JOINTS: Final = ("hip", "knee", "ankle")
 _STEPS: Final = 8
 _NEAREST_M: Final = 0.5
-_SURE_LANDMARKS, _LEAST_CONFIDENCE = 6, 0.35
+_SURE_LANDMARKS, _LEAST_CONFIDENCE = 6, 0.25
 
 
 def recognisable(seen: Landmarks | None) -> bool:

@@ -11,7 +11,7 @@ from phosa.model.mask import Box, Mask
 from phosa.model.photo import Photo
 
 _PERSON_CELLS: Final = 224  # about the size of a person in a crop, so that cutting one needs no further smoothing
-_SURROUNDINGS: Final = 0.6  # kept on each side, as a share of the person's size
+_SURROUNDINGS: Final = 0.25  # kept on each side, as a share of the person's size
 
 
 class Backdrop(NamedTuple):
@@ -49,13 +49,15 @@ class Portrait:
         scale = _PERSON_CELLS / mask.box.longer_side
         size = max(round(self._box.width * scale), 1), max(round(self._box.height * scale), 1)
         self._image = Image.fromarray(photo.pixels[top:bottom, left:right]).resize(size, reducing_gap=3)
-        inside = Image.fromarray(mask.contains(self._box.cell_centres(*size))).convert("L")
+        inside = Image.fromarray(mask.on_grid(self._box, *size)).convert("L")
         # A soft edge that lies outside the mask, which often shaves a little off the person.
         self._cover = inside.filter(ImageFilter.GaussianBlur(1)).point(lambda level: min(2 * level, 255))
 
     def cut(self, crop: Crop, backdrop: Backdrop, side: int) -> UInt8[np.ndarray, "side side 3"]:
         grey = (backdrop.level,) * 3
-        behind = Image.blend(Image.new("RGB", self._image.size, grey), self._image, backdrop.photo_share)
+        behind = Image.new("RGB", self._image.size, grey)
+        if backdrop.photo_share:
+            behind = Image.blend(behind, self._image, backdrop.photo_share)
         cells_per_px = np.array(self._image.size) / self._box[2:]
         axes = cells_per_px[:, None] * crop.photo_from_crop * crop.side_px / side
         origin = cells_per_px * (crop.to_photo(np.zeros(2)) - self._box[:2])
