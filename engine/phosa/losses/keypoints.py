@@ -34,7 +34,7 @@ _PUSHED: Final = Penalty(power=1.0, knee=2.0)  # a push past the limb's reach mu
 _ACROSS: Final = (("hip", 0.15), ("shoulder", 0.15), ("ear", 0.3))
 _ALONG: Final = (
     *(("hip", "shoulder", 0.25), ("shoulder", "elbow", 0.25), ("elbow", "wrist", 0.25)),
-    *(("hip", "knee", 0.25), ("knee", "ankle", 0.3), ("heel", "toe", 0.4), ("wrist", "index", 0.6)),
+    *(("hip", "knee", 0.25), ("knee", "ankle", 0.3), ("heel", "toe", 0.6), ("wrist", "index", 0.6)),
 )
 _LIMBS: Final = (
     *((f"right_{name}", f"left_{name}", spread) for name, spread in _ACROSS),
@@ -43,7 +43,8 @@ _LIMBS: Final = (
 _STARTS, _ENDS = (np.array([LANDMARKS.index(limb[end]) for limb in _LIMBS]) for end in (0, 1))
 # The landmarks in the photo say more of the other two axes than the guess does.
 _SPREADS: Final = np.outer([limb[2] for limb in _LIMBS], [1.3, 1.3, 0.8])
-_HIDDEN_WORTH: Final = np.full(len(_LIMBS), 0.15)
+# For a hidden arm the network's guess is better than none. The posture term knows more of a hidden leg.
+_HIDDEN_WORTH: Final = np.array([0.03 if end.endswith(("knee", "ankle", "toe")) else 0.15 for _, end, _ in _LIMBS])
 
 
 def reprojection_residuals(
@@ -90,7 +91,6 @@ def rows(layout: Layout) -> Iterator[Rows]:
         if seen.points_m is not None:
             limbs_m = (seen.points_m[_ENDS] - seen.points_m[_STARTS]) @ camera_from_sight(camera, observation).T
             expected = limbs_m / (np.linalg.norm(limbs_m, axis=1, keepdims=True) + 1e-9)
-            # Even for a hidden limb, the network's guess is better than none. Not so once the user moves it.
             weights = _HIDDEN_WORTH + (1 - _HIDDEN_WORTH) * np.minimum(seen.confidence[_STARTS], seen.confidence[_ENDS])
-            weights *= ~(placed[_STARTS] | placed[_ENDS])
+            weights *= ~(placed[_STARTS] | placed[_ENDS])  # the guess is void once the user moves the limb
             yield Rows(direction_residuals, (points[_STARTS], points[_ENDS]), (expected, _SPREADS), weights, _MISPLACED)
