@@ -11,6 +11,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
+from scipy.spatial.transform import Rotation
 
 from phosa.formats.project_packing import recorded_name
 from phosa.formats.smpl_file import SmplFile, read_smpl_file
@@ -18,6 +19,7 @@ from phosa.library.bodies import BUILT_IN, Bodies
 from phosa.library.library import Library
 from phosa.model.errors import PhosaError
 from phosa.model.observation import PERSON
+from phosa.model.scene import Instance
 from phosa.model.shape import Mesh, Shape, Skeleton
 from phosa.model.smpl import BETAS, MODELS, Licensed
 from phosa.shapes.matching import SHARED_JOINTS, Skin, at_rest, laid_over
@@ -89,16 +91,17 @@ def _labelled(bare: Shape, ours: Shape) -> tuple[Shape, np.ndarray]:
     display = replace(bare.display, vertices_m=bare.display.vertices_m - origin_m)
     # Ours is closed, as a proxy must be, and SMPL-X has an open mouth and loose eyes.
     proxy = display.picked(theirs.nearest_to(Skin.of(laid, ours.proxy)), ours.proxy.faces)
-    skeleton = replace(
-        _loosened(bare.skeleton, ours.skeleton, laid.angles_rad), joints_m=bare.skeleton.joints_m - origin_m
-    )
+    skeleton = replace(_loosened(bare.skeleton, laid), joints_m=bare.skeleton.joints_m - origin_m)
     body = replace(bare, display=display, proxy=proxy, parts=parts, skeleton=skeleton, landmark_regressor=regressor)
     return body, origin_m
 
 
-def _loosened(fixed: Skeleton, ours: Skeleton, laid_rad: np.ndarray) -> Skeleton:
+def _loosened(fixed: Skeleton, laid: Instance) -> Skeleton:
     """With our ranges of motion. The limbs' are shifted by how the model's rest pose differs from ours."""
-    shift_rad = laid_rad * [[name.startswith(("left", "right"))] for name in ours.names]
+    ours = laid.shape.skeleton
+    turns_rad = Rotation.from_matrix(laid.rotation @ laid.bones.rotations).as_rotvec()
+    turns_rad *= [[name.startswith(("left", "right"))] for name in ours.names]
+    shift_rad = (turns_rad - turns_rad[ours.parents]) * (ours.upper_rad > ours.lower_rad)
 
     def joined(own: np.ndarray, rest: np.ndarray) -> np.ndarray:
         return np.vstack([own[:SHARED_JOINTS], rest[SHARED_JOINTS:]])
