@@ -11,7 +11,6 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
-from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -43,6 +42,7 @@ TARGETS = {
     "Start to a usable window, s": "<= 2",
     "Photo on screen, s": "<= 0.3",
     "Longest stall, ms": "<= 100",
+    "Longest stall, its own CPU time, ms": "",  # what is left when other programs leave it a core
     "Steps of the fit, a second": "",
     "Overlay updates, a second": ">= 10",
     "3D updates, a second": ">= 10",
@@ -109,19 +109,20 @@ class Session:
         window.loaded.connect(gc.freeze)  # as `app.main` does
         window.show()
         wait_until(lambda: window.engine.ready and window.scene_view.renderer)
+        rest()  # as a user who chooses a photo does
         self.overlay, self.view = Paints(window.photo_view), Paints(window.scene_view.renderer.canvas)
         self.glimpse = Paints(window.glimpse)
-        self.beats_s: list[float] = []
+        self.beats_s: list[tuple[float, float]] = []  # by the clock, and in this thread's CPU time
         self.steps: list[tuple[float, Scene]] = []
         heart = QTimer(window, interval=5, timerType=Qt.TimerType.PreciseTimer)
-        heart.timeout.connect(lambda: self.beats_s.append(time.perf_counter()))
+        heart.timeout.connect(lambda: self.beats_s.append((time.perf_counter(), time.thread_time())))
         heart.start()
         self.document.changed.connect(lambda: self.steps.append((time.perf_counter(), self.document.scene)))
 
-    def longest_stall_ms(self) -> float:
-        """Since it was last asked."""
+    def longest_stall_ms(self) -> np.ndarray:
+        """By both clocks, since it was last asked."""
         beats_s, self.beats_s = self.beats_s, []
-        return 1000 * max(after - before for before, after in pairwise(beats_s))
+        return 1000 * np.diff(beats_s, axis=0).max(axis=0)
 
     def wait_for_fit(self) -> None:
         wait_until(lambda: self.document.project and self.window.fit.state is State.IDLE)
@@ -141,9 +142,11 @@ class Session:
         def rate(times_s: list[float]) -> float:
             return sum(steps_s[0] <= each <= steps_s[-1] for each in times_s) / (steps_s[-1] - steps_s[0])
 
+        stall_ms, own_stall_ms = self.longest_stall_ms()
         return {
             "Photo on screen, s": min(self.glimpse.times_s + self.overlay.times_s) - opened_s,
-            "Longest stall, ms": self.longest_stall_ms(),
+            "Longest stall, ms": stall_ms,
+            "Longest stall, its own CPU time, ms": own_stall_ms,
             "Steps of the fit, a second": rate(steps_s),
             "Overlay updates, a second": rate(self.overlay.times_s),
             "3D updates, a second": rate(self.view.times_s),
@@ -188,7 +191,7 @@ class Session:
         other = next(poses[0].instance for poses in ranked[0] if poses[0].instance.shape.name != thing.shape.name)
         change = ChooseExemplar(other)
         figures["Exemplar to its fitted pose, s"] = self.response_s(lambda: edit(change, label="exemplar"), True)
-        return figures | {"Longest stall while editing, ms": self.longest_stall_ms()}
+        return figures | {"Longest stall while editing, ms": self.longest_stall_ms()[0]}
 
 
 def measure(photo: Path, annotations: Path | None) -> dict[str, float]:
