@@ -21,7 +21,7 @@ class FlexForm(InstanceForm):
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self.sides = [NumberField(side.capitalize(), PERCENT, f"Its {side}, against its exemplar's") for side in SIDES]
+        self.sides = [NumberField(side.capitalize(), PERCENT) for side in SIDES]
         for side, field in enumerate(self.sides):
             field.entered.connect(partial(self._stretch, side))
         captions = [caption(field.accessibleName()) for field in self.sides]
@@ -34,6 +34,7 @@ class FlexForm(InstanceForm):
             part.setVisible(bool(most.any()))
         for field, factor, share in zip(self.sides, stretch(thing), most, strict=True):
             field.show_value(100 * factor)
+            field.setToolTip(f"From {1 - share:.0%} to {1 + share:.0%} of its exemplar's")
             field.setEnabled(bool(share) and not thing.holds.locked)
         for name in angles_deg.keys() - self.hinges.keys():
             field = NumberField(name, ANGLE, "The angle of its hinge")

@@ -37,7 +37,7 @@ class Form(QWidget):
         self._grid = QGridLayout(self)
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._grid.setSpacing(4)
-        self._grid.setColumnMinimumWidth(0, self.fontMetrics().horizontalAdvance("Confidence"))
+        self._grid.setColumnMinimumWidth(0, self.fontMetrics().horizontalAdvance("Confidence") + 4)
         for place in (1, 2, 3):
             self._grid.setColumnStretch(place, 1)
 

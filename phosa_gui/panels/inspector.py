@@ -86,9 +86,10 @@ class Inspector(QWidget):
         for button in self.buttons.values():
             header.addWidget(button)
         header.addStrut(26)
-        parts = (self.photo, column(self._naming, self.sizes, spacing=4), self.status, self.remedy, self.gallery)
+        facts = column(self._naming, self.sizes, self.evidence, spacing=4)
+        parts = (self.photo, facts, self.status, self.remedy, self.gallery)
         meshes = (*self.offers.values(), self.stand_ins)
-        notes = (self.evidence, self.flags, self.held, self.release, self.contacts, self.flex, self.place)
+        notes = (self.flags, self.held, self.release, self.contacts, self.flex, self.place)
         self.scroller = QScrollArea(widgetResizable=True)
         self.scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.scroller.setWidget(column(*parts, *meshes, *notes, None, margins=(8, 2), spacing=6))
