@@ -139,8 +139,8 @@ def corrected_project():
     return replace(project, scene=scene, settings=replace(project.settings, weights=(("interaction", 2.5),)))
 
 
-def full_project():
-    """With the fields that were added after `format_1.phosa` was saved, too."""
+def format_2_project():
+    """As `format_2.phosa` holds it, so it never changes."""
     project = corrected_project()
     sizes = (Size("bench", 1.5, 0.25),)
     settings = replace(project.settings, sizes=sizes, segmenter="detectron2", renderer="pytorch3d", body="smpl_male")
@@ -148,8 +148,14 @@ def full_project():
     contacts = tuple(replace(contact, way="sitting") for contact in project.scene.contacts)
     scene = replace(project.scene, categories={"bench": bench}, contacts=contacts, confidences={"person-1": 0.75})
     scene = replace(scene.with_instance(scene.instance("bench-1").holding(stretch=True)), colour_ranks={"bench-2": 3})
+    scene = scene.with_instance(replace(scene.instance("bench-1"), shape=replace(PLANK, prevalence=0.5)))
     scene = replace(scene, pending=(replace(scene.pending[0], exemplar="long", size_m=2.75),))
     return replace(project, scene=scene, settings=settings)
+
+
+def full_project():
+    """With any field that was added after `format_2.phosa` was saved, too."""
+    return format_2_project()
 
 
 def posed_person(body, name="person-1"):

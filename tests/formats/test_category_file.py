@@ -2,6 +2,7 @@ import io
 import json
 import pickle
 from dataclasses import replace
+from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import numpy as np
@@ -117,3 +118,10 @@ def test_names_in_the_file_are_never_paths(shared, taker, tmp_path):
     assert len(taker.exemplars(import_category(taker, shared).name)) == 2
     assert {each.name for each in tmp_path.iterdir()} == {"giver", "taker", shared.name}
     assert {each.name for each in taker.folder.iterdir()} <= {"meshes", "part_labels", ".lock"}
+
+
+def test_format_1_imports_for_ever(taker):
+    """Never export this file again: it stands for those that users hold."""
+    import_category(taker, Path(__file__).with_name("format_1.phosa-category"))
+    assert taker.categories["pew"] == replace(BENCH, name="pew")
+    assert plain(taker.exemplars("pew")) == plain((replace(PLANK, category="pew"),))

@@ -17,7 +17,7 @@ from phosa.formats.photo import read_photo
 from phosa.formats.project_file import load_project, save_project
 from phosa.model.errors import PhosaError
 from phosa.model.scene import Instance, Scene
-from small_projects import corrected_project, full_project, plain, seen, small_project
+from small_projects import corrected_project, format_2_project, full_project, plain, seen, small_project
 
 
 @pytest.fixture
@@ -76,9 +76,10 @@ def test_the_round_trip_leaves_no_field_of_the_model_untried():
     assert {name for name, in_use in used.items() if not in_use} == never_saved
 
 
-def test_format_1_opens_for_ever():
-    """Never save this file again: it stands for those that users hold."""
-    assert plain(load_project(Path(__file__).with_name("format_1.phosa"))) == plain(corrected_project())
+@pytest.mark.parametrize(("name", "made"), [("format_1", corrected_project), ("format_2", format_2_project)])
+def test_each_format_opens_for_ever(name, made):
+    """Never save these files again: they stand for those that users hold."""
+    assert plain(load_project(Path(__file__).with_name(f"{name}.phosa"))) == plain(made())
 
 
 def test_an_empty_scene_and_the_real_body_come_back(tmp_path, library):
