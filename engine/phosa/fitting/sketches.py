@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cache
-from typing import Final, NamedTuple
+from typing import Final, NamedTuple, TypeAlias
 
 import numpy as np
 from jaxtyping import Float
@@ -19,22 +19,23 @@ from phosa.model.camera import NEAR_PLANE_M
 from phosa.model.category import WHOLE_SURFACE
 from phosa.model.mask import Box
 
-_COST_PER_MISMATCH: Final = 60.0  # from the search's units to the solver's
+COST_PER_MISMATCH: Final = 60.0  # from the search's units to the solver's
 # If a meeting needs one of the two to be this many times nearer than its size suggests, they only overlap.
 _DEPTH_RATIO: Final = 1.8
 _LOG_GROWTHS: Final = np.arange(-20, 21) / 20 * np.log(_DEPTH_RATIO)
 _DEPTH_ERROR_M: Final = 0.3  # of a limb, before anything holds it
 _AXIS_ERRORS_RAD: Final = {"left": 0.25, "up": 0.25, "grip": 0.7, None: np.inf}  # likewise
 _HIDDEN_END: Final = 0.3  # how far an object may go on behind its user, as a share of its mask
-_SHARED_FROM_M: Final = 1.1  # anything shorter has one user at a time
 _WIDEST_MISS: Final = 12.0
+
+
+_Seen: TypeAlias = tuple[Link, Float[np.ndarray, "growths"]]  # and what it gains at each size
 
 
 class Sketch(NamedTuple):
     thing: Posed
     links: tuple[Link, ...]
     promise: float  # a guess at its cost once solved
-    way: str = ""
 
 
 class _Prospect(NamedTuple):
@@ -85,7 +86,7 @@ class Sketcher:
                 part_m = rig.part_points[link.pair.part].vertices_m
                 slacks = within_m / 3, np.hypot(log_depth_error, self._category.spread), turn_error_rad
                 axes, box_m = (np.eye(3)[link.pair.aligned_axis], axis), (part_m.min(axis=0), part_m.max(axis=0))
-                row = point_m, axes, box_m, slacks, value / _COST_PER_MISMATCH
+                row = point_m, axes, box_m, slacks, value / COST_PER_MISMATCH
                 rows.setdefault((link.person, link.pair.body_part), row)
         return Magnets(*map(np.array, zip(*rows.values(), strict=True))) if rows else NO_MAGNETS
 
@@ -100,23 +101,28 @@ class Sketcher:
         # Either of the two may be the one of unusual size, so a large change is not as dear as the scale term has it.
         log_scales = _LOG_GROWTHS + np.log(thing.instance.scale / self._category.scale)
         of_size = 2 * np.log1p((log_scales / self._category.spread) ** 2 / 3)
-        for way in dict.fromkeys(link.pair.way for link, _ in seen):
-            links, gains = self._shared_out([each for each in seen if each[0].pin or each[0].pair.way == way])
+        for chosen in self._choices(seen):
+            gains = np.array([each for _, each in chosen])
             costs = of_size - gains.sum(axis=0)
             best = len(costs) // 2 if thing.instance.holds.fixes_size else costs.argmin()
-            if met := supported([link for link, gain in zip(links, gains[:, best], strict=True) if gain]):
+            if met := supported([link for link, each in chosen if each[best]]):
                 slid = Posed(thing.instance.grown(float(np.exp(_LOG_GROWTHS[best]))), thing.camera)
-                yield Sketch(slid, met, _COST_PER_MISMATCH * candidate.cost + costs[best], way)
+                yield Sketch(slid, met, COST_PER_MISMATCH * candidate.cost + costs[best])
 
-    def _shared_out(self, seen: Sequence[tuple[Link, np.ndarray]]) -> tuple[list[Link], Float[np.ndarray, "links _"]]:
-        """A body part meets one part at most, and a small thing has one user."""
-        rising = sorted(seen, key=lambda each: each[1].max())
-        best = {(link.person, link.pair.body_part): (link, gains) for link, gains in rising}
-        links, gains = [link for link, _ in best.values()], np.array([gains for _, gains in best.values()])
-        if self._category.length_m < _SHARED_FROM_M:
-            people = np.array([link.person for link in links])
-            gains *= (people == max(people, key=lambda name: gains[people == name].sum(axis=0).max()))[:, None]
-        return links, gains
+    def _choices(self, seen: Sequence[_Seen]) -> Iterator[list[_Seen]]:
+        """For each way of use: each person alone, with and without their least likely link; and several together."""
+        pinned = [each for each in seen if each[0].pin]
+        for way in dict.fromkeys(link.pair.way for link, _ in seen):
+            # A body part meets one of the object's at most.
+            rising = sorted((each for each in seen if each[0].pair.way == way), key=lambda each: each[1].max())
+            best = {(link.person, link.pair.body_part): (link, gains) for link, gains in rising if not link.pin}
+            people = [[each for each in best.values() if each[0].person == name] for name in dict(best.keys())]
+            for own in people or [[]]:
+                yield pinned + own
+                if len(own) > 1:
+                    yield pinned + sorted(own, key=lambda each: each[1].max())[1:]
+            if len(people) > 1 and any(link.pair.body_part == "seat" for link, _ in best.values()):
+                yield pinned + [each for own in people for each in own]
 
 
 def _gains(thing: Posed, prospect: _Prospect) -> Float[np.ndarray, "growths"]:

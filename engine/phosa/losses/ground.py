@@ -14,6 +14,7 @@ from phosa.losses.rows import LINEAR, Anchors, Column, Penalty, Points, Rows, un
 from phosa.model.shape import Mesh
 
 FEET: Final = ("left_foot", "right_foot")
+BEARING: Final = frozenset({*FEET, "seat"})
 _SOLE_M: Final = 0.025
 # A foot near the ground is drawn onto it. One on a pedal, or dangling, is beyond this penalty's reach.
 _NEARLY_STANDING: Final = Penalty(power=-2.0, knee=3.0)
@@ -21,8 +22,8 @@ _NEARLY_STANDING: Final = Penalty(power=-2.0, knee=3.0)
 ABOVE: Final = Penalty(power=-2.0, knee=2.5)
 BELOW: Final = Penalty(power=0.1, knee=2.0)
 _FOOTING_M, _UNSEEN_FOOTING_M, _UNEVENNESS = 0.04, 0.25, 0.008  # the last for each metre from the camera
-_LEVEL_RAD, _RIDDEN_LEAN_RAD = 0.05, 0.2
-_NEARLY_FLAT: Final = Penalty(power=-2.0, knee=4.0)
+_LEVEL_RAD, _RIDDEN_LEAN_RAD, _CARRIED_RAD = 0.05, 0.2, 0.15
+_NEARLY_FLAT: Final = Penalty(power=-2.0, knee=3.0)
 _LOOSE_THING_TRUST: Final = 0.5  # a board or a ball is in the air about as often as not
 # How photos are taken: tilts across the photo and into it, and heights.
 CAMERA_TILT_RAD: Final = np.array([0.06, 0.17])
@@ -66,21 +67,15 @@ def _borne(layout: Layout, person: Posed) -> set[str]:
     return {link.pair.body_part for link in layout.links if link.person == person.id}
 
 
-def _rests(layout: Layout, thing: Posed) -> bool:
-    """Whether it may be on the ground: anything that no hand holds."""
-    held = (link.object for link in layout.links if link.pair.body_part not in (*FEET, "seat"))
-    return layout.category(thing).grounded or (thing.id not in held and not layout.category(thing).upright)
-
-
 def footing(layout: Layout, posed: Posed) -> Footing | None:
-    """None for a thing that is held, and for someone whom a thing bears."""
-    person = posed.instance.is_person
-    if _borne(layout, posed) & {*FEET, "seat"} if person else not _rests(layout, posed):
+    """None for someone whom a thing bears, and for a thing that stands on other things, as a cup does."""
+    person, category = posed.instance.is_person, layout.category(posed)
+    if _borne(layout, posed) & BEARING if person else category.upright and not category.grounded:
         return None
     point = _lowest(posed, posed.proxy, layout.up, count=1)
     unseen = 1 - posed.confidence(posed.proxy)[point.vertices[0, 0]]
     errors_m = _FOOTING_M, unseen**2 * _UNSEEN_FOOTING_M, _UNEVENNESS * point.values[0, 2]
-    trust = 1.0 if person or layout.category(posed).grounded else _LOOSE_THING_TRUST
+    trust = 1.0 if person or category.grounded else _LOOSE_THING_TRUST
     return Footing(point, float(np.linalg.norm(errors_m)), trust)
 
 
@@ -97,17 +92,31 @@ def _feet(layout: Layout, person: Posed) -> Iterator[Rows]:
         yield Rows(height_residuals, (*soles, up_of(layout)), (), 1.0, _NEARLY_STANDING)
 
 
-def _on_the_ground(layout: Layout, posed: Posed, camera_height_m: float) -> Iterator[Rows]:
-    if (found := footing(layout, posed)) is None:
+def _level(layout: Layout, thing: Posed, trust: float) -> Iterator[Rows]:
+    """Upright things stand level. Others lie flat or stand on end, and a carried one keeps its length that way."""
+    category, links = layout.category(thing), [link.pair for link in layout.links if link.object == thing.id]
+    axes, spreads_rad = [0, 2], [_LEVEL_RAD, _LEVEL_RAD]  # those that lie across up
+    if any(pair.astride for pair in category.pairs):
+        spreads_rad[0] = _RIDDEN_LEAN_RAD
+    elif any(pair.aligns == "grip" for pair in links):
         return
-    above, category = found.point.values[0] @ layout.up + camera_height_m > 0, layout.category(posed)
+    elif not category.upright and abs(thing.instance.rotation[:, 2] @ layout.up) > np.sqrt(0.5):
+        axes, spreads_rad = [0, 1], [_CARRIED_RAD, _CARRIED_RAD]
+    elif not category.upright and links and not any(pair.body_part in BEARING for pair in links):
+        axes, spreads_rad = [2], [_CARRIED_RAD]
+    ends = (Anchors.at_vertices(thing, thing.rig.axes, each) for each in (np.zeros_like(axes), np.add(axes, 1)))
+    penalty = UNUSUAL if category.upright else _NEARLY_FLAT
+    yield Rows(level_residuals, (*ends, up_of(layout)), (np.array(spreads_rad)[:, None],), trust, penalty)
+
+
+def on_the_ground(layout: Layout, posed: Posed) -> Iterator[Rows]:
+    if layout.camera_height_m is None or (found := footing(layout, posed)) is None:
+        return
+    above = found.point.values[0] @ layout.up + layout.camera_height_m > 0
     inputs = found.point, up_of(layout), camera_height_of(layout)
     yield Rows(footing_residuals, inputs, (found.spread_m,), found.trust, ABOVE if above else BELOW)
-    if not posed.instance.is_person and layout.freedom[posed.id] > Freedom.SIZE:
-        origin, across_and_along = (Anchors.at_vertices(posed, posed.rig.axes, each) for each in ([0, 0], [1, 3]))
-        lean_rad = _RIDDEN_LEAN_RAD if any(pair.astride for pair in category.pairs) else _LEVEL_RAD
-        spreads_rad, penalty = np.array([[lean_rad], [_LEVEL_RAD]]), UNUSUAL if category.upright else _NEARLY_FLAT
-        yield Rows(level_residuals, (origin, across_and_along, up_of(layout)), (spreads_rad,), found.trust, penalty)
+    if not posed.instance.is_person:
+        yield from _level(layout, posed, found.trust)
 
 
 def rows(layout: Layout) -> Iterator[Rows]:
@@ -115,9 +124,8 @@ def rows(layout: Layout) -> Iterator[Rows]:
     for posed in dict.fromkeys((*layout.free(Freedom.POSE), *users)):
         if posed.instance.is_person:
             yield from _feet(layout, posed)
-    if layout.camera_height_m is not None:
-        for posed in layout.free():
-            yield from _on_the_ground(layout, posed, layout.camera_height_m)
+    for posed in layout.free():
+        yield from on_the_ground(layout, posed)
     if layout.ground_moves:
         yield Rows(tilt_residuals, (up_of(layout),), (), 1.0, UNUSUAL)
         yield Rows(camera_height_residuals, (camera_height_of(layout),), (), 1.0, UNUSUAL)

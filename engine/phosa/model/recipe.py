@@ -30,7 +30,7 @@ class Recipe:
 
 _PAPER_WEIGHTS: Final = dict.fromkeys(("silhouette", "interaction", "scale", "depth", "collision", "pins"), 1.0)
 RECIPES: Final[Mapping[RecipeName, Recipe]] = {
-    "default": Recipe(dict.fromkeys(TERM_NAMES, 1.0), trials=4, limbs_move=True),
+    "default": Recipe(dict.fromkeys(TERM_NAMES, 1.0), trials=6, limbs_move=True),
     "paper": Recipe(_PAPER_WEIGHTS, contact="centres"),
     "independent": Recipe({}, arranges=False),
 }
