@@ -20,7 +20,7 @@ from phosa.model.settings import Settings
 from phosa.results.dataset import export_results
 from phosa.results.export import export
 from phosa.results.folder import rewrite_result
-from sections.measuring import Memory, Options, Row, phosa, seconds
+from sections.measuring import Memory, Options, Row, command_seconds, seconds
 
 _MEGAPIXELS: Final = 0.015
 _RIDER_EVERY: Final = 20  # photos; the others have just the bicycle, which is several times quicker
@@ -56,7 +56,9 @@ def batch(options: Options) -> Iterator[Row]:
     yield Row("Memory in the second fifth of them", 1000 * early_gb, "MB")
     yield Row("Memory in the last fifth", 1000 * late_gb, "MB", at_most=round(1050 * early_gb))
     yield Row(
-        "The command again, with all done", phosa("reconstruct", coco, "--out", out, "--device", options.device), "s"
+        "The command again, with all done",
+        command_seconds("reconstruct", coco, "--out", out, "--device", options.device),
+        "s",
     )
 
     results = list_results(out)

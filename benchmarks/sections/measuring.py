@@ -97,8 +97,8 @@ def seconds(work: Callable[[], object]) -> float:
     return time.perf_counter() - start
 
 
-def phosa(*arguments: object, environment: Mapping[str, str] | None = None) -> float:
-    """The seconds that the command takes, from a cold process."""
+def command_seconds(*arguments: object, environment: Mapping[str, str] | None = None) -> float:
+    """Of `phosa` with these arguments, from a cold process."""
     start, command = time.perf_counter(), [sys.executable, "-m", "phosa", *map(str, arguments)]
     done = subprocess.run(command, capture_output=True, text=True, env=environment)
     if done.returncode:

@@ -13,17 +13,26 @@ from phosa.model.errors import PhosaError
 from sections.measuring import Memory, Options, Row, plain_rows
 
 # Each is a function from `quick` to rows of a label, a value and a unit.
-_FEATURES: Final = ("ecosystem.blender_rows", "ecosystem.pytorch3d_rows", "ecosystem.detectron2_rows")
+_FEATURES: Final = (
+    "python_features.term_rows",
+    "python_features.notebook_rows",
+    "python_features.smpl_rows",
+    "ecosystem.blender_rows",
+    "ecosystem.pytorch3d_rows",
+    "ecosystem.detectron2_rows",
+)
+_WINDOW_SCRIPTS: Final = {"window.py": ("--only", "example"), "window_review.py": ("--photos", "200"), "brush.py": ()}
 
 
 def window(options: Options) -> Iterator[Row]:
-    """`window.py` and `brush.py` print their own targets."""
+    """Its scripts print their own targets."""
     display = []
     if sys.platform == "linux" and not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
         if not shutil.which("xvfb-run"):
             raise PhosaError("The window needs a display. Install Xvfb.")
         display = ["xvfb-run", "-a", "-s", "-screen 0 1920x1080x24"]
-    for script, *arguments in (("window.py", *(("--only", "example") if options.quick else ())), ("brush.py",)):
+    for script, when_quick in _WINDOW_SCRIPTS.items():
+        arguments = when_quick if options.quick else ()
         command = [*display, sys.executable, str(Path(__file__).parents[1] / script), *arguments]
         with Memory(with_self=False) as memory:
             printed = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout

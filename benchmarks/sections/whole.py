@@ -13,13 +13,14 @@ from typing import Final
 import window_cases
 from PIL import Image
 
+import phosa
 from phosa.batches.batch import Batch
 from phosa.batches.messages import Event, Step
 from phosa.batches.outcomes import Outcome
 from phosa.library.example import example_files
 from phosa.model.errors import PhosaError
 from phosa.model.settings import Settings
-from sections.measuring import Memory, Options, Row, phosa, stage_rows
+from sections.measuring import Memory, Options, Row, command_seconds, seconds, stage_rows
 
 _SMALL_PX: Final = 320
 _AT_LEAST: Final = {
@@ -88,13 +89,13 @@ def photos(options: Options) -> Iterator[Row]:
 
 
 def starts(options: Options) -> Iterator[Row]:
-    yield Row("phosa --help", statistics.median(phosa("--help") for _ in range(5)), "s", at_most=0.3)
+    yield Row("phosa --help", statistics.median(command_seconds("--help") for _ in range(5)), "s", at_most=0.3)
     photo, environment = example_files()[0], dict(os.environ)
 
     def reconstruct(out: str) -> tuple[float, str, float]:
         with Memory(with_self=False) as memory:
             arguments = photo, "--out", options.scratch / out, "--device", options.device
-            return phosa("reconstruct", *arguments, environment=environment), "s", memory.peak_gb
+            return command_seconds("reconstruct", *arguments, environment=environment), "s", memory.peak_gb
 
     if not options.quick:
         environment["NUMBA_CACHE_DIR"] = str(options.scratch / "kernels")
