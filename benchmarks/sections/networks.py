@@ -87,7 +87,7 @@ def ours(options: Options) -> Iterator[Row]:
     def segment() -> None:
         unseen = read_photo(path)  # or its embedding would be remembered
         for each in given:
-            networks.segmenter.segment(unseen, each.box)
+            networks.segmenter.segment(unseen, each.box, [other.box for other in given])
 
     for what, work in (
         (f"Detector{label}", lambda: networks.detector.detect(photo)),

@@ -40,6 +40,5 @@ def test_sam_matches_its_twin(tmp_path):
     )
     layers = Layers(SAM.load(tmp_path, "cpu", print).tensors)
     marks = Mark.INCLUDE, Mark.EXCLUDE, Mark.TOP_LEFT, Mark.BOTTOM_RIGHT
-    logits, quality = decode(layers, embed(layers, pixels.permute(0, 2, 3, 1)), (points_px + 0.5) / 1024, marks)
+    logits = decode(layers, embed(layers, pixels.permute(0, 2, 3, 1)), (points_px + 0.5) / 1024, marks)
     assert_close(logits[1:], expected.pred_masks[0, 0], atol=1e-2, rtol=0)
-    assert_close(quality[1:], expected.iou_scores[0, 0], atol=1e-3, rtol=0)

@@ -40,7 +40,7 @@ class Fakes:
         self.calls.append("detect")
         return self.detections
 
-    def segment(self, photo, box):
+    def segment(self, photo, box, boxes):
         self.calls.append("segment")
         logits = np.full((200, 300), -5.0)
         for shape in self.shapes.get(box, [box]):
@@ -111,6 +111,17 @@ def test_duplicates_are_merged_by_box_and_by_mask():
     assert list(Fakes(detections, {loose: [bench]}).observed()) == ["bench-1", "bicycle-1", "laptop-1"]
 
 
+def test_a_laptop_keeps_its_keyboard():
+    boxes = {Box(0, 0, 100, 100): "laptop", Box(10, 60, 80, 30): "keyboard", Box(80, 120, 90, 30): "keyboard"}
+    seen = Fakes([Annotation(category, box) for box, category in boxes.items()]).observed()
+    assert [each.mask.area_px for each in seen.values()] == [100 * 100, 90 * 30]
+
+
+def test_what_an_annotation_knows_reaches_its_observation():
+    [seen] = Fakes().observed([Annotation("bench", BOX, score=0.3, exemplar="park", size_m=1.5)]).values()
+    assert (seen.score, seen.exemplar, seen.size_m) == (0.3, "park", 1.5)
+
+
 def test_given_boxes_are_never_merged():
     assert len(Fakes().observed([Annotation("person", BOX, score=0.5), Annotation("person", BOX)])) == 2
 
@@ -124,10 +135,11 @@ def test_masks_lose_specks_and_share_no_pixel():
     assert seen["person-1"].mask.area_px == rider.area
 
 
-def test_empty_given_box_is_reported():
+@pytest.mark.parametrize("box", [BOX, Box(10, 10, 0, 0), Box(900, 10, 50, 50)])
+def test_empty_given_box_is_reported(box):
     fakes = Fakes(shapes={BOX: []})
-    assert not fakes.observed([Annotation("bench", BOX)])
-    assert "bench box at (10, 10)" in fakes.reports[0].text
+    assert not fakes.observed([Annotation("bench", box)])
+    assert f"bench box at ({box.x}, 10)" in fakes.reports[0].text
 
 
 def test_ids_are_unique_and_safe_whatever_the_category():
@@ -140,7 +152,7 @@ def test_ids_are_unique_and_safe_whatever_the_category():
 def test_masks_of_a_huge_photo_stay_small():
     photo = Photo("huge.jpg", np.broadcast_to(np.uint8(0), (6000, 8000, 3)), "")
     fakes = Fakes()
-    fakes.segment = lambda photo, box: SoftMask(Box(0, 0, 8000, 6000), np.pad(np.ones((4, 4)), 2, constant_values=-1))
+    fakes.segment = lambda *_: SoftMask(Box(0, 0, 8000, 6000), np.pad(np.ones((4, 4)), 2, constant_values=-1))
     mask = fakes.observed([Annotation("bench", Box(2000, 1500, 4000, 3000))], photo)["bench-1"].mask
     assert mask.box == pytest.approx((2000, 1500, 4000, 3000), abs=15)
     assert max(mask.cells.shape) <= 512

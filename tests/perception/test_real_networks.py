@@ -12,7 +12,7 @@ from phosa.formats.coco import CocoFile
 from phosa.formats.photo import read_photo
 from phosa.model.errors import PhosaError
 from phosa.model.mask import Box, Mask
-from phosa.model.observation import LANDMARKS
+from phosa.model.observation import LANDMARKS, Annotation
 from phosa.model.photo import Photo
 from phosa.perception import detr, sam
 from phosa.perception.perceiver import Perceiver
@@ -73,6 +73,21 @@ def test_cyclist_is_seen_alike_in_either_precision(perceiver, coco_folder, monke
         assert iou(seen[name].mask, exact[name].mask, photo) > 0.93
 
 
+def test_a_tiny_cyclist_in_a_huge_photo_is_outlined_as_finely(perceiver, coco_folder):
+    photo, labels = labelled(coco_folder, CYCLIST)
+    pixels = np.zeros((6000, 8000, 3), np.uint8)
+    pixels[5000 : 5000 + photo.height, 7000 : 7000 + photo.width] = photo.pixels
+    box = Box(*np.add(labels["bicycle"].box, (7000, 5000, 0, 0)))
+    *_, (_, _, [seen]) = perceiver.observe(Photo("", pixels, ""), [Annotation("bicycle", box)])
+    moved_back = Mask(Box(*np.subtract(seen.mask.box, (7000, 5000, 0, 0))), seen.mask.cells)
+    assert iou(moved_back, labels["bicycle"].mask, photo) > 0.6
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (2, 5000)])
+def test_a_sliver_of_a_photo_shows_nothing(perceiver, shape):
+    assert not observed(perceiver, Photo("", np.zeros((*shape, 3), np.uint8), ""))
+
+
 def test_landmarks_turn_with_the_photo(perceiver, coco_folder):
     photo, labels = labelled(coco_folder, CYCLIST)
     mask = labels["person"].mask
@@ -105,6 +120,11 @@ assert any(each.landmarks for each in seen) and "torch" not in sys.modules
     paths = coco_folder / "masks.json", coco_folder / "images" / CYCLIST
     run = subprocess.run([sys.executable, "-c", script, *paths], capture_output=True, text=True)
     assert (run.returncode, run.stdout, run.stderr) == (0, "", "")
+
+
+def test_models_count_as_downloaded_only_when_all_are_here(perceiver, tmp_path):
+    assert perceiver.downloaded
+    assert not Perceiver([].append, models_folder=tmp_path).downloaded
 
 
 def test_wrong_weights_in_the_models_folder_are_refused(perceiver, tmp_path):

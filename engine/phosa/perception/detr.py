@@ -5,47 +5,37 @@ from typing import Final
 
 import numpy as np
 import torch
-from jaxtyping import Float
 
 from phosa.model.mask import Box
-from phosa.model.observation import PERSON, Annotation
+from phosa.model.observation import Annotation
 from phosa.model.photo import Photo
 from phosa.model.snapshot import Report
 from phosa.perception.detr_network import DetrNetwork
 from phosa.perception.hub import HubModel
 from phosa.perception.layers import fastest_dtype
-from phosa.perception.network_input import network_input
+from phosa.perception.network_input import network_input, size_in_steps
 
-DETR: Final = HubModel("facebook/detr-resnet-50", "1d5f47bd3bdd2c4bbfa585418ffe6da5028b4c0b", 530)
-_MIN_SCORE: Final = 0.8
-_MIN_PERSON_SCORE: Final = 0.7  # it is wrong about people less often
-_SHORT_SIDE_PX: Final = 800  # as it was trained
-_LONG_SIDE_PX: Final = 1333
+DETR: Final = HubModel("facebook/detr-resnet-50", "1d5f47bd3bdd2c4bbfa585418ffe6da5028b4c0b", tensor_count=530)
+_CELL_PX: Final = 32
+_LEAST_SCORE: Final = 0.05  # most queries find nothing
 
 
 class Detr:
-    name = DETR.repository
-
     def __init__(self, models_folder: Path, device: str, report: Report) -> None:
         tensors, self._labels = DETR.load(models_folder, device, report)
         self._device, self._network = device, DetrNetwork(tensors, fastest_dtype(device))
 
-    def detect(self, photo: Photo) -> list[Annotation]:
-        chances, boxes = self._query(photo)
-        whole = Box(0, 0, photo.width, photo.height)
-        found = []
-        for chance, (x, y, width, height) in zip(chances, (boxes * np.tile(whole[2:], 2)).tolist(), strict=True):
-            box = Box(x - width / 2, y - height / 2, width, height).intersection(whole)
-            category, score = self._labels[int(chance.argmax())], float(chance.max())
-            if score >= (_MIN_PERSON_SCORE if category == PERSON else _MIN_SCORE) and box.area:
-                found.append(Annotation(category, box, score=score))
-        return found
-
     @torch.inference_mode()
-    def _query(self, photo: Photo) -> tuple[Float[np.ndarray, "queries labels"], Float[np.ndarray, "queries 4"]]:
-        """Each query's chance of each label, and its box's centre and size as shares of the photo."""
-        size = photo.width, photo.height
-        scale = min(_SHORT_SIDE_PX / min(size), _LONG_SIDE_PX / max(size))
-        pixels = network_input(photo, Box(0, 0, *size), *(max(round(side * scale), 32) for side in size))
-        chances, boxes = self._network(pixels.to(self._device))
-        return chances[0, :, :-1].cpu().numpy(), boxes[0].cpu().numpy()
+    def look(self, photo: Photo, window: Box, area_px: int, mirrored: bool) -> list[Annotation]:
+        pixels = network_input(photo, window, *size_in_steps(window, area_px, _CELL_PX)).to(self._device)
+        chances, shares = (each[0].cpu().numpy() for each in self._network(pixels.flip(2) if mirrored else pixels))
+        if mirrored:
+            shares[:, 0] = 1 - shares[:, 0]
+        found = []
+        for chance, (x, y, width, height) in zip(
+            chances[:, :-1], (shares * np.tile(window[2:], 2)).tolist(), strict=True
+        ):
+            box = Box(window.x + x - width / 2, window.y + y - height / 2, width, height).intersection(window)
+            if chance.max() >= _LEAST_SCORE and box.area:
+                found.append(Annotation(self._labels[int(chance.argmax())], box, score=float(chance.max())))
+        return found

@@ -1,5 +1,6 @@
 """A photo, or a part of it, as DETR and SAM take it."""
 
+import math
 from typing import Final
 
 import numpy as np
@@ -12,6 +13,14 @@ from phosa.perception.layers import Grid
 
 _IMAGENET_MEAN: Final = np.array([0.485, 0.456, 0.406], np.float32)
 _IMAGENET_SPREAD: Final = np.array([0.229, 0.224, 0.225], np.float32)
+
+
+def size_in_steps(window: Box, area_px: float, step_px: int) -> tuple[int, int]:
+    """A width and height of about that area and the window's proportions, in whole steps."""
+    steps = area_px / step_px**2
+    # However thin the window, one side has a step and the other no more than all of them.
+    width, height = (math.sqrt(steps * ratio) for ratio in (window.width / window.height, window.height / window.width))
+    return round(np.clip(width, 1, steps)) * step_px, round(np.clip(height, 1, steps)) * step_px
 
 
 def network_input(photo: Photo, window: Box, width: int, height: int) -> Grid:

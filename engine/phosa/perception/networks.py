@@ -10,6 +10,7 @@ from phosa.model.observation import Annotation, Landmarks
 from phosa.model.photo import Photo
 from phosa.model.snapshot import Report
 from phosa.perception.soft_mask import SoftMask
+from phosa.perception.two_looks import TwoLooks
 
 
 class Detector(Protocol):
@@ -22,8 +23,8 @@ class Detector(Protocol):
 class Segmenter(Protocol):
     name: str
 
-    def segment(self, photo: Photo, box: Box) -> SoftMask:
-        """The instance that fills the box."""
+    def segment(self, photo: Photo, box: Box, boxes: Sequence[Box]) -> SoftMask:
+        """The instance that fills the box. It is one of `boxes`, which share the slow part of the work."""
 
     def readings(
         self, photo: Photo, box: Box | None, include_px: Sequence[Pixel], exclude_px: Sequence[Pixel]
@@ -60,9 +61,9 @@ class Networks:
 
     @cached_property
     def detector(self) -> Detector:
-        from phosa.perception.detr import Detr
+        from phosa.perception.detr import DETR, Detr
 
-        return Detr(self._folder, self._device, self._report)
+        return TwoLooks(DETR.repository, Detr(self._folder, self._device, self._report).look)
 
     @cached_property
     def segmenter(self) -> Segmenter:

@@ -14,6 +14,7 @@ from phosa.model.photo import Photo
 from phosa.perception.duplicates import repeats
 from phosa.perception.networks import Segmenter
 from phosa.perception.soft_mask import SoftMask
+from phosa.perception.windows import window_around
 
 _MAX_CELLS: Final = 512  # along a side: twice what the segmenter resolves of a whole photo
 _BOX_SLACK: Final = 0.05  # how far a mask may reach past its box, as a share of the box's longer side
@@ -26,7 +27,8 @@ class Outlines:
     def __init__(self, photo: Photo, annotations: Sequence[Annotation], segmenter: Segmenter, detected: bool) -> None:
         """Only `detected` boxes may be dropped as duplicates: a user's are all meant."""
         self._photo = photo
-        self._annotations = [annotation for annotation in annotations if annotation.mask is None]
+        reaches = {each: reach_of(each.box, photo) for each in annotations if each.mask is None and each.box.area}
+        self._reaches = {each: reach for each, reach in reaches.items() if reach.area}
         self._segmenter = segmenter
         self._detected = detected
         self._soft: dict[Annotation, SoftMask] = {}
@@ -34,7 +36,7 @@ class Outlines:
 
     def mask_of(self, found: Annotation) -> Mask | None:
         """None for a duplicate, and for a box with nothing of its own in it."""
-        if (claim := self._claim(found)) is None:
+        if found not in self._reaches or (claim := self._claim(found)) is None:
             return None
         cells = claim.cells.copy()
         centres_px = claim.box.cell_centres(*cells.shape[::-1])
@@ -58,21 +60,17 @@ class Outlines:
         return self._claims[found]
 
     def _segmented(self, found: Annotation) -> Mask | None:
-        soft = self._soft[found] = self._segmenter.segment(self._photo, found.box)
-        return cut_out(soft, reach_of(found.box, self._photo))
+        self._soft[found] = self._segmenter.segment(self._photo, found.box, [each.box for each in self._reaches])
+        return cut_out(self._soft[found], self._reaches[found])
 
     def _neighbours(self, found: Annotation) -> list[Annotation]:
-        reach = reach_of(found.box, self._photo)
-        others = (other for other in self._annotations if other is not found)
-        return [other for other in others if reach.intersection(reach_of(other.box, self._photo)).area]
+        own = self._reaches[found]
+        return [other for other, reach in self._reaches.items() if other is not found and own.intersection(reach).area]
 
 
 def reach_of(box: Box, photo: Photo) -> Box:
     """The whole pixels that a box's mask may cover."""
-    x, y, width, height = box.grown(_BOX_SLACK * box.longer_side)
-    left, top = math.floor(x), math.floor(y)
-    whole = Box(left, top, math.ceil(x + width) - left, math.ceil(y + height) - top)
-    return whole.intersection(Box(0, 0, photo.width, photo.height))
+    return window_around([box], _BOX_SLACK, photo)
 
 
 def cut_out(soft: SoftMask, reach: Box) -> Mask | None:

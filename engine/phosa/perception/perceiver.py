@@ -13,7 +13,7 @@ from phosa.model.mask import Box, Mask, Pixel
 from phosa.model.observation import PERSON, Annotation, Observation, new_id
 from phosa.model.photo import Photo
 from phosa.model.snapshot import Notice, Report, Stage
-from phosa.perception.duplicates import without_repeated_boxes
+from phosa.perception.duplicates import without_parts, without_repeated_boxes
 from phosa.perception.networks import Detector, Networks, Segmenter
 from phosa.perception.outlines import Outlines
 from phosa.perception.prompted import prompted_mask
@@ -57,7 +57,7 @@ class Perceiver:
         if annotations is None:
             detector = detectron2 or self._detector
             self.models_used[Stage.DETECT.value] = detector.name
-            found: Sequence[Annotation] = without_repeated_boxes(detector.detect(photo))
+            found: Sequence[Annotation] = without_parts(without_repeated_boxes(detector.detect(photo)))
         else:
             found = detectron2.outline(photo, annotations) if detectron2 else annotations
         found = sorted(found, key=lambda annotation: -annotation.box.area)
@@ -73,7 +73,8 @@ class Perceiver:
         for done, item in enumerate(found, 1):
             if mask := item.mask or (outlines and outlines.mask_of(item)):
                 name = new_id(item.category, {observation.id for observation in seen})
-                seen.append(Observation(name, item.category, mask, item.score, item.crowd, item.landmarks))
+                known = item.score, item.crowd, item.landmarks, item.exemplar, item.size_m
+                seen.append(Observation(name, item.category, mask, *known))
                 yield Stage.SEGMENT, done / len(found), tuple(seen)
             elif annotations is not None:
                 where = f"({item.box.x:.0f}, {item.box.y:.0f})"

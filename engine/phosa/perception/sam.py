@@ -1,28 +1,55 @@
 """Turns boxes and clicks into masks with SAM 2.1."""
 
+import math
 from collections.abc import Sequence
 from pathlib import Path
 from threading import Lock
-from typing import Final
+from typing import Final, NamedTuple
 from weakref import WeakKeyDictionary
 
+import numpy as np
 import torch
+from jaxtyping import Float
 
 from phosa.model.mask import Box, Pixel
 from phosa.model.photo import Photo
 from phosa.model.snapshot import Report
 from phosa.perception.hub import HubModel
 from phosa.perception.layers import Layers, fastest_dtype
-from phosa.perception.network_input import network_input
+from phosa.perception.network_input import network_input, size_in_steps
 from phosa.perception.sam_decoder import Mark, decode
 from phosa.perception.sam_encoder import Embedding, embed
 from phosa.perception.soft_mask import SoftMask
+from phosa.perception.windows import window_around
 
-SAM: Final = HubModel("facebook/sam2.1-hiera-tiny", "de431c4043854a71d8101e17995dfe596bf101a5", 469)
-_TRAINED_SIZE_PX: Final = (1024, 1024)  # for a user's prompts
-_QUICK_SIZE_PX: Final = (896, 672)  # for the pipeline's boxes. Attention windows of 224 px fill it with no padding.
-_STEADY_LOGIT: Final = 0.05
-_STEADY_SHARE: Final = 0.98
+SAM: Final = HubModel("facebook/sam2.1-hiera-tiny", "de431c4043854a71d8101e17995dfe596bf101a5", tensor_count=469)
+_TRAINED_SIDE_PX: Final = 1024
+_STEP_PX: Final = 224  # the encoder's attention windows, which it would otherwise pad
+_AREA_RANGE_PX: Final = (5 * _STEP_PX**2, 11 * _STEP_PX**2)
+_ENOUGH_PX: Final = 64  # along an instance: more pixels hardly mend its mask
+_MARGIN_SHARE: Final = 0.2
+_LEAST_WINDOW_PX: Final = 336  # along its longer side: a smaller one would be blown up to a blur
+# The chance from which a pixel is the instance's. Under a half, since SAM doubts strings, spokes and dark parts.
+_INSIDE_CHANCE: Final = 1 / 3
+
+
+class _View(NamedTuple):
+    """A window of a photo, and the size that the encoder sees it at."""
+
+    window: Box
+    width: int
+    height: int
+
+    @classmethod
+    def full(cls, photo: Photo) -> "_View":
+        return cls(Box(0, 0, photo.width, photo.height), _TRAINED_SIDE_PX, _TRAINED_SIDE_PX)
+
+    @classmethod
+    def enough_for(cls, boxes: Sequence[Box], photo: Photo) -> "_View":
+        window = window_around(boxes, _MARGIN_SHARE, photo)
+        window = window_around([window], max(_LEAST_WINDOW_PX / window.longer_side - 1, 0) / 2, photo)
+        scale = _ENOUGH_PX / min(box.longer_side for box in boxes)
+        return cls(window, *size_in_steps(window, np.clip(window.area * scale**2, *_AREA_RANGE_PX), _STEP_PX))
 
 
 class Sam:
@@ -35,51 +62,45 @@ class Sam:
             {name: each if "positional" in name else each.to(dtype) for name, each in tensors.items()}
         )
         self._device = device
-        self._latest: WeakKeyDictionary[Photo, dict[tuple[int, int], Embedding]] = WeakKeyDictionary()
+        self._latest: WeakKeyDictionary[Photo, dict[_View, Embedding]] = WeakKeyDictionary()
         self._embedding_lock = Lock()
 
     def prepare(self, photo: Photo) -> None:
-        self._embedding(photo, _TRAINED_SIZE_PX)
+        self._embedding(photo, _View.full(photo))
 
-    def segment(self, photo: Photo, box: Box) -> SoftMask:
-        size_px = _QUICK_SIZE_PX if photo.width >= photo.height else _QUICK_SIZE_PX[::-1]
-        return self._masks(photo, size_px, box, (), ())[0]
+    def segment(self, photo: Photo, box: Box, boxes: Sequence[Box]) -> SoftMask:
+        view = _View.enough_for(boxes, photo)
+        logits = self._decode(photo, view, _corners(box))
+        # All four masks together are right more often than the one that SAM would choose.
+        consensus = logits.sigmoid().mean(dim=0).logit(eps=1e-6) - math.log(_INSIDE_CHANCE / (1 - _INSIDE_CHANCE))
+        return SoftMask(view.window, consensus.cpu().numpy())
 
     def readings(
         self, photo: Photo, box: Box | None, include_px: Sequence[Pixel], exclude_px: Sequence[Pixel]
     ) -> list[SoftMask]:
-        return self._masks(photo, _TRAINED_SIZE_PX, box, include_px, exclude_px)
+        view = _View.full(photo)
+        clicks = [(point, Mark.INCLUDE) for point in include_px] + [(point, Mark.EXCLUDE) for point in exclude_px]
+        logits = self._decode(photo, view, clicks + (_corners(box) if box else []))
+        return [SoftMask(view.window, each) for each in (logits[:1] if box else logits[1:]).cpu().numpy()]
 
     @torch.inference_mode()
-    def _masks(
-        self,
-        photo: Photo,
-        size_px: tuple[int, int],
-        box: Box | None,
-        include_px: Sequence[Pixel],
-        exclude_px: Sequence[Pixel],
-    ) -> list[SoftMask]:
-        marked = [(point, Mark.INCLUDE) for point in include_px] + [(point, Mark.EXCLUDE) for point in exclude_px]
-        if box:
-            marked += [((box.x, box.y), Mark.TOP_LEFT), ((box.x + box.width, box.y + box.height), Mark.BOTTOM_RIGHT)]
-        shares = torch.tensor([(x / photo.width, y / photo.height) for (x, y), _ in marked], dtype=torch.float32)
-        embedding = self._embedding(photo, size_px)
-        logits, quality = decode(self._layers, embedding, shares.to(self._device), [mark for _, mark in marked])
-        if box is None:
-            logits = logits[1:]
-        elif (logits[0] > _STEADY_LOGIT).sum() >= _STEADY_SHARE * (logits[0] > -_STEADY_LOGIT).sum():
-            logits = logits[:1]
-        else:  # as SAM 2 itself does with an unsteady answer
-            logits = logits[1 + quality[1:].argmax()][None]
-        return [SoftMask(Box(0, 0, photo.width, photo.height), each) for each in logits.contiguous().cpu().numpy()]
+    def _decode(
+        self, photo: Photo, view: _View, marked: Sequence[tuple[Pixel, Mark]]
+    ) -> Float[torch.Tensor, "masks rows columns"]:
+        shares = (np.array([point for point, _ in marked]) - view.window[:2]) / view.window[2:]
+        points = torch.tensor(shares, dtype=torch.float32, device=self._device)
+        return decode(self._layers, self._embedding(photo, view), points, [mark for _, mark in marked])
 
     @torch.inference_mode()
-    def _embedding(self, photo: Photo, size_px: tuple[int, int]) -> Embedding:
+    def _embedding(self, photo: Photo, view: _View) -> Embedding:
         """Kept for the latest photo, so that a further prompt costs only the small decoder."""
         with self._embedding_lock:
             if photo not in self._latest:
                 self._latest = WeakKeyDictionary({photo: {}})
-            if size_px not in (by_size := self._latest[photo]):
-                pixels = network_input(photo, Box(0, 0, photo.width, photo.height), *size_px)
-                by_size[size_px] = embed(self._layers, pixels.to(self._device))
-            return by_size[size_px]
+            if view not in (by_view := self._latest[photo]):
+                by_view[view] = embed(self._layers, network_input(photo, *view).to(self._device))
+            return by_view[view]
+
+
+def _corners(box: Box) -> list[tuple[Pixel, Mark]]:
+    return [((box.x, box.y), Mark.TOP_LEFT), ((box.x + box.width, box.y + box.height), Mark.BOTTOM_RIGHT)]

@@ -14,7 +14,7 @@ from phosa.perception.sam_encoder import Embedding, place
 
 _HEAD: Final = ("proj_in", "layers.0", "proj_out")
 _OUTPUTS: Final = ("obj_score_token", "iou_token", "mask_tokens")
-_MASKS: Final = 4
+_MASK_TOKENS: Final = slice(2, 6)
 
 
 class Mark(IntEnum):
@@ -28,8 +28,8 @@ class Mark(IntEnum):
 
 def decode(
     layers: Layers, embedding: Embedding, points: Float[Tensor, "points 2"], marks: Sequence[Mark]
-) -> tuple[Float[Tensor, "masks rows columns"], Float[Tensor, "masks"]]:
-    """Logits on the embedding's fine grid, and each mask's expected IoU.
+) -> Float[Tensor, "masks rows columns"]:
+    """Logits on the embedding's fine grid.
 
     The first mask is the answer to a clear prompt; the others are the readings of an ambiguous one.
     """
@@ -43,10 +43,9 @@ def decode(
     grid = _doubled(decoder / "upscale_conv1", cells.reshape(embedding.coarse.shape)).add_(embedding.middle)
     grid = functional.gelu(decoder.norm("upscale_layer_norm", grid, 1e-6))
     grid = functional.gelu(_doubled(decoder / "upscale_conv2", grid).add_(embedding.fine))
-    quality, *masks = tokens[0, 1 : 2 + _MASKS]
+    masks = tokens[0, _MASK_TOKENS]
     filters = [(decoder / f"output_hypernetworks_mlps.{i}").perceptron(_HEAD, mask) for i, mask in enumerate(masks)]
-    logits = functional.linear(grid[0], torch.stack(filters)).permute(2, 0, 1)
-    return logits.float(), (decoder / "iou_prediction_head").perceptron(_HEAD, quality).float().sigmoid()
+    return torch.einsum("mc,yxc->myx", torch.stack(filters), grid[0]).float()
 
 
 def _two_way(layers: Layers, prompts: Tokens, cells: Tokens, places: Tokens) -> tuple[Tokens, Tokens]:
