@@ -162,6 +162,17 @@ def test_no_detections_give_an_empty_scene():
     assert scene.finished and not list(scene) and "no instances" in repr(scene)
 
 
+def test_a_fit_cannot_go_on_from_before_its_masks():
+    first = next(phosa.steps(PIXELS, [Detection("bench", mask=MASK)])).scene
+    assert not first.finished and "later snapshot" in refusal(first.refit)
+
+
+def test_a_detections_exemplar_and_size_are_held(scene):
+    detection = Detection("bicycle", mask=scene["bicycle-1"].mask, exemplar="road", size_m=1.5)
+    (bicycle,) = phosa.reconstruct(scene.photo, [detection])
+    assert (bicycle.exemplar, bicycle.size_m) == ("road", pytest.approx(1.5))
+
+
 def test_an_instance_tells_what_the_exports_do(scene, tmp_path):
     scene.export(tmp_path / "scene.json")
     exported = next(
@@ -219,3 +230,8 @@ def test_a_notebook_gets_the_page_in_a_frame_and_the_overlay(scene):
     page = html.unescape(re.fullmatch(r'<iframe [^<>]*srcdoc="([^"<>]*)"></iframe>', bundle["text/html"])[1])
     assert '"id": "bicycle-1"' in page and "default-src 'none'" in page
     assert Image.open(io.BytesIO(base64.b64decode(bundle["image/jpeg"]))).width == 960
+
+
+def test_without_pytorch3d_the_message_says_how_to_get_it(scene, monkeypatch):
+    monkeypatch.setitem(sys.modules, "phosa.ecosystem.standalone.torch3d", None)
+    assert "pip install" in refusal(scene.to_pytorch3d)

@@ -39,8 +39,9 @@ class Scene:
     Iterate over it for its instances, or look one up by id: `scene["person-1"]`.
     """
 
-    def __init__(self, project: Project, options: Options | None = None) -> None:
+    def __init__(self, project: Project, options: Options | None = None, masks_found: bool = True) -> None:
         self.project = project  # the engine's own value, which may change between releases
+        self._masks_found = masks_found
         self._options = cast(Options, {name: each for name, each in (options or {}).items() if name in _REMEMBERED})
 
     def __iter__(self) -> Iterator[Instance]:
@@ -98,10 +99,15 @@ class Scene:
     @property
     def finished(self) -> bool:
         """False after an edit, and part of the way through a fit: `refit` does the rest."""
-        return self.project.scene.finished
+        return self._masks_found and self.project.scene.finished
+
+    def _require_masks(self) -> None:
+        if not self._masks_found:
+            raise PhosaError("This scene is from before its masks were found. Go on from a later snapshot.")
 
     def edit(self, *changes: Edit) -> "Scene":
         """With those of `phosa.edits` applied at once. Follow it with `refit`, so that the rest responds."""
+        self._require_masks()
         scene, settings = self.project.scene, self.project.settings
         for change in changes:
             scene = applied(scene, change)
@@ -116,6 +122,7 @@ class Scene:
 
     def steps(self, **options: Unpack[Options]) -> Iterator["Snapshot"]:
         """`refit`, a step at a time."""
+        self._require_masks()
         scene, before, merged = self.project.scene, self.project.settings, self._options | options
         for name in {"without", "weights"} - options.keys() if "terms" in options else ():
             cast(dict[str, Any], merged).pop(name, None)  # they may name the terms before
@@ -177,7 +184,9 @@ class Snapshot:
 
 
 def snapshots(run: Iterable[tuple[snapshot.Snapshot, Project]], options: Options) -> Iterator[Snapshot]:
-    return (Snapshot(step.stage, step.progress, Scene(project, options)) for step, project in run)
+    for step, project in run:
+        masks_found = step.stage not in (Stage.DETECT, Stage.SEGMENT)
+        yield Snapshot(step.stage, step.progress, Scene(project, options, masks_found))
 
 
 def last_scene(steps: Iterable[Snapshot]) -> Scene:

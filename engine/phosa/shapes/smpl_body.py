@@ -7,6 +7,7 @@ import io
 import tempfile
 from contextlib import redirect_stdout
 from dataclasses import replace
+from functools import lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -25,13 +26,19 @@ from phosa.model.smpl import BETAS, MODELS, Licensed
 from phosa.shapes.matching import SHARED_JOINTS, Skin, at_rest, laid_over
 
 
+@lru_cache(maxsize=4)
+def _sha256(path: Path, _changed_ns: int) -> str:
+    """A loop over photos names the same large file for each."""
+    return read_smpl_file(path).sha256
+
+
 def chosen_body(typed: str | Path | None, library: Library) -> str | None:
     """`Settings.body`, for a body's name or a model's file. A file that is new to the library is added to it."""
     bodies = Bodies(library.folder)
     if typed is None or str(typed) == BUILT_IN:
         return None
     if (path := Path(typed)).suffix.lower() in (".pkl", ".npz"):
-        return bodies.name_of(read_smpl_file(path).sha256) or add_body(path, library)
+        return bodies.name_of(_sha256(path, path.exists() and path.stat().st_mtime_ns)) or add_body(path, library)
     bodies.require(str(typed))
     return str(typed)
 
