@@ -10,6 +10,7 @@ from scipy.cluster.hierarchy import DisjointSet
 from phosa.fitting.gravity import levelled
 from phosa.fitting.links import freedoms, reviewed
 from phosa.fitting.solver import State, descend, descend_together
+from phosa.losses.collision import penetrations
 from phosa.losses.layout import Freedom, Layout
 from phosa.losses.pins import pinned_points
 
@@ -17,6 +18,7 @@ Step: TypeAlias = tuple[float, Layout, Mapping[str, float]]  # progress, the lay
 
 _STEPS: Final = 25
 _OPEN_PIN_M: Final = 0.05
+_SUNK_M, _FIRMNESS = 0.025, 6.0  # whatever is still this deep in something meets a collision term this much firmer
 _MOST_WITH_THE_GROUND: Final = 8  # instances; one large problem costs more than many small ones
 _STANDS_CLEARLY: Final = 0.5  # of `Posed.prominence`
 
@@ -69,6 +71,13 @@ def _has_open_pin(layout: Layout) -> bool:
     return any(np.linalg.norm(first.values - second.values) > _OPEN_PIN_M for first, second in ends)
 
 
+def _has_sunk(layout: Layout) -> bool:
+    if layout.recipe.contact != "surfaces" or "collision" not in layout.recipe.weights or len(layout.freedom) < 2:
+        return False
+    depths_m = (np.linalg.norm(inside.values - exits.values, axis=1).max() for inside, exits, _ in penetrations(layout))
+    return any(depth_m > _SUNK_M for depth_m in depths_m)
+
+
 def settle(layout: Layout, names: Collection[str], levels: bool) -> Iterator[Step]:
     """Moves the named instances and whatever is linked to them. If it `levels`, it revises which way is up too.
 
@@ -93,5 +102,9 @@ def settle(layout: Layout, names: Collection[str], levels: bool) -> Iterator[Ste
             layout = replace(state.layout, freedom={}, ground_moves=False)
             yield start + step / _STEPS / 4, layout, state.losses
         groups, start = [replace(layout, freedom=each.freedom) for each in others], 0.75
-    for progress, moved, losses in descend_together(layout, groups, _STEPS):
-        yield start + (1 - start) * progress, moved, losses
+    for progress, layout, losses in descend_together(layout, groups, _STEPS):
+        yield start + (1 - start) * progress, layout, losses
+    firm = replace(layout, recipe=layout.recipe.weighing("collision", _FIRMNESS))
+    sunk = [group for group in _groups(firm, names, join_overlaps=False) if _has_sunk(group)]
+    for _, moved, losses in descend_together(layout, sunk, _STEPS // 2):
+        yield 1.0, moved, losses

@@ -10,6 +10,7 @@ from phosa.fitting.solver import State
 from phosa.losses.interaction import meeting_points
 from phosa.losses.layout import Freedom, Layout, Link
 from phosa.losses.posed import Posed
+from phosa.losses.posture import is_seated
 from phosa.losses.rig import Rig
 from phosa.model.category import ANY_WAY, WHOLE_SURFACE, Category, PartPair
 from phosa.model.corrections import Pin
@@ -19,7 +20,8 @@ from phosa.model.scene import Contact
 # Parts that meet lie this close in the photo, given how well each is placed; farther, if the body's is hidden.
 _NEAR_M, _NEAR_HIDDEN_M = 0.16, 0.35
 # What a meeting is worth in the solver's units, since people mostly use what they overlap; less if it is hidden.
-_WORTH, _WORTH_HIDDEN = 10.0, 4.0
+_WORTH, _WORTH_HIDDEN = 10.0, 5.0
+_SEATED_WORTH: Final = 8.0  # more, for someone whose bent legs say that they sit on something
 
 _PIN_WORTH: Final = 50.0
 _WIDEST_GAP_M: Final = 0.1
@@ -40,7 +42,9 @@ def near_m(person: Posed, body_part: str) -> float:
 def worth(layout: Layout, link: Link) -> float:
     if link.pin:
         return _PIN_WORTH
-    return link.pair.worth * _between(_WORTH_HIDDEN, _WORTH, layout.posed[link.person], link.pair.body_part)
+    person = layout.posed[link.person]
+    seated = _SEATED_WORTH * (link.pair.seats and is_seated(person.instance))
+    return link.pair.worth * _between(_WORTH_HIDDEN, _WORTH, person, link.pair.body_part) + seated
 
 
 def neighbours(layout: Layout, thing: Posed) -> list[Posed]:

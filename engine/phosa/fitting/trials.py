@@ -3,8 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice
-from typing import Final
+from typing import Final, NamedTuple
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -13,22 +12,33 @@ from phosa.fitting.links import freedoms, link_cost, neighbours, reviewed, worth
 from phosa.fitting.objects import Candidate, PoseSearch
 from phosa.fitting.people import seated_on
 from phosa.fitting.sketches import COST_PER_MISMATCH, Sketch, Sketcher
-from phosa.fitting.solver import State, descend, solve
+from phosa.fitting.solver import State, solve
 from phosa.losses.ground import BEARING, footing, on_the_ground
 from phosa.losses.layout import Freedom, Layout
 from phosa.losses.posed import Posed
 from phosa.losses.rig import rig_of
+from phosa.losses.rows import Penalty
 from phosa.model.category import WHOLE_SURFACE
 from phosa.model.scene import Instance
 
 _TIE_BREAK: Final = 0.05
-_APPROACH_STEPS, _FIRST_STEPS, _MOST_STEPS = 3, 2, 12
+
+
+class _Leg(NamedTuple):
+    steps: int
+    collision: float  # a share of its weight
+
+
+# Parts must be free to pass through each other on the way to their places, and are then eased apart.
+_APPROACH, _APPROACH_TO_PINS, _HEAT = _Leg(3, 0.0), _Leg(12, 0.0), _Leg(3, 0.1)
+_FINAL: Final = _Leg(10, 0.5)
+# No exemplar matches some objects. Their outlines then miss in every pose, and say less about which is right.
+_UNLIKE_ITS_EXEMPLAR: Final = Penalty(power=0.5, knee=4.5)
 _FINALISTS: Final = 2
 _OFF_GROUND, _CLEAR_FOOTING_M = 5.0, 0.2
 _IN_THE_WAY, _CLEARING_GROWTHS = 3.0, (0.75, 0.85, 0.93, 1.08, 1.18, 1.33)
 _TURN_COST: Final = 3.0
 _ALIKE_SHARE: Final = 0.03  # of the object's length
-_EARLY_COLLISION: Final = 0.3  # the share that outlasts the steps still to come
 _HOPELESS: Final = 14.0  # a trial that starts this far behind the best does not catch up
 
 
@@ -59,15 +69,15 @@ def _off_the_ground(layout: Layout, thing: Posed) -> float:
     return min(sum(costs), _OFF_GROUND) if costs else _OFF_GROUND / 2
 
 
-def _cleared(layout: Layout, thing: Posed) -> Layout:
+def _cleared(layout: Layout, thing: Posed) -> Posed:
     """An unused object slid along the camera's rays to where it is least in the way. Steps would not pass a person."""
     weights = {name: each for name, each in layout.recipe.weights.items() if name in ("scale", "depth", "collision")}
     layout = replace(layout, freedom={thing.id: Freedom.SIZE}, recipe=replace(layout.recipe, weights=weights))
     here = State(layout)
     if here.cost < _IN_THE_WAY or thing.instance.holds.fixes_size:
-        return layout
+        return thing
     slid = (State(layout.with_posed([Posed(thing.instance.grown(each), thing.camera)])) for each in _CLEARING_GROWTHS)
-    return min(here, *slid, key=lambda state: state.cost).layout
+    return min(here, *slid, key=lambda state: state.cost).layout.posed[thing.id]
 
 
 def _apart_from_ground(state: State) -> float:
@@ -84,35 +94,33 @@ class _Trial:
         freedom = freedoms(layout, [thing], links)
         users = {name: each for name, each in freedom.items() if name != thing.id}
         people = {name: layout.posed[name] for name in (*(each.id for each in neighbours(layout, thing)), *users)}
-        # The feet of someone whom the object bears say nothing of the ground.
-        borne = any(link.pair.body_part in BEARING for link in links)
-        recipe = layout.recipe.without(["ground"] * borne)
-        start = replace(layout, recipe=recipe, posed=people, freedom=users, links=())
-        start = replace(start, camera_height_m=None) if borne else start
-        self._without = _apart_from_ground(State(start))
+        start = replace(layout, posed=people, freedom=users, links=(), focus=thing.id)
+        if any(link.pair.body_part in BEARING for link in links):  # then their feet say nothing of the ground
+            start = replace(start, recipe=layout.recipe.without(["ground"]), camera_height_m=None)
+        self._without, self._recipe = _apart_from_ground(State(start)), start.recipe
         start = replace(start.with_posed([thing]), freedom=freedom, links=links)
         start = start.with_posed(
             seated_on(people[each.person], thing) for each in links if each.pin and each.pair.seats
         )
-        if links:  # Parts must be free to pass through each other on the way to their places.
-            steps = _APPROACH_STEPS if len(links) == len(self.assumed) else 4 * _APPROACH_STEPS  # a pin may be far off
-            start = solve(replace(start, recipe=recipe.without(["collision"])), steps).layout
-        else:
-            start = _cleared(start, thing)
-        self._states = descend(replace(start, recipe=recipe, freedom=freedom), _MOST_STEPS)
-        self._state = next(self._states)
-        self.advance(_FIRST_STEPS)
+        self._state = State(start if links else start.with_posed([_cleared(start, thing)]))
+        if links:
+            self.advance(_APPROACH if len(links) == len(self.assumed) else _APPROACH_TO_PINS)
+        self.advance(_HEAT)
 
-    def advance(self, steps: int) -> None:
+    def advance(self, leg: _Leg) -> None:
         """Sets `cost`: what the trial adds to the scene's, less the worth of its links."""
-        *_, self._state = self._state, *islice(self._states, steps)
-        layout = self._state.layout
+        recipe = (
+            self._recipe.weighing("collision", leg.collision) if leg.collision else self._recipe.without(["collision"])
+        )
+        self._state = solve(replace(self._state.layout, recipe=recipe), leg.steps)
+        if not leg.collision:
+            return
+        layout, thing = self._state.layout, self._state.layout.posed[self._id]
         # A link that did not close will be dropped, so it costs no more than it is worth.
         credit = sum(max(worth(self._whole, link), link_cost(layout, link)) for link in self.assumed)
-        self.cost = _apart_from_ground(self._state) - self._without - credit
-        self.cost += _off_the_ground(layout, layout.posed[self._id])
-        if steps < _MOST_STEPS:
-            self.cost -= (1 - _EARLY_COLLISION) * self._state.losses.get("collision", 0.0)
+        misfit = sum(each.cost for each in self._state.rows.get("silhouette", ()) if each.inputs[0].owner is thing)
+        credit += recipe.weights.get("silhouette", 0.0) * (misfit - _UNLIKE_ITS_EXEMPLAR.cost(np.array(misfit)))
+        self.cost = _apart_from_ground(self._state) + _off_the_ground(layout, thing) - self._without - credit
 
     @property
     def outcome(self) -> Layout:
@@ -196,5 +204,5 @@ def relink(layout: Layout, thing: Posed, search: PoseSearch | None) -> Iterator[
         yield min(trials, key=cost).outcome
     finalists = sorted(trials, key=cost)[:_FINALISTS]
     for trial in finalists:
-        trial.advance(_MOST_STEPS)
+        trial.advance(_FINAL)
     yield min(finalists, key=cost).outcome

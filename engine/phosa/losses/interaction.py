@@ -72,4 +72,4 @@ def rows(layout: Layout) -> Iterator[Rows]:
             yield from (_between_surfaces if on_surfaces else _between_centres)(layout, link)
     if on_surfaces:
         for (person, thing), links in couples.items():
-            yield from stance_rows(layout.posed[person], layout.posed[thing], links)
+            yield from stance_rows(layout, layout.posed[person], layout.posed[thing], links)

@@ -51,6 +51,7 @@ class Layout:
 
     camera_height_m: float | None = None  # above the ground, once that is known
     ground_moves: bool = False  # whether the solver may change those two
+    focus: str | None = None  # if an instance's id, only the overlaps that it has a part in count
     # The renderer of the silhouette and depth terms: where the camera's ray through each pixel first meets a proxy.
     seen_at: Callable[[Posed, Float[np.ndarray, "n 2"]], Hits] = Posed.seen_at
 
@@ -82,7 +83,11 @@ class Layout:
         """Both orders of each pair that overlaps in the photo and of which at least one may move."""
         for first in self.free():
             for second in self.posed.values():
-                if second is not first and first.box.intersection(second.box).area:
+                if (
+                    second is not first
+                    and self.focus in (None, first.id, second.id)
+                    and first.box.intersection(second.box).area
+                ):
                     yield first, second
                     if second.id not in self.freedom:
                         yield second, first

@@ -5,15 +5,15 @@ from typing import Final
 
 import numpy as np
 
-from phosa.losses.layout import Link
+from phosa.losses.layout import Layout, Link
 from phosa.losses.posed import Posed
 from phosa.losses.rows import LINEAR, Anchors, Column, Penalty, Points, Rows, axis_of, unit
-from phosa.model.category import PartPair
+from phosa.model.category import Category, PartPair
 from phosa.model.observation import left_and_right
 
 _PINNED_WEIGHT: Final = 3.0  # the user has said that they ride, so no guess of the network should outweigh it
 _OFF_MIDDLE_M: Final = 0.04
-_LEG_CLEARANCE_M, _LEG_REACH_M = 0.08, 0.45
+_HALF_LEG_M, _LEG_REACH_M = 0.04, 0.35
 _HIPS, _KNEES, _ANKLES = map(left_and_right, ("hip", "knee", "ankle"))
 # Where the left and right thighs, then shins, point in the object's frame, and their spreads.
 _SITTING: Final = np.array([(0.15, -0.1, 1), (-0.15, -0.1, 1), (0, -1, 0.1), (0, -1, 0.1)]), (0.35, 0.35, 0.55, 0.55)
@@ -22,6 +22,7 @@ _TRUNK: Final = np.array(_HIPS + left_and_right("shoulder"))
 # A handle crosses the palm on a slant. These are shares of the wrist, and of the index and little fingers' knuckles.
 _HANDS: Final = np.transpose([left_and_right(name) for name in ("wrist", "index", "pinky")])
 _HEEL_OF_HAND, _PAST_THE_INDEX = np.array([[0.6, 0.0, 0.4]]), np.array([[0.0, 1.3, -0.3]])
+_UNUSUAL_GRIP: Final = Penalty(power=0.3, knee=1.5)
 _UNUSUAL_LEGS: Final = Penalty(power=0.5, knee=2.0)
 
 
@@ -48,13 +49,16 @@ def body_axis(person: Posed, pair: PartPair) -> tuple[Anchors, Anchors]:
     return axis_of(person, 0)
 
 
-def _astride(person: Posed, thing: Posed, weight: float) -> Rows:
-    """The hips are in the middle, and each leg is on its own side. Collision alone would trap both on one."""
-    joints = np.array([_HIPS, *([each, each] for each in _KNEES + _ANKLES)])
-    points = Anchors(person, person.rig.landmarks, joints, np.full(joints.shape, 0.5))
-    ranges_m = np.array([(0.0, 0.0), *[(_LEG_CLEARANCE_M, _LEG_REACH_M), (-_LEG_REACH_M, -_LEG_CLEARANCE_M)] * 2])
+def _astride(person: Posed, thing: Posed, category: Category, weight: float) -> Rows:
+    """The hips are in the middle, and a leg is on each side of any saddle. Collision alone would trap both on one."""
+    joints, ranges_m = [_HIPS], [(0.0, 0.0)]
+    if saddle := next((each.part for each in category.pairs if each.seats and each.part in thing.rig.parts), None):
+        clear_m = thing.instance.scale * thing.rig.part_points[saddle].vertices_m[:, 0].max() + _HALF_LEG_M
+        joints += ([each, each] for each in _KNEES + _ANKLES)
+        ranges_m += [(clear_m, clear_m + _LEG_REACH_M), (-clear_m - _LEG_REACH_M, -clear_m)] * 2
+    points = Anchors(person, person.rig.landmarks, np.array(joints), np.full((len(joints), 2), 0.5))
     plane = (each[np.zeros(len(joints), int)] for each in axis_of(thing, 0))
-    return Rows(astride_residuals, (points, *plane), (ranges_m[:, :1], ranges_m[:, 1:]), weight, LINEAR)
+    return Rows(astride_residuals, (points, *plane), tuple(np.transpose(ranges_m)[..., None]), weight, LINEAR)
 
 
 def _seated_legs(person: Posed, thing: Posed, astride: bool) -> Rows:
@@ -67,15 +71,16 @@ def _seated_legs(person: Posed, thing: Posed, astride: bool) -> Rows:
     return Rows(alignment_residuals, (*legs, origin, usual), (np.array(spreads)[:, None],), 1.0, _UNUSUAL_LEGS)
 
 
-def stance_rows(person: Posed, thing: Posed, links: Sequence[Link]) -> Iterator[Rows]:
+def stance_rows(layout: Layout, person: Posed, thing: Posed, links: Sequence[Link]) -> Iterator[Rows]:
     """For all the links between the two. What several of them say counts once."""
     weight, pairs = _PINNED_WEIGHT if any(link.pin for link in links) else 1.0, [link.pair for link in links]
     loosest_first = sorted((pair for pair in pairs if pair.aligns), key=lambda pair: -pair.spread_deg)
     for pair in {pair.body_part if pair.aligns == "grip" else pair.aligns: pair for pair in loosest_first}.values():
         axes = (*body_axis(person, pair), *axis_of(thing, pair.aligned_axis))
-        yield Rows(alignment_residuals, axes, (np.radians(pair.spread_deg),), weight, LINEAR)
+        penalty = _UNUSUAL_GRIP if pair.aligns == "grip" else LINEAR
+        yield Rows(alignment_residuals, axes, (np.radians(pair.spread_deg),), weight, penalty)
     astride = any(pair.astride for pair in pairs)
     if astride:
-        yield _astride(person, thing, weight)
+        yield _astride(person, thing, layout.category(thing), weight)
     if any(pair.seats for pair in pairs):
         yield _seated_legs(person, thing, astride)

@@ -22,6 +22,11 @@ class Recipe:
     def without(self, terms: Collection[str]) -> Self:
         return replace(self, weights={name: weight for name, weight in self.weights.items() if name not in terms})
 
+    def weighing(self, term: str, factor: float) -> Self:
+        return replace(
+            self, weights={name: each * (factor if name == term else 1) for name, each in self.weights.items()}
+        )
+
     @staticmethod
     def chosen_by(settings: Settings) -> "Recipe":
         recipe, factors = RECIPES[settings.recipe].without(settings.without), dict(settings.weights)
