@@ -47,6 +47,18 @@ class Exports(QObject):
         assert self._document.selection is not None
         self._ask(f"Export {self._document.selection}", self._document.selection, only=(self._document.selection,))
 
+    def labels(self, ending: str, title: str) -> None:
+        """A JSON file whose name's ending tells the engine what to put in it."""
+
+        def write(path: Path) -> None:
+            if path.name.lower().endswith(ending):
+                self._send(Write(project, path.absolute()))
+            else:
+                self.failed.emit(f"{path.name} was not written. End its name with {ending}.")
+
+        project, suggested = self._document.project_on_show(), self._folder / f"{self._document.name}{ending}"
+        dialogs.ask_file_to_write(self._window, title, suggested, {".json": title}, write)
+
     def result_folder(self) -> None:
         def write_under(parent: Path) -> None:
             stem = self._document.name

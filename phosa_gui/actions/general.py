@@ -1,5 +1,6 @@
 """The commands of the window as a whole: files, undo, the fit and help."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING, Final
 
@@ -22,6 +23,10 @@ def _theme(name: str) -> Action:
         checked=lambda w: w.theme.choice == name,
         where="anywhere",
     )
+
+
+def _labels(name: str, ending: str, what: str, enabled: Callable[["MainWindow"], bool]) -> Action:
+    return Action(name, f"Export {what}…", lambda w: w.exports.labels(ending, f"Export {what}"), enabled=enabled)
 
 
 def _anywhere(*actions: Action) -> tuple[Action, ...]:
@@ -57,6 +62,8 @@ MENUS: Final[Menus] = {
             Action(
                 "export_selection", "Export the selection…", lambda w: w.exports.selection(), enabled=_mesh_selected
             ),
+            _labels("export_coco", ".coco.json", "masks and keypoints as COCO", is_editable),
+            _labels("export_contacts", ".contacts.json", "contacts for each vertex", has_meshes),
             Action(
                 *("export_result", "Export a result folder…", lambda w: w.exports.result_folder(), "Ctrl+Shift+E"),
                 enabled=is_editable,

@@ -44,6 +44,7 @@ class Corrections(QObject):
         self._writer.failed.connect(self.failed)
         self._busy: dict[Path, Rewrite | None] = {}  # by folder; None until the engine has it
         self._waiting: dict[Path, list[Then]] = defaultdict(list)  # for the folder to be free
+        self._verdicts: dict[Path, Callable[[], None]] = {}  # the writing of each one that is waiting
         self._retried: set[Path] = set()
         self._saving = False
         self._then: Then | None = None
@@ -62,7 +63,11 @@ class Corrections(QObject):
         return bool(self._busy)
 
     def close(self) -> None:
+        """Once the engine has ended, so that no verdict need wait for it."""
         self._busy.clear()
+        for folder, write in self._verdicts.items():
+            if folder.is_dir():
+                self._writer.run(write, lambda _: None)
         self._writer.close(finish=True)
 
     def save(self, then: Then | None = None) -> None:
@@ -76,9 +81,11 @@ class Corrections(QObject):
 
     def judge(self, result: Result, verdict: Verdict | None) -> None:
         def write() -> None:
-            self._busy[result.folder] = None
-            self._attempt(lambda: write_verdict(result, verdict), partial(self._free, result.folder))
+            if latest := self._verdicts.pop(result.folder, None):
+                self._busy[result.folder] = None
+                self._attempt(latest, partial(self._free, result.folder))
 
+        self._verdicts[result.folder] = partial(write_verdict, result, verdict)
         self._when_free(result.folder, write)
 
     def catch_up(self, result: Result) -> None:

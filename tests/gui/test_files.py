@@ -187,6 +187,11 @@ def test_exports(studio):
     until_written(studio)
     assert Image.open(studio.folder / "picture.png").size == (640, 480)
 
+    studio.choose_from_menu("export_coco")
+    studio.type_path(studio.folder / "plain.coco.json")
+    until_written(studio)
+    assert len(json.loads((studio.folder / "plain.coco.json").read_text())["annotations"]) == 3
+
     (studio.folder / "plain").mkdir()
     studio.press("Ctrl+Shift+E")
     studio.type_path(studio.folder)

@@ -130,6 +130,21 @@ def test_a_folder_catches_up_after_a_crash_and_a_failed_save_keeps_the_photo_ope
     assert studio.document.modified
 
 
+def test_quitting_without_waiting_for_the_engine_keeps_the_correction_and_the_verdict(studio, out):
+    studio.open(out)
+    studio.until(lambda: studio.window.engine.ready)
+    os.kill(studio.window.engine.pid, signal.SIGSTOP)
+    studio.document.edit(SetSize("bench-1", 2.5), label="size")
+    studio.press("Ctrl+S")
+    studio.until(lambda: not studio.document.modified)
+    studio.press("Return")
+    studio.press("Ctrl+Q")
+    studio.answer("Ignore")
+    result = read_result(out / "<b>worst")
+    assert not studio.window.isVisible() and read_review(result).verdict == "accepted"
+    assert load_project(result.project).corrected and (result.folder / BEHIND_MARK).exists()
+
+
 def test_a_damaged_result_can_be_rejected_but_not_accepted_and_an_empty_folder_is_refused(studio, out):
     studio.drop(studio.folder / "home")
     studio.until(lambda: any("holds no results" in text for text in studio.window.banner.texts))
