@@ -35,6 +35,7 @@ _ACROSS: Final = (("hip", 0.15), ("shoulder", 0.15), ("ear", 0.3))
 _ALONG: Final = (
     *(("hip", "shoulder", 0.25), ("shoulder", "elbow", 0.25), ("elbow", "wrist", 0.25)),
     *(("hip", "knee", 0.25), ("knee", "ankle", 0.3), ("heel", "toe", 0.6), ("wrist", "index", 0.6)),
+    ("pinky", "index", 0.6),
 )
 _LIMBS: Final = (
     *((f"right_{name}", f"left_{name}", spread) for name, spread in _ACROSS),

@@ -1,62 +1,65 @@
-"""The self-collision term: balls that fill the trunk and the limbs stay out of each other.
-
-Each ball lies between landmarks, so the term poses no mesh and suits any body.
-"""
+"""The self-collision term: balls that fill the trunk and the limbs stay out of each other."""
 
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import pairwise, product
 from typing import Final, NamedTuple
 
 import numpy as np
 from jaxtyping import Float, Int
+from scipy.spatial.distance import cdist
 
 from phosa.losses.layout import Freedom, Layout
 from phosa.losses.rig import rig_of
 from phosa.losses.rows import Anchors, Column, Penalty, Points, Rows, log_scale_of
 from phosa.model.observation import LANDMARKS
-from phosa.model.shape import Shape
+from phosa.model.shape import Mesh, Shape
 
-_DEPTH_M: Final = 0.012
+_DEPTH_M: Final = 0.009
 _PENALTY: Final = Penalty(power=1.0, knee=3.0)
+_LEAST_RADIUS_M: Final = 0.035  # a hand is thin, but its fingers curl
 # Balls nearer than this at rest, in sums of their radii, lie beside one joint and fold into each other.
-_NEIGHBOURS: Final = 1.6
-_LIMBS: Final = (("shoulder", "elbow", "wrist", "index"), ("hip", "knee", "ankle", "toe"))
-_ALONG_BONES: Final = (np.arange(1, 6) / 5, np.arange(1, 6) / 5, np.array([0.6]))
+_NEIGHBOURS: Final = 1.5
+_LIMBS: Final = (("shoulder", "elbow", "wrist", "index"), ("hip", "knee", "ankle"))
+_ALONG_BONES: Final = np.arange(1, 6) / 5
 _UP_THE_TRUNK, _ACROSS_THE_TRUNK = np.linspace(0.05, 0.85, 6), (0.25, 0.5, 0.75)
+_STRAIGHT_AHEAD: Final = (1.0, 1.0, 0.2)  # scales offsets, so that the nearest vertex is one in line along Z
 
 
-class Balls(NamedTuple):
-    shares: Float[np.ndarray, "balls landmarks"]  # each centre as a weighted sum
+class _Balls(NamedTuple):
+    centres: Mesh
     first: Int[np.ndarray, "pairs"]
     second: Int[np.ndarray, "pairs"]
     apart_m: Float[np.ndarray, "pairs"]  # when the two touch
 
 
-def _members() -> Iterator[list[Float[np.ndarray, "landmarks"]]]:
-    """The centres of the balls of the trunk with the head, then of each limb."""
-    at = dict(zip(LANDMARKS, np.eye(len(LANDMARKS)), strict=True))
+def _members(body: Shape) -> Iterator[list[Float[np.ndarray, "3"]]]:
+    """Points inside the trunk with the head, then inside each limb, at rest."""
+    at = dict(zip(LANDMARKS, rig_of(body).landmarks.vertices_m, strict=True))
     trunk = [(at["left_ear"] + at["right_ear"]) / 2]
     for up in _UP_THE_TRUNK:
         left, right = ((1 - up) * at[f"{side}_hip"] + up * at[f"{side}_shoulder"] for side in ("left", "right"))
         trunk += [(1 - across) * left + across * right for across in _ACROSS_THE_TRUNK]
     yield trunk
-    for limb in _LIMBS:
-        for side in ("left", "right"):
-            joints = [at[f"{side}_{name}"] for name in limb]
-            bones = zip(joints, joints[1:], _ALONG_BONES, strict=False)
-            yield [(1 - along) * start + along * end for start, end, stops in bones for along in stops]
+    for limb, side in product(_LIMBS, ("left", "right")):
+        bones = pairwise(at[f"{side}_{name}"] for name in limb)
+        yield [(1 - along) * start + along * end for start, end in bones for along in _ALONG_BONES]
 
 
 @lru_cache(maxsize=8)
-def _balls(body: Shape) -> Balls:
-    members = list(_members())
-    shares, member = np.vstack(members), np.repeat(np.arange(len(members)), [len(each) for each in members])
-    centres_m = shares @ rig_of(body).landmarks.vertices_m
-    radii_m = np.linalg.norm(centres_m[:, None] - body.display.vertices_m, axis=-1).min(axis=1)
+def _balls(body: Shape) -> _Balls:
+    """Each lies midway between the skin in front of a point and the skin behind it, and follows both."""
+    members, skin = list(_members(body)), body.display
+    member = np.repeat(np.arange(len(members)), [len(each) for each in members])
+    offsets_m = skin.vertices_m - np.vstack(members)[:, None]
+    distances_m, ahead = np.linalg.norm(offsets_m * _STRAIGHT_AHEAD, axis=-1), offsets_m[..., 2] > 0
+    ends = np.column_stack([np.where(side, distances_m, np.inf).argmin(axis=1) for side in (ahead, ~ahead)])
+    centres = skin.blended(ends, np.full(ends.shape, 0.5))
+    radii_m = cdist(centres.vertices_m, skin.vertices_m).min(axis=1).clip(min=_LEAST_RADIUS_M)
     apart_m = radii_m[:, None] + radii_m
-    distant = np.linalg.norm(centres_m[:, None] - centres_m, axis=-1) > _NEIGHBOURS * apart_m
+    distant = cdist(centres.vertices_m, centres.vertices_m) > _NEIGHBOURS * apart_m
     first, second = np.nonzero(distant & (member[:, None] < member))
-    return Balls(shares, first, second, apart_m[first, second])
+    return _Balls(centres, first, second, apart_m[first, second])
 
 
 def overlap_residuals(first_m: Points, second_m: Points, log_scale: Column, apart_m: np.ndarray) -> Column:
@@ -67,12 +70,10 @@ def rows(layout: Layout) -> Iterator[Rows]:
     for posed in layout.free(Freedom.POSE):
         if not posed.instance.is_person:
             continue
-        balls, landmarks = _balls(posed.instance.shape), posed.rig.landmarks
-        centres_m = balls.shares @ posed.points_m(landmarks) / posed.instance.scale
-        between_m = centres_m[balls.first] - centres_m[balls.second]
-        overlapping = np.flatnonzero(np.vecdot(between_m, between_m) < balls.apart_m**2)
+        centres, first, second, apart_m = _balls(posed.instance.shape)
+        centres_m = posed.points_m(centres) / posed.instance.scale
+        overlapping = np.flatnonzero(cdist(centres_m, centres_m)[first, second] < apart_m)
         if overlapping.size:
-            every = np.tile(np.arange(len(LANDMARKS)), (overlapping.size, 1))
-            ends = (Anchors(posed, landmarks, every, balls.shares[end[overlapping]]) for end in balls[1:3])
+            ends = (Anchors.at_vertices(posed, centres, each[overlapping]) for each in (first, second))
             inputs = *ends, log_scale_of(posed, overlapping.size)
-            yield Rows(overlap_residuals, inputs, (balls.apart_m[overlapping, None],), 1.0, _PENALTY)
+            yield Rows(overlap_residuals, inputs, (apart_m[overlapping, None],), 1.0, _PENALTY)
