@@ -119,16 +119,15 @@ def posture(library, scene):
 
 
 def self_collision(library, scene):
-    """An arm that hangs beside the body starts swung into it, and nothing else says where it is."""
+    """An arm that can only swing sideways starts pressed into the body, and nothing else says where it is."""
     sitter = scene.instance("person-2")
-    truth = replace(sitter, angles_rad=sitter.shape.skeleton.relaxed_rad)
-    held = frozenset(truth.shape.skeleton.names) - {"left_shoulder"}
-    start = bent(truth, left_shoulder=(0, 0, -28)).holding(place=True, joints=held)
-    return (
-        layout_of(library, scene, [start], {start.id: Freedom.POSE}, recipe=only("self_collision", "scale")),
-        truth,
-        0.008,
-    )
+    skeleton = sitter.shape.skeleton
+    play_rad = np.outer(np.array(skeleton.names) == "left_shoulder", (0, 0, 1))
+    stiff = replace(skeleton, lower_rad=skeleton.relaxed_rad - play_rad, upper_rad=skeleton.relaxed_rad + play_rad)
+    truth = replace(sitter, shape=replace(sitter.shape, skeleton=stiff), angles_rad=skeleton.relaxed_rad)
+    start = bent(truth, left_shoulder=(0, 0, -22)).holding(place=True)
+    layout = layout_of(library, scene, [start], {start.id: Freedom.POSE}, recipe=only("self_collision", "scale"))
+    return layout, truth, 0.007
 
 
 @pytest.mark.parametrize("term", TERM_NAMES)
