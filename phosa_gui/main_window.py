@@ -73,12 +73,13 @@ class MainWindow(QMainWindow):
         self.photo_view: PhotoView = self.workspace.photo_pane.view
         self.scene_view: SceneView = self.workspace.scene_pane.view
         self.library_page: LibraryPage = LibraryPage(self.shelf, self.document, self.theme, self.commands)
+        self.review_pane = ReviewPane(self.review, self.theme, self.commands)
+        self._scene_page = column(self.workspace, self.review_pane)
         self._pages = QStackedWidget()
         self._pages.addWidget(self.welcome)
-        self._pages.addWidget(self.workspace)
+        self._pages.addWidget(self._scene_page)
         self._pages.addWidget(self.library_page)
-        self.review_pane = ReviewPane(self.review, self.theme, self.commands)
-        self.setCentralWidget(column(self._pages, self.review_pane))
+        self.setCentralWidget(self._pages)
         self.banner = Banner(self._pages, self.workspace.photo_pane)
         self.glimpse = Glimpse(self.photo_view, self.theme)
         self.status = StatusBar()
@@ -136,7 +137,7 @@ class MainWindow(QMainWindow):
             self.shelf.reopen()
         else:
             self.workspace.scene_pane.take_view_back()
-            self._pages.setCurrentWidget(self.workspace if self.document.project else self.welcome)
+            self._show_scene_or_welcome()
         self._pages.setFocus()  # or a field would take it, and with it the keys
         self.status.show_hint(LIBRARY_HINT * shown)
         self._refresh()
@@ -249,12 +250,18 @@ class MainWindow(QMainWindow):
         for changed in (self.document.changed, self.fit.changed, self.scene_view.preset_changed):
             changed.connect(pacer.request)
 
+    def _show_scene_or_welcome(self, glimpsed: bool = False) -> None:
+        anything = glimpsed or self.document.project or self.review.folder
+        self._pages.setCurrentWidget(self._scene_page if anything else self.welcome)
+
     def _on_glimpsed(self, image: QImage | None) -> None:
         if not self.in_library:
-            self._pages.setCurrentWidget(self.workspace if image or self.document.project else self.welcome)
+            self._show_scene_or_welcome(glimpsed=image is not None)
         self.glimpse.show_image(image)
 
     def _on_listed(self) -> None:
+        self.show_library(False)
+        self._show_scene_or_welcome()
         self.workspace.show_terms(self.terms_shown)
         self.status.usual_hint = REVIEW_HINT if self.review.folder else USUAL_HINT
         self.status.show_hint()
@@ -264,12 +271,11 @@ class MainWindow(QMainWindow):
         self.show_library(False)
         self.banner.clear()
         self.status.show_hint()
-        self._pages.setCurrentWidget(self.workspace)
+        self._show_scene_or_welcome()
         self._refresh()
 
     def _refresh(self) -> None:
         self.commands.refresh()
-        self.review_pane.setVisible(self.review.folder is not None and not self.in_library)
         if (project := self.document.project) is None:
             self.setWindowTitle(QApplication.applicationDisplayName())
         else:

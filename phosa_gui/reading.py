@@ -40,10 +40,14 @@ def read_glimpse(path: Path) -> QImage | None:
             if not _SLOW_PIXELS < image.width * image.height <= MAX_PIXELS:
                 return None
             image.draft("RGB", (_GLIMPSE_PX, _GLIMPSE_PX))
-            small = ImageOps.exif_transpose(image).convert("RGB")
+            return image_of(ImageOps.exif_transpose(image))
     except Exception:  # `read_file` is the judge of a file, and says what is wrong with it
         return None
-    return QImage(small.tobytes(), small.width, small.height, 3 * small.width, QImage.Format.Format_RGB888).copy()
+
+
+def image_of(picture: Image.Image) -> QImage:
+    pixels = picture.convert("RGB").tobytes()
+    return QImage(pixels, picture.width, picture.height, 3 * picture.width, QImage.Format.Format_RGB888).copy()
 
 
 def read_recovered(copy: Path, origin: Path | None) -> Opened:

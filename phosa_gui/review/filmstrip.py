@@ -3,8 +3,9 @@
 import html
 from typing import Final
 
+from PIL import Image
 from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QRect, QSize, Qt, QTimer
-from PySide6.QtGui import QColor, QIcon, QImage, QImageReader, QPainter, QPen, QWheelEvent
+from PySide6.QtGui import QColor, QIcon, QImage, QPainter, QPen, QWheelEvent
 from PySide6.QtWidgets import QApplication, QListView, QStyledItemDelegate, QStyleOptionViewItem
 
 from phosa.formats.result_folder import Result
@@ -12,6 +13,7 @@ from phosa.formats.verdicts import Verdict
 from phosa_gui.background import Background
 from phosa_gui.inspecting.flags import DOUBTFUL
 from phosa_gui.inspecting.notes import WARNING_INK
+from phosa_gui.reading import image_of
 from phosa_gui.review.frames import Frame
 from phosa_gui.review.review import Review
 from phosa_gui.theme import Theme, icon
@@ -154,9 +156,12 @@ class Filmstrip(QListView):
 
 def _small(result: Result, size: QSize) -> QImage:
     """Empty if it cannot be read."""
-    reader = QImageReader(str(result.picture))
-    reader.setScaledSize(reader.size().scaled(size, Qt.AspectRatioMode.KeepAspectRatio))
-    return reader.read()
+    try:
+        with Image.open(result.picture, formats=["JPEG", "PNG"]) as image:
+            image.thumbnail((size.width(), size.height()))
+            return image_of(image)
+    except Exception:  # Pillow has several ways to reject damaged bytes
+        return QImage()
 
 
 def _badge(painter: QPainter, left: int, top: int, sign: QIcon, colour: str) -> None:

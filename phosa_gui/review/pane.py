@@ -55,6 +55,7 @@ class ReviewPane(QWidget):
         for button in self.buttons.values():
             header.addWidget(button)
         fill(self, column(self.progress, bar, self.strip))
+        self.hide()
         review.opened.connect(self._on_opened)
         for changed in (review.listed, review.changed):
             changed.connect(self._refresh)
@@ -83,6 +84,7 @@ class ReviewPane(QWidget):
 
     def _refresh(self) -> None:
         review = self._review
+        self.setVisible(review.folder is not None)
         if review.folder is None:
             return
         place = f"{review.row + 1:,} of {len(review.rows):,}" if review.rows else "no photo passes the filters"
