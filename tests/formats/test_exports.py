@@ -61,6 +61,7 @@ def test_scene_json_follows_the_contract(exported):
             "object": "bench-1",
             "part": "seat",
             "gap_m": 0.03125,
+            "way": "using",
             "pinned": False,
         }
     ]
