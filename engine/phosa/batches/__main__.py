@@ -65,12 +65,14 @@ def main() -> None:
     (requests, reply), engine = pipes, None
     gc.disable()  # imports make millions of objects and no garbage
     while True:
-        photo, job = requests.get()
+        if not (request := requests.get()):  # which also lets go of the last photo
+            continue
+        job = request[1]
         try:
             engine = engine or _start(job, reply)
             gc.enable()
             _load_for(engine, job)
-            reply(_fit(engine, photo, job, reply))
+            reply(_fit(engine, request[0], job, reply))
         except PhosaError as error:
             reply((PhosaError if engine else CannotStartError)(str(error)))
         except Exception:

@@ -63,7 +63,9 @@ class EngineProcess:
                 listen(Step(photo.name, None))
             try:
                 with suppress(OSError, ValueError):  # it has ended, as its last reply will say
-                    child.send((photo, replace(job, content=b"")))
+                    # The engine keeps a value until a message after its end here. Hence a copy, and a second message.
+                    child.send((replace(photo), replace(job, content=b"")))
+                    child.send(None)
                 return _await_fit(child, job.time_limit_s, listen)
             except CannotStartError as error:
                 self._refusal = error

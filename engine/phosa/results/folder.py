@@ -24,27 +24,30 @@ _THUMBNAIL_PX: Final = 480
 
 def result_files(project: Project, corrects: result_folder.Origin | None = None) -> dict[str, bytes]:
     """Each file's content, by its name in the folder."""
-    from phosa.pictures.overlay import draw_overlay  # loads Numba, which a run that draws nothing does not need
-    from phosa.pictures.views import draw_views
-
-    scene, overlay = project.scene, draw_overlay(project.photo, project.scene)
+    scene = project.scene
     return {
         result_folder.SCENE_JSON: encode_scene_json(project, corrects),
         result_folder.SCENE_GLB: encode_glb(scene),
         **blender_files(result_folder.SCENE_GLB, project.photo),
-        result_folder.OVERLAY: png_bytes(overlay),
-        result_folder.THUMBNAIL: _thumbnail(overlay),
-        result_folder.VIEWS: png_bytes(draw_views(scene)),
+        **_pictures(project),
         result_folder.project_file(project.photo.name): encode_project(project),
         **{result_folder.mesh_file(instance.id): encode_ply(scene, instance) for instance in scene.instances},
     }
 
 
-def _thumbnail(overlay: Image.Image) -> bytes:
-    """Shrinks `overlay` in place, since it may be huge."""
+def _pictures(project: Project) -> dict[str, bytes]:
+    from phosa.pictures.overlay import draw_overlay  # loads Numba, which a run that draws nothing does not need
+    from phosa.pictures.views import draw_views
+
+    overlay = draw_overlay(project.photo, project.scene)
+    full_size = png_bytes(overlay)
     overlay.thumbnail((_THUMBNAIL_PX, _THUMBNAIL_PX), Image.Resampling.BILINEAR)
-    overlay.save(buffer := io.BytesIO(), "JPEG", quality=85)
-    return buffer.getvalue()
+    overlay.save(small := io.BytesIO(), "JPEG", quality=85)
+    return {
+        result_folder.OVERLAY: full_size,
+        result_folder.THUMBNAIL: small.getvalue(),
+        result_folder.VIEWS: png_bytes(draw_views(project.scene)),
+    }
 
 
 def write_result(project: Project, folder: Path) -> None:
