@@ -206,9 +206,9 @@ EXEMPLARS = {
         bar_height_m=0.96, bar_width_m=0.68, stem_m=0.05, colour=(240, 180, 40),
     ),
     "city": CityBicycle(
-        tyre_width_m=0.04, wheelbase_m=1.13, chainstay_m=0.47, saddle_height_m=0.92, seat_post_m=0.4, seat_angle_deg=70.0,
-        head_angle_deg=68.0, head_height_m=0.95, head_tube_m=0.17, bar_height_m=1.1, bar_width_m=0.58, stem_m=0.01,
-        colour=(92, 150, 84),
+        tyre_width_m=0.04, wheelbase_m=1.13, chainstay_m=0.47, saddle_height_m=0.92, seat_post_m=0.4,
+        seat_angle_deg=70.0, head_angle_deg=68.0, head_height_m=0.95, head_tube_m=0.17, bar_height_m=1.1,
+        bar_width_m=0.58, stem_m=0.01, colour=(92, 150, 84),
     ),
     "child": Bicycle(
         wheel_radius_m=0.205, wheelbase_m=0.78, chainstay_m=0.31, bracket_height_m=0.22, saddle_height_m=0.6,

@@ -190,6 +190,7 @@ EXEMPLARS = {
     ),
     "dirt": DirtBike(
         wheelbase_m=1.48, wheel_radius_m=0.345, front_tyre_m=0.085, rear_tyre_m=0.12, rake_deg=27.0, head_height_m=1.08,
-        seat_height_m=0.94, seat_place_m=0.5, bar_height_m=1.2, bar_width_m=0.8, bar_setback_m=0.06, colour=(74, 170, 60),
+        seat_height_m=0.94, seat_place_m=0.5, bar_height_m=1.2, bar_width_m=0.8, bar_setback_m=0.06,
+        colour=(74, 170, 60),
     ),
 }  # fmt: skip

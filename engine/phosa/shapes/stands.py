@@ -65,11 +65,12 @@ class Bleachers(Design):
         for tier in range(self.tiers):
             top_m = np.array([0.0, self.seat_height_m + tier * self.rise_m, -tier * self.tread_m])
             yield _seat(kit, self.colour, self.length_m, 0.25).moved(top_m)
-            yield from both_sides(kit.tube(STEEL, [(x_m, 0.01, top_m[2]), top_m + (x_m, -0.02, 0.0)], 0.024))
+            yield from both_sides(kit.tube(STEEL, [(x_m, 0.01, top_m[2]), top_m + x_m * LEFT - 0.02 * UP], 0.024))
             if tier:
                 board_m = top_m - UP * self.seat_height_m + FORWARD * self.tread_m / 2
                 yield kit.pad(shaded(self.colour, 0.85), (self.length_m, _PLANK_M, 0.25), 0.008).moved(board_m)
-                yield from both_sides(kit.box(STEEL, board_m + (x_m, -0.05, 0.0), (0.03, 0.04, self.tread_m), 0.005))
+                bearer = kit.box(STEEL, (x_m, -0.05, 0.0), (0.03, 0.04, self.tread_m), 0.005)
+                yield from both_sides(bearer.moved(board_m))
 
 
 @dataclass(frozen=True)
