@@ -24,7 +24,7 @@ class _Trust(NamedTuple):
     penalty: Penalty
 
 
-_OBJECT: Final = _Trust(0.012, 12.0, LINEAR)
+_OBJECT: Final = _Trust(0.018, 12.0, LINEAR)
 _PERSON: Final = _Trust(0.015, 8.0, LINEAR)  # clothes and hair make an outline the weaker guide
 _OUTLINE_SAMPLES: Final = 100
 
