@@ -80,8 +80,7 @@ def pose_cost(silhouette, vertices_px, pose, target, mask, hidden):
     past = np.concatenate([-vertices_px.min(axis=0), vertices_px.max(axis=0) - SIZE]).clip(min=0)
     lean = (pose[[1, 4, 7]] - target.up) ** 2 @ target.lean_weights
     return (
-        (mask & ~shown).sum() / mask.sum()
-        + target.spill_weight * (shown & ~mask).sum() / mask.sum()
+        (shown != mask).sum() / mask.sum()
         + target.hidden_weight * np.log1p((silhouette & hidden).sum() / mask.sum())
         + past @ target.offscreen_weights
         + target.lean_knee * np.log1p(lean / target.lean_knee)

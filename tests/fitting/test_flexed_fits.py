@@ -41,7 +41,9 @@ def test_finds_a_lid_that_no_exemplar_has(library, planted):
 
 
 def test_stretches_towards_a_mask_but_no_farther_than_a_fifth(library, planted):
-    far_too_long = replace(unobserved("it", library.exemplar("suitcase", "wheeled")), coefficients=np.array([8.0, -3, 0]))
+    far_too_long = replace(
+        unobserved("it", library.exemplar("suitcase", "wheeled")), coefficients=np.array([8.0, -3, 0])
+    )
     scene = photographed(planted, far_too_long, 0)
     scene = edits.apply(scene, edits.UseShape("it", far_too_long.shape))
     factors = stretch(fitted(library, scene).instance("it"))

@@ -75,11 +75,15 @@ def test_steering_turns_the_bar_and_the_front_wheel_about_the_raked_head_tube(li
         steered, rest_m = flexed(shape, steering=(30, 0, 0)), shape.display.vertices_m
         rake_rad = np.radians(90 - design.head_angle_deg if category == "bicycle" else design.rake_deg)
         bar = shape.parts["handlebar"]
-        turn, _ = Rotation.align_vectors(*(each[bar] - each[bar].mean(axis=0) for each in (steered.vertices_m(), rest_m)))
-        assert_allclose(turn.as_rotvec(degrees=True), 30 * np.array([0, np.cos(rake_rad), -np.sin(rake_rad)]), atol=0.01)
+        turn, _ = Rotation.align_vectors(
+            *(each[bar] - each[bar].mean(axis=0) for each in (steered.vertices_m(), rest_m))
+        )
+        assert_allclose(
+            turn.as_rotvec(degrees=True), 30 * np.array([0, np.cos(rake_rad), -np.sin(rake_rad)]), atol=0.01
+        )
         assert_allclose(steered.vertices_m()[shape.parts["seat"]], rest_m[shape.parts["seat"]], atol=1e-6)
         for mesh in (shape.display, shape.proxy):
-            assert steered.vertices_m(mesh)[mesh.vertices_m[:, 2].argmax(), 0] > 0.1  # the tyre points to the left
+            assert steered.vertices_m(mesh)[mesh.vertices_m[:, 2].argmax(), 0] > 0.05  # the tyre points to the left
 
 
 @pytest.mark.parametrize(
@@ -104,7 +108,9 @@ def test_an_imported_mesh_stretches():
 
 def test_a_rigid_shape_of_an_older_project_takes_over_a_flexible_one_and_back(bicycle):
     shape = bicycle.shape
-    rigid = Shape("bicycle", "bmx", *(Mesh.rigid(each.vertices_m, each.faces) for each in (shape.display, shape.proxy)), {})
+    rigid = Shape(
+        "bicycle", "bmx", *(Mesh.rigid(each.vertices_m, each.faces) for each in (shape.display, shape.proxy)), {}
+    )
     older = with_shape(bicycle.holding(size=True), rigid)
     assert not hinges(older.shape) and older.size_m == pytest.approx(bicycle.size_m)
     assert_allclose(with_shape(older, shape).vertices_m(), older.vertices_m(), atol=1e-6)

@@ -37,10 +37,17 @@ class _Round(NamedTuple):
 
 
 _STARTS: Final = 1500
-_ROUNDS: Final = (_Round(100, 9.0, 0, 24, 1.0), _Round(28, 0.6, 2, 50, 0.7), _Round(12, 0.35, 1, 110, 0.5))
+_ROUNDS: Final = (
+    _Round(kept=80, margin=np.inf, turned=0, steps=24, stride=0.8),
+    _Round(kept=26, margin=0.5, turned=1, steps=55, stride=0.6),
+    _Round(kept=12, margin=0.35, turned=0, steps=110, stride=0.45),
+    _Round(kept=12, margin=0.35, turned=1, steps=55, stride=0.35),
+)
 _CANDIDATES: Final = 16
 _MOVE_SPREADS: Final = np.array([0.18, 0.18, 0.1, 2.0, 2.0, 0.07])
 _HINGE_MOVE, _STRETCH_MOVE = 1.5, 1.0
+# A move in two or three of the numbers gains more often than a move in all of them.
+_PLACE_CHANCE, _FLEX_CHANCE = 0.25, 0.1
 _HEADING_RAD: Final = np.radians(60)  # how far a search may stray from a heading that the user chose
 _FULL_EFFORT_PX: Final = 90  # a smaller mask tells fewer poses apart, and gets fewer starts
 
@@ -58,8 +65,11 @@ def _any_rotations(
     if up is not None:
         biased = round(0.9 * count)
         pitch_rad, roll_rad = np.pi + np.arcsin(-up[2]), np.arctan2(up[0], -up[1])
-        spreads = random.uniform(0, 2 * np.pi, biased), *random.normal((pitch_rad, roll_rad), (0.2, 0.1), (biased, 2)).T
-        rotations[:biased] = Rotation.from_euler("yxz", np.column_stack(spreads)).as_matrix()
+        angles_rad = (
+            random.uniform(0, 2 * np.pi, biased),
+            *random.normal((pitch_rad, roll_rad), (0.2, 0.1), (biased, 2)).T,
+        )
+        rotations[:biased] = Rotation.from_euler("yxz", np.column_stack(angles_rad)).as_matrix()
     return rotations
 
 
@@ -68,13 +78,10 @@ def _moves(
 ) -> Float[np.ndarray, "steps changes"]:
     flexes = np.append(_HINGE_MOVE, np.full(limits.shape[2] - 1, _STRETCH_MOVE)) * np.ptp(limits, axis=1).any(axis=0)
     spreads = np.append(_MOVE_SPREADS, flexes)
-    # A move in two or three of the numbers gains more often than a move in all of them.
-    changed = random.random((steps, len(spreads))) < np.where(np.arange(len(spreads)) < FLEXES, _CHANCE, _FLEX_CHANCE)
+    chances = np.where(np.arange(len(spreads)) < FLEXES, _PLACE_CHANCE, _FLEX_CHANCE)
+    changed = random.random((steps, len(spreads))) < chances
     changed[np.arange(steps), np.resize(np.flatnonzero(spreads), steps)] = True
     return stride * spreads * changed * random.normal(size=changed.shape)
-
-
-_CHANCE, _FLEX_CHANCE = 0.25, 0.1
 
 
 class PoseSearch:

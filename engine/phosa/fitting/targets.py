@@ -15,12 +15,14 @@ from phosa.model.mask import Box
 from phosa.model.observation import Observation
 
 # Costs are in units of the mask's area, so that 0.2 is an IoU of about 0.8.
-_SPILL_WEIGHT: Final = 1.0
+# Without a slight cost for what is hidden, a thing could grow behind its occluders without end.
 _HIDDEN_WEIGHT, _OFFSCREEN_WEIGHT, _HIDDEN_OFFSCREEN_WEIGHT = 0.06, 0.02, 0.0005
-_LEAN_WEIGHT, _LEAN_KNEE = 0.025, 0.2
+_LEAN_WEIGHT, _LEAN_KNEE = 0.015, 0.2
 _TOPSIDE_WEIGHT: Final = 0.008  # even a board, which may be any way up, is more often the right way up
-_FLEX_WEIGHT: Final = 0.012
-_HIDDEN_ROOM: Final = 0.7
+_FLEX_WEIGHT: Final = 0.012  # for each squared standard deviation
+_HIDDEN_ROOM: Final = 0.9  # how much wider the window is, as a share of the mask, where all around it is hidden
+_CUT_CHANCE, _CUT = 0.08, 0.15  # for each side; and the largest share of the mask
+_PUSH_CHANCE, _PUSH = 0.6, 0.25  # at most; and the usual length, as a share of the mask
 
 
 def window_on(evidence: Evidence, observation: Observation) -> tuple[Camera, Visibility]:
@@ -51,7 +53,6 @@ def search_target(camera: Camera, visibility: Visibility, up: Float[np.ndarray, 
         pack(mask),
         pack(hidden),
         float(max(mask.sum(), 1)),
-        _SPILL_WEIGHT,
         _HIDDEN_WEIGHT,
         tuple(offscreen_weights.tolist()),
         up=tuple((USUAL_UP if up is None else up).tolist()),
@@ -62,9 +63,13 @@ def search_target(camera: Camera, visibility: Visibility, up: Float[np.ndarray, 
 
 
 def start_boxes(count: int, visibility: Visibility, random: np.random.Generator) -> Float[np.ndarray, "count 4"]:
-    """The mask's box, pushed out at random on each side where the mask ends against something that may hide it."""
+    """The mask's box, pushed out at random on each side where the mask ends against something that may hide it.
+
+    Some leave out the mask's outermost pixels, which may be a piece of something else.
+    """
     mask, hidden = visibility
-    x, y, width, height = Box.around(np.argwhere(mask)[:, ::-1] + 0.5).grown(0.5)
+    pixels = np.sort(np.argwhere(mask)[:, ::-1], axis=0)
+    x, y, width, height = Box.around(pixels + 0.5).grown(0.5)
     rows, columns = slice(int(y), int(y + height)), slice(int(x), int(x + width))
     beyond = (
         hidden[rows, : columns.start],
@@ -74,7 +79,6 @@ def start_boxes(count: int, visibility: Visibility, random: np.random.Generator)
     )
     chances = np.array([min(side.mean(), _PUSH_CHANCE) if side.size else 0.0 for side in beyond])
     pushes = (random.random((count, 4)) < chances) * random.exponential(_PUSH * max(width, height), (count, 4))
-    return np.array([x, y, x + width, y + height]) + pushes * (-1, -1, 1, 1)
-
-
-_PUSH_CHANCE, _PUSH = 0.6, 0.25
+    cuts = ((random.random((count, 4)) < _CUT_CHANCE) * random.uniform(0, _CUT * len(pixels), (count, 4))).astype(int)
+    boxes = np.hstack([pixels[cuts[:, :2], (0, 1)], pixels[::-1][cuts[:, 2:], (0, 1)] + 1])
+    return boxes + pushes * (-1, -1, 1, 1)

@@ -27,9 +27,8 @@ class Target(NamedTuple):
     intrinsics: tuple[float, float, float, float]  # fx, fy, cx, cy in the window's pixels
     mask: UInt64[np.ndarray, "64"]
     hidden: UInt64[np.ndarray, "64"]  # other instances, and whatever is outside the photo
-    area: float  # of the mask in pixels; leaving all of it bare costs 1
-    spill_weight: float  # for covering as much of the background
-    hidden_weight: float  # likewise where it is hidden, at first: where much is hidden, more is no surprise
+    area: float  # of the mask in pixels; a mismatch of as many costs 1
+    hidden_weight: float  # for covering as much that is hidden, at first: where much is hidden, more is no surprise
     offscreen_weights: tuple[float, float, float, float]  # for each pixel past the left, top, right and bottom
     up: tuple[float, float, float]  # where the object's +Y is expected to point
     lean_weights: tuple[float, float, float]  # for the square of each component's difference from it, at first
@@ -68,13 +67,11 @@ class SearchJob(NamedTuple):
 @register_jitable
 def _silhouette_cost(rows: np.ndarray, target: Target) -> float:
     mask, hidden = target.mask, target.hidden
-    bare = spilled = covered_hidden = np.int64(0)
+    mismatched = covered_hidden = np.int64(0)
     for row in range(SIZE):
-        bare += count_bits(mask[row] & ~rows[row])
-        spilled += count_bits(rows[row] & ~mask[row] & ~hidden[row])
+        mismatched += count_bits((rows[row] & ~hidden[row]) ^ mask[row])
         covered_hidden += count_bits(rows[row] & hidden[row])
-    missed = (bare + target.spill_weight * spilled) / target.area
-    return missed + target.hidden_weight * math.log(1 + covered_hidden / target.area)
+    return mismatched / target.area + target.hidden_weight * math.log(1 + covered_hidden / target.area)
 
 
 @register_jitable

@@ -10,7 +10,7 @@ from phosa.model.appearance import Colour
 from phosa.shapes.couch import Couch
 from phosa.shapes.design import Design
 from phosa.shapes.kit import BLACK, RUBBER, STEEL, Kit, shaded
-from phosa.shapes.solid import FORWARD, LEFT, UP, Solid, both_sides, lathe, plate
+from phosa.shapes.solid import FORWARD, LEFT, UP, Solid, both_sides, lathe
 
 _STEP_M: Final = 0.033
 
@@ -68,9 +68,6 @@ class GardenChair(DiningChair):
         ]
         bend_m.append((x_m - 0.015, self.seat_height_m - 0.03, front_m))
         yield from both_sides(kit.tube(self.colour, bend_m, 0.016, step_m=0.03, widening=1.5))
-        if not kit.fine:
-            outline_m = [*bend_m, (0.0, self.seat_height_m - 0.03, 0.0)]
-            yield from both_sides(plate(self.colour, outline_m, 0.008).moved(LEFT * (x_m - 0.004)))
 
     def _back(self, kit: Kit, x_m: float) -> Iterator[Solid]:
         back = kit.pad(self.colour, (self.width_m, 0.025, self.back_length_m + 0.03), 0.07, _STEP_M)
