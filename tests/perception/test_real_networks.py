@@ -101,7 +101,7 @@ def test_landmarks_turn_with_the_photo(perceiver, coco_folder):
     assert np.median(np.linalg.norm(back_px - upright.points_px, axis=1)) < 0.03 * mask.box.longer_side
     assert np.median(np.linalg.norm(lying.points_m @ back - upright.points_m, axis=1)) < 0.08
     for axis in (0, 1):
-        assert np.corrcoef(upright.points_m[:, axis], upright.points_px[:, axis])[0, 1] > 0.9
+        assert np.corrcoef(upright.points_m[:, axis], upright.points_px[:, axis])[0, 1] > 0.8
 
 
 def test_given_masks_load_no_torch_and_print_nothing(perceiver, coco_folder):

@@ -69,7 +69,8 @@ _EFFORTS: Final = (
 
 _GOOD_QUALITY: Final = 0.6  # needs no other start
 _MIN_QUALITY: Final = 0.3  # below it, no pass saw a person
-_FAINT_HEAT: Final = 0.2
+_DISPUTE: Final = 0.08  # passes that put a joint farther apart than this, in sizes of the person, call for another
+_FAINT_HEAT: Final = 0.2  # unless neither sees it better than this
 _LIKELIHOODS: Final = (0.7, 0.93, 1.0)  # of being upside down, lying and upright, as factors on the quality
 _HEATS, _TRUSTS = (0.2, 0.4, 0.72), (0.08, 0.35, 1.0)  # a heatmap's peak, and how often such a point is right
 _AGREEMENT: Final = 0.1  # how far apart two passes may put a point and still agree, in sizes of the person
@@ -103,16 +104,13 @@ class FusedPasses:
 
     def _search(self, portrait: Portrait, mask: Mask, effort: _Effort) -> list[Sighting]:
         box, sightings = mask.box, []
-        usual = (
-            (_FROM_THE_HIPS_UP, _WHOLE) if mask.area_px > _STOUT * box.longer_side**2 else (_WHOLE, _FROM_THE_HIPS_UP)
-        )
+        stout = mask.area_px > _STOUT * box.longer_side**2
+        usual = (_FROM_THE_HIPS_UP, _WHOLE) if stout else (_WHOLE, _FROM_THE_HIPS_UP)
         for start in (*usual, *_RARER_STARTS)[: effort.starts]:
-            sightings.append(
-                self.look(portrait, start.applied_to(Crop(box.centre, box.longer_side), box), start.backdrop)
-            )
-            if max(map(_quality, sightings)) >= (
-                _GOOD_QUALITY if len(sightings) < len(usual) else effort.enough_quality
-            ):
+            crop = start.applied_to(Crop(box.centre, box.longer_side), box)
+            sightings.append(self.look(portrait, crop, start.backdrop))
+            enough = _GOOD_QUALITY if start is usual[0] else effort.enough_quality
+            if max(map(_quality, sightings)) >= enough:
                 break
         return sightings
 
@@ -130,7 +128,7 @@ def _settled(sightings: Sequence[Sighting], box: Box) -> bool:
     """Whether the best two passes agree on every joint that either sees."""
     first, second = sorted(sightings, key=_quality)[-2:]
     apart_px = np.linalg.norm(first.points_px - second.points_px, axis=1)
-    disputed = (apart_px > 0.8 * _AGREEMENT * box.longer_side) & (np.maximum(first.peaks, second.peaks) > _FAINT_HEAT)
+    disputed = (apart_px > _DISPUTE * box.longer_side) & (np.maximum(first.peaks, second.peaks) > _FAINT_HEAT)
     return not disputed[_JOINTS].any()
 
 
