@@ -77,7 +77,8 @@ _AGREEMENT: Final = 0.1  # how far apart two passes may put a point and still ag
 _TRUNK: Final = [LANDMARKS.index(name) for name in ("nose", "left_shoulder", "right_shoulder", "left_hip", "right_hip")]
 _JOINTS: Final = slice(LANDMARKS.index("left_shoulder"), len(COCO_KEYPOINTS))
 _LEGS: Final = [index for name in ("knee", "ankle", "heel", "toe") for index in left_and_right(name)]
-_CUT_OFF: Final = 0.03  # a mask this near the photo's top edge, in its own heights, goes on beyond it
+_LEAST_LEG_QUALITY, _LEGS_LEAD = 0.5, 0.1  # a drawn body makes legs of almost anything, so they must be clearly better
+_CUT_OFF: Final = 0.03  # a mask this near the photo's edge, in its own heights, goes on beyond it
 _STATURES: Final = (1.3, 1.65, 2.1, 2.8)  # to try for someone whose legs alone show, in heights of the mask
 
 
@@ -96,9 +97,9 @@ class FusedPasses:
             crop = second.applied_to(max(sightings, key=_quality).next_crop, box)
             sightings.append(self.look(portrait, crop, second.backdrop))
         best = max(sightings, key=_quality)
-        if _quality(best) < _GOOD_QUALITY and box.y < _CUT_OFF * box.height:
+        if _quality(best) < _GOOD_QUALITY and _may_be_legs(box, photo):
             legs = self._as_legs(photo, mask)
-            if _leg_quality(legs[0]) > max(_leg_quality(best), _GOOD_QUALITY):
+            if _leg_quality(legs[0]) > max(_leg_quality(best), _quality(best) + _LEGS_LEAD, _LEAST_LEG_QUALITY):
                 return _fused(legs, [*map(_leg_quality, legs)], photo, mask)
         return _fused(sightings, [*map(_quality, sightings)], photo, mask) if _quality(best) >= _MIN_QUALITY else None
 
@@ -130,6 +131,11 @@ def _settled(sightings: Sequence[Sighting], box: Box) -> bool:
     apart_px = np.linalg.norm(first.points_px - second.points_px, axis=1)
     disputed = (apart_px > _DISPUTE * box.longer_side) & (np.maximum(first.peaks, second.peaks) > _FAINT_HEAT)
     return not disputed[_JOINTS].any()
+
+
+def _may_be_legs(box: Box, photo: Photo) -> bool:
+    """Whether the photo cuts the person off at the top alone."""
+    return box.y < _CUT_OFF * box.height < photo.height - box.y - box.height
 
 
 def _leg_quality(sighting: Sighting) -> float:
