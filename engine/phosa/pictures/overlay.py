@@ -11,7 +11,7 @@ from phosa.model.mask import Box, Mask
 from phosa.model.photo import Photo
 from phosa.model.scene import Scene
 from phosa.pictures.clipping import clip_to_near_plane
-from phosa.pictures.surfaces import joined, lit_colours, paint, surfaces
+from phosa.pictures.surfaces import joined, lit_colours, paint, surfaces, window
 
 _OPACITY: Final = 0.92
 _BAND_PIXELS: Final = 1_000_000  # drawn at once, which bounds the memory whatever the photo's size
@@ -50,8 +50,7 @@ def _draw_meshes(picture: Image.Image, scene: Scene, zoom: np.ndarray) -> None:
     vertices_px = zoom * scene.camera.project(vertices[:, :3])
     samples = 2 if picture.width * picture.height <= _MAX_SUPERSAMPLED_PIXELS else 1
     band_rows = math.ceil(_BAND_PIXELS / picture.width)
-    extent_px = np.array([(np.floor(axis.min()), np.ceil(axis.max())) for axis in vertices_px.T])
-    (left, right), (first, last) = extent_px.clip(0, np.array(picture.size)[:, None]).astype(int).tolist()
+    left, first, right, last = window(vertices_px, picture.size)
     for top in range(first, last if right > left else first, band_rows):
         low_px, size_px = (left, top), (right - left, min(band_rows, last - top))
         layer = paint(

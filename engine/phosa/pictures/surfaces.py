@@ -45,6 +45,12 @@ def joined(parts: Sequence[Surface]) -> Surface:
     return Surface(*map(np.concatenate, zip(*renumbered, strict=True)))
 
 
+def window(points_px: Float[np.ndarray, "n 2"], size_px: tuple[int, int]) -> list[int]:
+    """The left, top, right and bottom of the picture's pixels that the points span."""
+    spans_px = np.array([(np.floor(axis.min()), np.ceil(axis.max())) for axis in points_px.T])
+    return spans_px.T.clip(0, size_px).astype(int).ravel().tolist()
+
+
 def paint(
     vertices_px: Float[np.ndarray, "vertices 2"],
     depths_m: Float[np.ndarray, "vertices"],

@@ -13,7 +13,7 @@ from phosa.model.scene import Instance, Scene
 from phosa.pictures.clipping import clip_to_near_plane
 from phosa.pictures.lettering import INK, PAPER
 from phosa.pictures.stage import Stage, viewer_from_level
-from phosa.pictures.surfaces import lit_colours, paint
+from phosa.pictures.surfaces import lit_colours, paint, window
 
 _PITCH_DEG: Final = 17.0
 _DISTANCE_SPANS: Final = 2.4
@@ -29,7 +29,7 @@ class Turntable:
         self._origin_m = (0, 0, _DISTANCE_SPANS * stage.span_m) - _PROBES[0] @ middle_m
         swept_m = np.vstack([stage.framed_m @ rotation.T for rotation in _PROBES]) + self._origin_m
         self._camera = _camera_that_holds(swept_m, size_px)
-        self._floor_corner_px, self._floor_m = self._floor_in_sight()
+        self._floor_corner_px, self._floor_m = self._floor_in_sight(size_px)
 
     def draw(self, yaw_deg: float) -> Image.Image:
         picture = Image.new("RGB", (self._camera.width, self._camera.height), PAPER)
@@ -41,21 +41,16 @@ class Turntable:
         surface = self._stage.surface.moved(viewer_from_level(yaw_deg, _PITCH_DEG), self._origin_m)
         vertices, faces = clip_to_near_plane(np.hstack([surface.vertices_m, lit_colours(surface)]), surface.faces)
         vertices_px = self._camera.project(vertices[:, :3])
-        left, top, right, bottom = self._window(vertices_px)
+        left, top, right, bottom = window(vertices_px, picture.size)
         size_px = right - left, bottom - top
         layer = paint(vertices_px - (left, top), vertices[:, 2], faces, vertices[:, 3:], size_px, perspective=True)
         picture.paste(layer, (left, top), layer)
         return picture
 
-    def _window(self, points_px: Float[np.ndarray, "n 2"]) -> list[int]:
-        """The left, top, right and bottom of the pixels that the points span."""
-        corners_px = np.array([np.floor(points_px.min(axis=0)), np.ceil(points_px.max(axis=0))])
-        return corners_px.clip(0, (self._camera.width, self._camera.height)).astype(int).ravel().tolist()
-
-    def _floor_in_sight(self) -> tuple[tuple[int, int], Float[np.ndarray, "2 h w"] | None]:
+    def _floor_in_sight(self, size_px: tuple[int, int]) -> tuple[tuple[int, int], Float[np.ndarray, "2 h w"] | None]:
         """The top-left pixel of the floor, and the x and z that each of its pixels shows before any turn."""
         rim_m = self._stage.floor.radius_m * np.array([rotation[:, 0] for rotation in _PROBES])
-        left, top, right, bottom = self._window(self._camera.project(1.01 * rim_m + self._origin_m))
+        left, top, right, bottom = window(self._camera.project(1.01 * rim_m + self._origin_m), size_px)
         eye_m = -self._origin_m @ _PROBES[0]
         if min(right - left, bottom - top) < 2 or eye_m[1] <= 0:
             return (left, top), None

@@ -10,7 +10,7 @@ from phosa.model.appearance import subjects
 from phosa.model.scene import Scene
 from phosa.pictures.lettering import FAINT_INK, INK, PAPER, font
 from phosa.pictures.stage import Stage, viewer_from_level
-from phosa.pictures.surfaces import lit_colours, paint
+from phosa.pictures.surfaces import lit_colours, paint, window
 
 ViewName: TypeAlias = Literal["front", "side", "top"]
 
@@ -75,14 +75,18 @@ def _draw_stage(picture: Image.Image, stage: Stage, view: _View) -> None:
 
     across_m, down_m = (corner_m[:, None] + (np.arange(picture.width) + 0.5) / px_per_m).astype(np.float32)
     floor_from_panel = np.linalg.inv(view.rotation[:2, ::2]).astype(np.float32)
-    picture.paste(INK, mask=stage.floor.darkness(*np.tensordot(floor_from_panel, np.meshgrid(across_m, down_m), 1)))
+    # Seen from nearly level, the floor is a narrow band.
+    rows = np.flatnonzero(abs(down_m) < stage.floor.radius_m * np.linalg.norm(view.rotation[1, ::2]))
+    if len(rows) > 1:
+        floor_m = np.tensordot(floor_from_panel, np.meshgrid(across_m, down_m[rows]), 1)
+        picture.paste(INK, (0, int(rows[0])), stage.floor.darkness(*floor_m))
 
     surface = stage.surface.moved(view.rotation, np.zeros(3))
     vertices_px = (surface.vertices_m[:, :2] - corner_m) * px_per_m
-    layer = paint(
-        vertices_px, surface.vertices_m[:, 2], surface.faces, lit_colours(surface), picture.size, perspective=False
-    )
-    picture.paste(layer, mask=layer)
+    left, top, right, bottom = window(vertices_px, picture.size)
+    size_px, depths_m = (right - left, bottom - top), surface.vertices_m[:, 2]
+    layer = paint(vertices_px - (left, top), depths_m, surface.faces, lit_colours(surface), size_px, perspective=False)
+    picture.paste(layer, (left, top), layer)
 
 
 def _draw_legend(pen: ImageDraw.ImageDraw, stage: Stage, size_px: int, text_px: int) -> None:
