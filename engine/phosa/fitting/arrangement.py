@@ -102,7 +102,8 @@ def settle(layout: Layout, names: Collection[str], levels: bool) -> Iterator[Ste
             layout = replace(state.layout, freedom={}, ground_moves=False)
             yield start + step / _STEPS / 4, layout, state.losses
         groups, start = [replace(layout, freedom=each.freedom) for each in others], 0.75
-    for progress, layout, losses in descend_together(layout, groups, _STEPS):
+    for progress, moved, losses in descend_together(layout, groups, _STEPS):
+        layout = moved
         yield start + (1 - start) * progress, layout, losses
     firm = replace(layout, recipe=layout.recipe.weighing("collision", _FIRMNESS))
     sunk = [group for group in _groups(firm, names, join_overlaps=False) if _has_sunk(group)]

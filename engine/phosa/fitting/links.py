@@ -7,6 +7,7 @@ from typing import Final
 import numpy as np
 
 from phosa.fitting.solver import State
+from phosa.losses.ground import BEARING
 from phosa.losses.interaction import meeting_points
 from phosa.losses.layout import Freedom, Layout, Link
 from phosa.losses.posed import Posed
@@ -145,8 +146,8 @@ def recalled_links(layout: Layout, contacts: Iterable[Contact]) -> tuple[Link, .
 def _pinned_pair(category: Category, part: str, body_part: str) -> PartPair:
     """Whoever is pinned to a saddle by their seat rides. A hand on a handlebar may as well push, so it says no more."""
     matching = [each for each in category.pairs if (each.part, each.body_part) == (part, body_part)]
-    likeliest = [each for each in matching if each.worth == max(other.worth for other in matching)]
-    return likeliest[0] if len(likeliest) == 1 else PartPair(part, body_part)
+    telling = (each for each in matching if each.body_part in BEARING or len(matching) == 1)
+    return next(telling, PartPair(part, body_part))
 
 
 def with_pins(layout: Layout, pins: Iterable[Pin]) -> Layout:

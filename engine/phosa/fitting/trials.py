@@ -17,8 +17,8 @@ from phosa.losses.ground import BEARING, footing, on_the_ground
 from phosa.losses.layout import Freedom, Layout
 from phosa.losses.posed import Posed
 from phosa.losses.rig import rig_of
-from phosa.losses.rows import Penalty
 from phosa.model.category import WHOLE_SURFACE
+from phosa.model.recipe import Recipe
 from phosa.model.scene import Instance
 
 _TIE_BREAK: Final = 0.05
@@ -32,8 +32,7 @@ class _Leg(NamedTuple):
 # Parts must be free to pass through each other on the way to their places, and are then eased apart.
 _APPROACH, _APPROACH_TO_PINS, _HEAT = _Leg(3, 0.0), _Leg(12, 0.0), _Leg(3, 0.1)
 _FINAL: Final = _Leg(10, 0.5)
-# No exemplar matches some objects. Their outlines then miss in every pose, and say less about which is right.
-_UNLIKE_ITS_EXEMPLAR: Final = Penalty(power=0.5, knee=4.5)
+_USUAL_MISFIT: Final = 12.0
 _FINALISTS: Final = 2
 _OFF_GROUND, _CLEAR_FOOTING_M = 5.0, 0.2
 _IN_THE_WAY, _CLEARING_GROWTHS = 3.0, (0.75, 0.85, 0.93, 1.08, 1.18, 1.33)
@@ -84,11 +83,22 @@ def _apart_from_ground(state: State) -> float:
     return state.cost - state.losses.get("ground", 0.0)
 
 
+def _misfit(state: State, thing: Posed) -> float:
+    own = (each.cost for each in state.rows.get("silhouette", ()) if each.inputs[0].owner is thing)
+    return state.layout.recipe.weights.get("silhouette", 0.0) * sum(own)
+
+
+def _doubt(layout: Layout, thing: Posed) -> float:
+    """No exemplar matches some objects. Their outlines then miss in every pose, and this share of it means nothing."""
+    outline = replace(layout, freedom={thing.id: Freedom.PLACE}, recipe=Recipe({"silhouette": 1.0}))
+    return 1 - np.sqrt(_USUAL_MISFIT / max(_misfit(State(outline), thing), _USUAL_MISFIT))
+
+
 class _Trial:
     """A sketch, being solved with its users. The other neighbours stand still."""
 
-    def __init__(self, layout: Layout, sketch: Sketch) -> None:
-        thing, self._whole, self._id = sketch.thing, layout, sketch.thing.id
+    def __init__(self, layout: Layout, sketch: Sketch, doubt: float) -> None:
+        thing, self._whole, self._id, self._doubt = sketch.thing, layout, sketch.thing.id, doubt
         self.assumed = tuple(link for link in sketch.links if not link.pin)
         links = (*self.assumed, *(link for link in layout.links if link.object == thing.id))
         freedom = freedoms(layout, [thing], links)
@@ -118,8 +128,7 @@ class _Trial:
         layout, thing = self._state.layout, self._state.layout.posed[self._id]
         # A link that did not close will be dropped, so it costs no more than it is worth.
         credit = sum(max(worth(self._whole, link), link_cost(layout, link)) for link in self.assumed)
-        misfit = sum(each.cost for each in self._state.rows.get("silhouette", ()) if each.inputs[0].owner is thing)
-        credit += recipe.weights.get("silhouette", 0.0) * (misfit - _UNLIKE_ITS_EXEMPLAR.cost(np.array(misfit)))
+        credit += self._doubt * _misfit(self._state, thing)
         self.cost = _apart_from_ground(self._state) + _off_the_ground(layout, thing) - self._without - credit
 
     @property
@@ -199,8 +208,9 @@ def relink(layout: Layout, thing: Posed, search: PoseSearch | None) -> Iterator[
         return trial.cost - sum(worth(layout, link) for link in trial.assumed if link in before)
 
     trials: list[_Trial] = []
+    doubt = _doubt(layout, thing)
     for sketch in sketches:
-        trials.append(_Trial(local, sketch))
+        trials.append(_Trial(local, sketch, doubt))
         yield min(trials, key=cost).outcome
     finalists = sorted(trials, key=cost)[:_FINALISTS]
     for trial in finalists:
