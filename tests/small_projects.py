@@ -10,12 +10,12 @@ from scipy.spatial.transform import Rotation
 from phosa.model.category import Category, PartPair, Reach
 from phosa.model.corrections import Holds, Pin, Refusal
 from phosa.model.mask import Box, Mask
-from phosa.model.observation import LANDMARKS, Landmarks, Observation
+from phosa.model.observation import LANDMARKS, Keypoints, Landmarks, Observation
 from phosa.model.photo import Photo
 from phosa.model.project import Project
 from phosa.model.scene import Collision, Contact, Ground, Instance, Occluder, Omission, Redo, Scene
 from phosa.model.settings import Settings, Size
-from phosa.model.shape import Mesh, Shape, Skeleton
+from phosa.model.shape import Mesh, Shape, Skeleton, Wireframe
 from phosa.model.texture import Texture
 
 _CUBE = trimesh.creation.box()
@@ -45,6 +45,7 @@ PLANK = Shape(
     {"seat": np.array([2, 3, 6, 7])},
     colours=np.full((8, 3), 90, np.uint8),
 )
+ENDS = Wireframe(("left_end", "right_end"), PLANK.display.picked(np.array([7, 3])), np.array([[0, 1]]))
 BENCH = Category(
     "bench",
     length_m=2.5,
@@ -155,7 +156,11 @@ def format_2_project():
 
 def full_project():
     """With any field that was added after `format_2.phosa` was saved, too."""
-    return format_2_project()
+    project = format_2_project()
+    seen_ends = Keypoints(ENDS.names, _pattern(2, 2) / 4, np.array([1.0, 0.25]), np.ones(2), frozenset({"left_end"}))
+    bench = project.scene.instance("bench-1")
+    observation, shape = replace(bench.observation, keypoints=seen_ends), replace(bench.shape, keypoints=ENDS)
+    return replace(project, scene=project.scene.with_instance(replace(bench, observation=observation, shape=shape)))
 
 
 def posed_person(body, name="person-1"):

@@ -14,7 +14,7 @@ from phosa.formats.png import png_bytes
 from phosa.formats.project_checks import check_scene
 from phosa.library.shape_files import encode_arrays, encode_labels
 from phosa.model.corrections import Holds, Pin
-from phosa.model.observation import Landmarks, Observation
+from phosa.model.observation import Keypoints, Landmarks, Observation
 from phosa.model.photo import Photo
 from phosa.model.project import Project
 from phosa.model.scene import Contact, Instance
@@ -83,6 +83,11 @@ def _landmarks_record(landmarks: Landmarks) -> schema.LandmarksRecord:
     )
 
 
+def _keypoint_records(seen: Keypoints) -> dict[str, schema.KeypointRecord]:
+    rows = zip(seen.names, seen.points_px.tolist(), seen.visibility.tolist(), seen.spread_px.tolist(), strict=True)
+    return {name: schema.KeypointRecord(at, shown, spread, name in seen.placed) for name, at, shown, spread in rows}
+
+
 def holds_record(holds: Holds) -> schema.HoldsRecord:
     return schema.HoldsRecord(
         *(holds.locked, holds.place, holds.size, holds.exemplar, holds.heading),
@@ -112,7 +117,8 @@ def pack(project: Project) -> dict[str, bytes]:
         np.save(cells := io.BytesIO(), seen.mask.cells, allow_pickle=False)
         entries[mask_entries[seen]] = cells.getvalue()
         landmarks = _landmarks_record(seen.landmarks) if seen.landmarks else None
-        known = seen.score, seen.crowd, landmarks, seen.exemplar, seen.size_m
+        keypoints = _keypoint_records(seen.keypoints) if seen.keypoints else {}
+        known = seen.score, seen.crowd, landmarks, seen.exemplar, seen.size_m, keypoints
         return schema.ObservationRecord(seen.id, seen.category, seen.mask.box, mask_entries[seen], *known)
 
     def shape_key(shape: Shape) -> str:

@@ -65,6 +65,13 @@ class LandmarksRecord(Struct):
     placed: list[str]
 
 
+class KeypointRecord(Struct):
+    point_px: tuple[float, float]
+    visibility: Annotated[float, Meta(ge=0, le=1)]
+    spread_px: Positive
+    placed: bool
+
+
 class ObservationRecord(Struct):
     id: Name
     category: str
@@ -75,6 +82,7 @@ class ObservationRecord(Struct):
     landmarks: LandmarksRecord | None
     exemplar: str | None = None
     size_m: Positive | None = None
+    keypoints: dict[str, KeypointRecord] = {}
 
 
 class LicensedRecord(Struct):

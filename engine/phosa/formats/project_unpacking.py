@@ -17,7 +17,7 @@ from phosa.library.shape_files import decode_shape
 from phosa.model.camera import Camera
 from phosa.model.corrections import Holds, Pin, Refusal
 from phosa.model.mask import Box, Mask
-from phosa.model.observation import Landmarks, Observation
+from phosa.model.observation import Keypoints, Landmarks, Observation
 from phosa.model.photo import Photo
 from phosa.model.project import Project
 from phosa.model.scene import Collision, Contact, Ground, Instance, Occluder, Omission, Redo, Scene
@@ -39,6 +39,12 @@ def _photo(manifest: schema.Manifest, content: bytes) -> Photo:
 def _landmarks(record: schema.LandmarksRecord) -> Landmarks:
     points_m = None if record.points_m is None else np.array(record.points_m)
     return Landmarks(np.array(record.points_px), np.array(record.confidence), points_m, frozenset(record.placed))
+
+
+def _keypoints(records: dict[str, schema.KeypointRecord]) -> Keypoints:
+    points_px, visibility, spread_px, _ = map(np.array, zip(*map(astuple, records.values()), strict=True))
+    placed = frozenset(name for name, record in records.items() if record.placed)
+    return Keypoints(tuple(records), points_px, visibility, spread_px, placed)
 
 
 def _holds(record: schema.HoldsRecord) -> Holds:
@@ -69,9 +75,9 @@ def unpack(manifest: schema.Manifest, read_entry: Callable[[str], bytes]) -> Pro
         require(cells.dtype == bool and cells.ndim == 2 and cells.size > 0, f"{record.id} has no mask")
         landmarks = _landmarks(record.landmarks) if record.landmarks else None
         mask = Mask(Box(*record.box_px), cells)
-        return Observation(
-            record.id, record.category, mask, record.score, record.crowd, landmarks, record.exemplar, record.size_m
-        )
+        keypoints = _keypoints(record.keypoints) if record.keypoints else None
+        known = record.score, record.crowd, landmarks, record.exemplar, record.size_m, keypoints
+        return Observation(record.id, record.category, mask, *known)
 
     def instance(record: schema.InstanceRecord) -> Instance:
         return Instance(

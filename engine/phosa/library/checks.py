@@ -8,7 +8,7 @@ import numpy as np
 from phosa.library.names import name_fault
 from phosa.model.category import WHOLE_SURFACE, Category
 from phosa.model.observation import LANDMARKS, PERSON
-from phosa.model.shape import Mesh, Shape, Skeleton
+from phosa.model.shape import Mesh, Shape, Skeleton, Wireframe
 
 LENGTH_RANGE_M: Final = (0.005, 200.0)
 SPREAD_RANGE: Final = (0.001, 2.0)
@@ -65,6 +65,8 @@ def check_arrays(shape: Shape) -> None:
     _check_mesh("display", shape.display, joints, directions)
     _check_mesh("proxy", shape.proxy, joints, directions)
     require(shape.colours is None or shape.colours.shape == vertices.shape, "colours is not one for each vertex")
+    if shape.keypoints:
+        _check_keypoints(shape.keypoints, joints, directions)
     if texture := shape.texture:
         _check_numbers("texture", texture, [("uvs", (len(shape.display.faces), 3, 2))])
         pictures = all(image.startswith((b"\x89PNG", b"\xff\xd8")) for image in texture.images)
@@ -92,6 +94,17 @@ def _check_mesh(group: str, mesh: Mesh, joints: int, directions: int) -> None:
     require(faces.size > 0 and faces.dtype.kind == "i", f"{group}.faces holds no faces")
     require(faces.min() >= 0 and faces.max() < count, f"{group}.faces names a vertex that is not there")
     require(np.ptp(mesh.vertices_m, axis=0).max() > 0, f"{group}.vertices_m is a single point")
+
+
+def _check_keypoints(keypoints: Wireframe, joints: int, directions: int) -> None:
+    count, edges = len(keypoints.names), keypoints.edges
+    for name in keypoints.names:
+        _check_name("a name in keypoints", name)
+    require(len(set(keypoints.names)) == count, "keypoints.names holds a name twice")
+    sizes = {"vertices_m": (count, 3), "directions_m": (directions, count, 3), "weights": (count, joints)}
+    _check_numbers("keypoints", keypoints.points, sizes.items())
+    joined = edges.shape[1:] == (2,) and edges.dtype.kind == "i" and bool(np.isin(edges, range(count)).all())
+    require(joined, "keypoints.edges names a keypoint that is not there")
 
 
 def _check_skeleton(skeleton: Skeleton, joints: int, directions: int) -> None:

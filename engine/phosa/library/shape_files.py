@@ -9,7 +9,7 @@ import msgspec
 import numpy as np
 
 from phosa.model.errors import PhosaError
-from phosa.model.shape import Mesh, Shape, Skeleton
+from phosa.model.shape import Mesh, Shape, Skeleton, Wireframe
 from phosa.model.texture import Texture, opened
 
 # The arrays are named "<group>.<name>". Users hold files with these names, so none may ever change.
@@ -54,6 +54,18 @@ def _stored_texture(stored: dict[str, Any]) -> Texture | None:
     return Texture(images, face_images, uvs)
 
 
+def _keypoint_arrays(keypoints: Wireframe) -> dict[str, Any]:
+    points = {f"keypoints.{name}": getattr(keypoints.points, name) for name in _MESH}
+    return {"keypoints.names": keypoints.names, "keypoints.edges": keypoints.edges, **points}
+
+
+def _stored_keypoints(stored: dict[str, Any]) -> Wireframe | None:
+    if "keypoints.names" not in stored:
+        return None
+    points = Mesh(*(stored[f"keypoints.{name}"] for name in _MESH))
+    return Wireframe(tuple(map(str, stored["keypoints.names"])), points, stored["keypoints.edges"])
+
+
 def encode_arrays(shape: Shape) -> bytes:
     arrays: dict[str, Any] = {
         f"{group}.{name}": getattr(getattr(shape, group), name)
@@ -62,6 +74,8 @@ def encode_arrays(shape: Shape) -> bytes:
     } | {name: getattr(shape, name) for name in _OPTIONAL if getattr(shape, name) is not None}
     if shape.prevalence != 1:
         arrays["prevalence"] = shape.prevalence
+    if shape.keypoints:
+        arrays |= _keypoint_arrays(shape.keypoints)
     if shape.texture:
         arrays |= _texture_arrays(shape.texture)
     stored: dict[str, Any] = {name: _recast(np.asarray(array), np.float32, np.int32) for name, array in arrays.items()}
@@ -86,7 +100,7 @@ def decode_shape(category: str, name: str, arrays: bytes, labels: bytes) -> Shap
     if label_file.mesh_sha256 not in (None, mesh_hash(groups["display"])):
         raise PhosaError(f"The part labels of {category} {name!r} were made for another mesh.")
     parts = {part: np.array(vertices, int) for part, vertices in label_file.labels.items()}
-    optional = {key: stored[key] for key in _OPTIONAL if key in stored}
+    optional = {key: stored[key] for key in _OPTIONAL if key in stored} | {"keypoints": _stored_keypoints(stored)}
     if not 0 < (prevalence := float(stored.get("prevalence", 1.0))) <= 1:
         raise ValueError("prevalence must be above 0 and at most 1")
     return Shape(

@@ -51,6 +51,21 @@ class Landmarks(Value):
         return tuple(name for name, each in zip(LANDMARKS, self.confidence, strict=True) if each > _SEEN_ABOVE)
 
 
+@dataclass(frozen=True, eq=False)
+class Keypoints(Value):
+    """Where an object's keypoints lie in the photo, hidden or not. They meet a `Wireframe`'s by name."""
+
+    names: tuple[str, ...]
+    points_px: Float[np.ndarray, "keypoints 2"]
+    visibility: Float[np.ndarray, "keypoints"]  # the chance that the photo shows each
+    spread_px: Float[np.ndarray, "keypoints"]  # the error to expect of each, along either axis
+    placed: frozenset[str] = frozenset()  # by the user, and so beyond doubt
+
+    @property
+    def seen(self) -> tuple[str, ...]:
+        return tuple(name for name, each in zip(self.names, self.visibility, strict=True) if each > _SEEN_ABOVE)
+
+
 def new_id(category: str, taken: Collection[str]) -> str:
     plain = unicodedata.normalize("NFKD", category).encode("ascii", "ignore").decode().lower()
     stem = "-".join(re.findall(r"[a-z0-9]+", plain[:40])) or "object"
@@ -68,6 +83,7 @@ class Observation(Value):
     # From its annotation. The first fit takes them and holds them, as it would a user's.
     exemplar: str | None = None
     size_m: float | None = None
+    keypoints: Keypoints | None = None  # an object's
 
 
 @dataclass(frozen=True, eq=False)

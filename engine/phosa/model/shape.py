@@ -79,6 +79,15 @@ class Skeleton(Value):
 
 
 @dataclass(frozen=True, eq=False)
+class Wireframe(Value):
+    """An object's named keypoints. "left_x" and "right_x" mirror each other."""
+
+    names: tuple[str, ...]
+    points: Mesh  # with no faces, so that they are shaped and posed as the object is
+    edges: Int[np.ndarray, "edges 2"]
+
+
+@dataclass(frozen=True, eq=False)
 class Shape(Value):
     """The body, or one exemplar of a category, at its usual size."""
 
@@ -94,4 +103,4 @@ class Shape(Value):
     texture: Texture | None = None  # of the display mesh, for exports; our own views show `colours`
     prevalence: float = 1.0  # how common its kind is, beside the commonest of its category
     licensed: Licensed | None = None
-    prevalence: float = 1.0  # how common its kind is, beside the commonest of its category
+    keypoints: Wireframe | None = None

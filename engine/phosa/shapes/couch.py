@@ -16,6 +16,10 @@ _FOOT_M: Final = 0.07
 _CUSHION_M: Final = 0.15  # thickness
 
 
+def up_the_back(length_m: float, recline_deg: float) -> np.ndarray:
+    return length_m * np.array([0.0, np.cos(np.radians(recline_deg)), -np.sin(np.radians(recline_deg))])
+
+
 @dataclass(frozen=True)
 class Couch(Design):
     category: ClassVar = "couch"
@@ -29,6 +33,15 @@ class Couch(Design):
     arm_width_m: float = 0.18
     recline_deg: float = 14.0
     colour: Colour = (104, 122, 146)
+
+    @property
+    def left_keypoints_m(self) -> np.ndarray:
+        x_m, seat_m, front_m = self.seats * self.seat_width_m / 2, self.seat_height_m, self.seat_depth_m
+        arm_x_m, seat = x_m + self.arm_width_m / 2, [(x_m, seat_m, front_m), (x_m, seat_m, 0.0)]
+        top_m = np.add((x_m, seat_m, -0.07), up_the_back(self.back_height_m - seat_m, self.recline_deg))
+        arm = [(arm_x_m, self.arm_height_m, front_m - 0.03), (arm_x_m, self.arm_height_m, -0.12)]
+        feet = [(arm_x_m, 0.0, front_m - 0.1), (arm_x_m, 0.0, -0.21)]
+        return np.array([*feet, *seat, top_m, *(arm if self.arm_height_m > seat_m else seat)])
 
     def pieces(self, kit: Kit) -> Iterator[Solid]:
         """The seat meets the back at z = 0, and the ground is at y = 0."""

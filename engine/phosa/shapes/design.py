@@ -10,7 +10,8 @@ import numpy as np
 from manifold3d import Manifold, OpType
 
 from phosa.formats.normals import split_at_creases
-from phosa.model.shape import Mesh, Shape
+from phosa.model.shape import Mesh, Shape, Wireframe
+from phosa.model.topology import TOPOLOGIES
 from phosa.shapes.kit import BLACK, Kit
 from phosa.shapes.rigging import Pivot, Stretches, hinged, skeleton, stretchable, stretches_of
 from phosa.shapes.solid import Solid
@@ -36,6 +37,18 @@ class Design(ABC):
         """Of the pieces that swing, in their frame."""
         return None
 
+    @property
+    def left_keypoints_m(self) -> np.ndarray | None:
+        """In the pieces' frame and the order of the category's `Topology`, if it has one."""
+        return None
+
+    def _wireframe(self, centre_m: np.ndarray, stretches: Stretches) -> Wireframe | None:
+        if (left_m := self.left_keypoints_m) is None:
+            return None
+        topology = TOPOLOGIES[self.category]
+        points = Mesh.rigid(topology.both_sides(left_m) - centre_m, np.empty((0, 3), int))
+        return Wireframe(topology.names, stretchable(points, stretches), topology.edges)
+
     def shape(self, name: str) -> Shape:
         pieces, shells = list(self.pieces(Kit(fine=True))), _shells(self.pieces(Kit(fine=False)))
         whole = _joined(pieces)
@@ -59,6 +72,7 @@ class Design(ABC):
             parts={str(part): np.unique(faces[whole.parts == part]) for part in np.unique(whole.parts) if part},
             skeleton=skeleton(stretches, pivot),
             colours=whole.colours[corners // 3],
+            keypoints=self._wireframe(centre_m, stretches),
         )
 
 
