@@ -49,7 +49,7 @@ def synthetic(
 
     from phosa.evaluation.benchmark import encode_figures, run_benchmark, summaries
     from phosa.evaluation.worst_cases import draw_worst
-    from phosa.formats.project_packing import png_bytes
+    from phosa.formats.png import png_bytes
     from phosa.library.atomic import write_atomically, writing
     from phosa.library.library import Library
 

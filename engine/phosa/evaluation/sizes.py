@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Final, NamedTuple
 
 import numpy as np
-from scipy.stats import median_abs_deviation, trim_mean
+from scipy.stats import median_abs_deviation
 
 from phosa.fitting.stages import Fit
 from phosa.formats.sizes_file import SizeRecord
@@ -17,10 +17,11 @@ from phosa.model.scene import Instance, Redo, Scene
 from phosa.model.settings import Settings, Size
 
 FEWEST_INSTANCES: Final = 5
-SETTLED: Final = 0.02  # a change in a length, as a share of it
+_SETTLED: Final = 0.02  # a change in a length, as a share of it, that counts as none however many instances there are
 # Under its own spread a fit would only repeat the start, and resize the people to suit it.
 _OPEN_SPREAD: Final = 0.3
-_TRIMMED: Final = 0.25  # from each end: children taken for adults, wrong masks and false contacts
+# The quantiles that a mean is taken over. More is cut from the top: a child taken for an adult enlarges their things.
+_KEPT: Final = np.linspace(0.1, 0.75, 50)
 _SPREAD_WORTH: Final = 20  # the start's spread counts as much as this many instances
 
 
@@ -37,17 +38,13 @@ class Estimate:
     settled: bool = False
 
     @property
-    def _log_scales(self) -> np.ndarray:
-        return np.log([each.scale for each in self.measures])
-
-    @property
     def _scatter(self) -> float:
-        return float(median_abs_deviation(self._log_scales, scale="normal"))
+        return float(median_abs_deviation(np.log([each.scale for each in self.measures]), scale="normal"))
 
     @property
     def factor(self) -> float:
         """How many times as large as at the start."""
-        return float(np.exp(trim_mean(self._log_scales, _TRIMMED)) / self.start.scale)
+        return _trimmed_mean([each.scale for each in self.measures]) / self.start.scale
 
     @property
     def standard_error(self) -> float:
@@ -56,7 +53,7 @@ class Estimate:
 
     @property
     def mean_length_m(self) -> float:
-        return float(np.exp(np.mean(np.log([each.length_m for each in self.measures]))))
+        return _trimmed_mean([each.length_m for each in self.measures])
 
     @property
     def size(self) -> Size:
@@ -74,6 +71,10 @@ class Estimate:
             "standard_error": round(self.standard_error, 3),
         }
         return SizeRecord(round(self.size.length_m, 4), round(self.size.spread, 3), learned)
+
+
+def _trimmed_mean(values: list[float]) -> float:
+    return float(np.exp(np.quantile(np.log(values), _KEPT).mean()))
 
 
 def learn_sizes(
@@ -99,7 +100,7 @@ def learn_sizes(
             if len(measures[name]) >= FEWEST_INSTANCES:
                 found = Estimate(starts[name], tuple(measures[name]), people_spread)
                 change = abs(np.log(found.size.length_m / expected[name].length_m))
-                estimates[name] = replace(found, settled=bool(change < SETTLED))
+                estimates[name] = replace(found, settled=bool(change < max(_SETTLED, found.standard_error)))
             elif name in estimates:
                 del estimates[name]
         yield dict(sorted(estimates.items()))
