@@ -26,6 +26,7 @@ _AGREEING_IOU: Final = 0.3
 _UNCHECKED_SHARE: Final = 0.9
 _UNCONFIRMED_SHARE: Final = 0.75
 _LEAST_SCORE: Final = 0.7
+_LEAST_PERSON_SCORE: Final = 0.65  # detectors are wrong about people less often
 
 
 class TwoLooks:
@@ -39,11 +40,15 @@ class TwoLooks:
         first = without_repeated_boxes(self._look(photo, whole, _WHOLE_LOOK_PX, False))
         window = _around_main_people(first, photo) or whole
         closer = without_repeated_boxes(self._look(photo, window, _CLOSE_LOOK_PX, True))
-        return [each for each in _agreed(first, closer, _interior(window, whole)) if each.score >= _LEAST_SCORE]
+        return [each for each in _agreed(first, closer, _interior(window, whole)) if _believed(each)]
+
+
+def _believed(found: Annotation) -> bool:
+    return found.score >= (_LEAST_PERSON_SCORE if found.category == PERSON else _LEAST_SCORE)
 
 
 def _around_main_people(found: Sequence[Annotation], photo: Photo) -> Box | None:
-    if not (people := [each.box for each in found if each.category == PERSON and each.score >= _LEAST_SCORE]):
+    if not (people := [each.box for each in found if each.category == PERSON and _believed(each)]):
         return None
     least_px = _MAIN_SHARE * max(box.longer_side for box in people)
     return window_around([box for box in people if box.longer_side >= least_px], _REACH_SHARE, photo)
