@@ -44,8 +44,7 @@ _LIMBS: Final = (
 _STARTS, _ENDS = (np.array([LANDMARKS.index(limb[end]) for limb in _LIMBS]) for end in (0, 1))
 # The landmarks in the photo say more of the other two axes than the guess does.
 _SPREADS: Final = np.outer([limb[2] for limb in _LIMBS], [1.3, 1.3, 0.8])
-# For a hidden arm the network's guess is better than none. The posture term knows more of a hidden leg.
-_HIDDEN_WORTH: Final = np.array([0.03 if end.endswith(("knee", "ankle", "toe")) else 0.15 for _, end, _ in _LIMBS])
+_HIDDEN_WORTH: Final = 0.04  # the posture term knows more of a hidden limb than the network does
 
 
 def reprojection_residuals(

@@ -74,6 +74,6 @@ def rows(layout: Layout) -> Iterator[Rows]:
         centres_m = posed.points_m(centres) / posed.instance.scale
         overlapping = np.flatnonzero(cdist(centres_m, centres_m)[first, second] < apart_m)
         if overlapping.size:
-            ends = (Anchors.at_vertices(posed, centres, each[overlapping]) for each in (first, second))
-            inputs = *ends, log_scale_of(posed, overlapping.size)
+            one, other = (Anchors.at_vertices(posed, centres, each[overlapping]) for each in (first, second))
+            inputs = one, other, log_scale_of(posed, overlapping.size)
             yield Rows(overlap_residuals, inputs, (apart_m[overlapping, None],), 1.0, _PENALTY)

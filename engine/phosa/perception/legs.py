@@ -27,12 +27,13 @@ class CompletedLegs(Portrait):
 
     def __init__(self, photo: Photo, mask: Mask) -> None:
         super().__init__(photo, mask)
-        box, cut = mask.box, mask.cells[: int(_CUT_SHARE * len(mask.cells)) + 1].any(axis=0)
-        across_px = box.x + (np.flatnonzero(cut) + 0.5) * box.width / len(cut)
+        box, (rows, columns) = mask.box, mask.cells.shape
+        cut = np.flatnonzero(mask.cells[mask.cells.any(axis=1)][: int(_CUT_SHARE * rows) + 1].any(axis=0))
+        across_px = box.x + (cut + 0.5) * box.width / columns
         self._cut_px = np.column_stack([across_px[[0, -1]], [box.y, box.y]])
         self._soles_px = box.y + box.height
-        columns = across_px.astype(int).clip(0, photo.width - 1)
-        self._trousers = tuple(np.median(photo.pixels[max(int(box.y), 0), columns], axis=0).astype(int).tolist())
+        colours = photo.pixels[max(int(box.y), 0), across_px.astype(int).clip(0, photo.width - 1)]
+        self._trousers = tuple(np.median(colours, axis=0).astype(int).tolist())
 
     def crop_for(self, stature_px: float) -> Crop:
         hips_px = np.array([self._cut_px[:, 0].mean(), self._soles_px - _HIPS_HEIGHT * stature_px])
@@ -52,4 +53,4 @@ class CompletedLegs(Portrait):
             draw.line(limb, _SKIN, width, "curve")
         draw.ellipse(at(_HEAD), _SKIN)
         draw.chord(at(_HEAD), 200, 340, _HAIR)
-        return np.where(np.arange(side)[:, None, None] <= cut[0, 1], figure, legs)
+        return np.where(np.arange(side)[:, None, None] <= cut[0, 1], np.asarray(figure), legs)
