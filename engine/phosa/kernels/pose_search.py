@@ -1,6 +1,6 @@
 """Scores poses against a mask (the paper's equation 3), and climbs from each to a better one.
 
-`silhouettes` says what a pose's numbers are.
+`silhouettes.py` says what a pose's numbers are.
 """
 
 import math

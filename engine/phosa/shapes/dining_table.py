@@ -50,4 +50,8 @@ class RoundTable(Design):
         yield spun(IRON, [*foot_m, *neck_m], kit.pick(32, 12))
 
 
-EXEMPLARS = {"rectangular": RectangularTable(), "round": RoundTable()}
+EXEMPLARS = {
+    "rectangular": RectangularTable(),
+    "round": RoundTable(),
+    "coffee": RectangularTable(1.1, 0.6, 0.42, (120, 84, 58)),
+}

@@ -45,6 +45,7 @@ _PREVALENCES: Final = {
     },
     "bicycle": {"road": 0.7, "city": 0.6, "bmx": 0.2, "child": 0.08},
     "chair": {"office": 0.4, "arm": 0.08},
+    "dining table": {"coffee": 0.2},
     "motorcycle": {"cruiser": 0.7, "dirt": 0.5, "sport": 0.5},
     "skateboard": {"cruiser": 0.4, "longboard": 0.15},
     "surfboard": {"longboard": 0.5},
