@@ -17,6 +17,7 @@ from phosa.model.mask import Box, Mask
 from phosa.model.observation import Observation
 from phosa.model.scene import Instance, Scene
 from phosa.model.settings import Settings
+from phosa.model.shape import Mesh, Shape
 from phosa.shapes.observing import observed
 
 OBJECTS = ["baseball bat", "bench", "bicycle", "laptop", "motorcycle", "skateboard", "surfboard", "tennis racket"]
@@ -66,10 +67,11 @@ def test_chooses_the_planted_exemplar_and_pose(category, exemplar, library, plan
 
 def test_of_two_exemplars_that_look_alike_the_commoner_is_chosen(library, planted):
     truth = plant(library, planted, "tennis racket", "midplus", yaw_deg=80)
-    twin = replace(truth.shape, name="rare", prevalence=0.1)
+    meshes = (Mesh.rigid(each.vertices_m, each.faces) for each in (truth.shape.display, truth.shape.proxy))
+    twin = Shape("tennis racket", "rare", *meshes, {}, prevalence=0.1)  # rigid too, as an older library's are
     evidence, category = Evidence(planted.camera, [truth.observation]), library.categories["tennis racket"]
     found = PoseSearch(evidence, truth.observation, category, [twin, truth.shape], 0, "cpu").candidates
-    assert found[0].instance.shape is truth.shape
+    assert found[0].instance.shape is truth.shape and twin in (each.shape for each, _ in found)
 
 
 @pytest.mark.parametrize("category", ["baseball bat", "tennis racket", "skateboard"])

@@ -43,6 +43,17 @@ def test_distances_are_interpolated_within_the_grid_and_carried_on_past_it():
     assert_allclose(sample_distances(ramp_px, 0.0, 0.0, 1.0, np.array([[30.0, -5.0]])), [[30, 1, 0]], atol=1e-5)
 
 
+def test_a_step_that_runs_wild_reads_and_writes_nothing_out_of_bounds():
+    box = trimesh.creation.box()
+    mesh = Mesh.rigid(box.vertices + np.array([1.0, 1.0, 3.0]), box.faces)
+    for wild in (np.nan, np.inf, -1e300):
+        projected = np.column_stack([WINDOW.project(mesh.vertices_m), mesh.vertices_m[:, 2]])
+        projected[::3, 0] = wild
+        points_px = sample_outline(projected, mesh.faces.copy(), mesh.edges, 2.0)[2]
+        assert 0 < len(points_px) <= 100 * len(mesh.edges)
+        assert len(sample_distances(np.ones((3, 3), np.float32), 0.0, 0.0, 1.0, points_px)) == len(points_px)
+
+
 def test_kernels_are_cached_where_the_package_cannot_be_written(tmp_path):
     shutil.copytree(Path(phosa.__file__).parent, tmp_path / "phosa", ignore=shutil.ignore_patterns("__pycache__"))
     (tmp_path / "phosa/kernels/__pycache__").touch()  # a file in the folder's place stops even root

@@ -144,7 +144,8 @@ class PoseSearch:
         limits, skeleton = np.zeros((2, 1 + self._proxies.directions_m.shape[1])), shape.skeleton
         usual = self._usual(shape)
         stretches = self._flexes and not usual.holds.stretch
-        limits[:, 1:][:, : len(usual.coefficients)] = usual.coefficients + stretches * MOST_SPREADS * np.c_[[-1, 1]]
+        most = MOST_SPREADS if stretches else 0.0
+        limits[:, 1 : 1 + len(usual.coefficients)] = usual.coefficients - most, usual.coefficients + most
         for name, joint, *ends_rad in hinges(shape)[:1]:
             angles_rad = ends_rad if self._flexes and name not in usual.holds.joints else usual.angles_rad[joint, 0]
             limits[:, 0] = (angles_rad - skeleton.relaxed_rad[joint, 0]) / skeleton.spread_rad[joint, 0]

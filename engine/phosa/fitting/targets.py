@@ -15,6 +15,7 @@ from phosa.model.mask import Box
 from phosa.model.observation import Observation
 
 # Costs are in units of the mask's area, so that 0.2 is an IoU of about 0.8.
+
 # Without a slight cost for what is hidden, a thing could grow behind its occluders without end.
 _HIDDEN_WEIGHT, _OFFSCREEN_WEIGHT, _HIDDEN_OFFSCREEN_WEIGHT = 0.06, 0.02, 0.0005
 _LEAN_WEIGHT, _LEAN_KNEE = 0.015, 0.2

@@ -1,11 +1,12 @@
 """Samples a posed proxy's outline, and matches the samples with a mask's edge."""
 
 import math
+from typing import Final
 
 import numpy as np
 from numba import njit
 
-_MOST_SAMPLES = 100  # of one edge
+_MOST_SAMPLES: Final = 100  # of one edge
 
 
 @njit(nogil=True, cache=True, error_model="numpy")
@@ -27,7 +28,7 @@ def sample_outline(
     for edge in range(len(edges)):
         if seen[edges[edge, 2]] != seen[edges[edge, 3]]:
             a, b = edges[edge, 0], edges[edge, 1]
-            counts[edge] = math.ceil(min(math.hypot(xs[b] - xs[a], ys[b] - ys[a]) / spacing_px, _MOST_SAMPLES))
+            counts[edge] = math.ceil(min(_MOST_SAMPLES, math.hypot(xs[b] - xs[a], ys[b] - ys[a]) / spacing_px))
     total, sample = counts.sum(), 0
     ends, shares, lengths_px = np.empty((total, 2), np.int64), np.empty((total, 2)), np.empty(total)
     points_px, outside_px = np.empty((total, 2)), np.empty((total, 2))
