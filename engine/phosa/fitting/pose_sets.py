@@ -54,7 +54,8 @@ def distinct_best(found: PoseSet, shapes: Sequence[Shape], count: int, margin: f
     squares = (looks**2).sum(axis=1)
     alike = squares[:, None] + squares - 2 * looks @ looks.T < _LEAST_DIFFERENCE**2
     crowding = alike * np.where(found.exemplars[:, None] == found.exemplars, _MOST_ALIKE, 1)
-    crowded, chosen = np.zeros(len(looks), int), []
+    crowded = np.zeros(len(looks), int)
+    chosen: list[int] = []
     for rank in range(len(looks)):
         if crowded[rank] < _MOST_ALIKE and len(chosen) < count:
             chosen.append(rank)

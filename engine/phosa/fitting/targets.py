@@ -48,7 +48,7 @@ def search_target(camera: Camera, visibility: Visibility, up: Float[np.ndarray, 
     mask, hidden = visibility
     # Going off the window costs little on a side where the object would be hidden anyway.
     hidden_sides = np.mean([hidden[:, 0], hidden[0], hidden[:, -1], hidden[-1]], axis=1)
-    offscreen_weights = np.interp(hidden_sides, (0, 1), (_OFFSCREEN_WEIGHT, _HIDDEN_OFFSCREEN_WEIGHT))
+    offscreen_weights = _OFFSCREEN_WEIGHT * (1 - hidden_sides) + _HIDDEN_OFFSCREEN_WEIGHT * hidden_sides
     return Target(
         (camera.fx, camera.fy, camera.cx, camera.cy),
         pack(mask),

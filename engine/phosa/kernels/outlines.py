@@ -32,7 +32,9 @@ def sample_outline(
     total, sample = counts.sum(), 0
     ends, shares, lengths_px = np.empty((total, 2), np.int64), np.empty((total, 2)), np.empty(total)
     points_px, outside_px = np.empty((total, 2)), np.empty((total, 2))
-    for edge in np.flatnonzero(counts):
+    for edge in range(len(edges)):
+        if not counts[edge]:
+            continue
         a, b = (edges[edge, 0], edges[edge, 1]) if seen[edges[edge, 2]] else (edges[edge, 1], edges[edge, 0])
         along_x, along_y = xs[b] - xs[a], ys[b] - ys[a]
         length_px = math.hypot(along_x, along_y)
