@@ -72,7 +72,7 @@ def main() -> None:
     measured: dict[str, list[Row]] = {}
     broken = []
     for name in filter(chosen.__contains__, SECTIONS):
-        print(f"\n{name:74}{'':>12}{'':9}{'x stock':>8}{'peak GB':>9}  target", flush=True)
+        print(f"\n{name:80}{'':>12}{'':9}{'x stock':>8}{'peak GB':>9}  target", flush=True)
         started = time.perf_counter()
         with tempfile.TemporaryDirectory() as scratch, ProcessPoolExecutor(1, get_context("spawn")) as pool:
             try:

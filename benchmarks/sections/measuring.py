@@ -57,7 +57,7 @@ class Row:
         bounds = (("<= {:g}", self.at_most), (">= {:g}", self.at_least), ("<= {:g} x stock", self.at_most_stock))
         target = "".join(form.format(bound) for form, bound in bounds if bound)
         verdict = "  MISSED" if self.misses(stock_s) else ""
-        return f"  {self.what:72}{number:>12} {self.unit:8}{ratio:>8}{peak:>9}  {target}{verdict}".rstrip()
+        return f"  {self.what:78}{number:>12} {self.unit:8}{ratio:>8}{peak:>9}  {target}{verdict}".rstrip()
 
 
 class Memory:

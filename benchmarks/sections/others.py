@@ -1,6 +1,7 @@
 """The sections that other scripts of this folder measure."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -14,6 +15,7 @@ from sections.measuring import Memory, Options, Row, plain_rows
 
 # Each is a function from `quick` to rows of a label, a value and a unit.
 _FEATURES: Final = (
+    "truth.rows",
     "python_features.term_rows",
     "python_features.notebook_rows",
     "python_features.smpl_rows",
@@ -22,6 +24,14 @@ _FEATURES: Final = (
     "ecosystem.detectron2_rows",
 )
 _WINDOW_SCRIPTS: Final = {"window.py": ("--only", "example"), "window_review.py": ("--photos", "200"), "brush.py": ()}
+
+
+def _judged(line: str) -> Row:
+    """A line with a target counts by the worst of its columns."""
+    if not (match := re.fullmatch(r".*?(<=|>=) ([\d.]+)((?: +[\d.]+)+)", line)):
+        return Row(line)
+    bound, values = float(match[2]), [float(each) for each in match[3].split()]
+    return Row(line, max(values), at_most=bound) if match[1] == "<=" else Row(line, min(values), at_least=bound)
 
 
 def window(options: Options) -> Iterator[Row]:
@@ -36,7 +46,7 @@ def window(options: Options) -> Iterator[Row]:
         command = [*display, sys.executable, str(Path(__file__).parents[1] / script), *arguments]
         with Memory(with_self=False) as memory:
             printed = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
-        yield from map(Row, printed.splitlines())
+        yield from map(_judged, printed.splitlines())
         if script == "window.py":
             yield Row("Peak memory of the window, its engine and any Xvfb together", memory.peak_gb, "GB", at_most=3)
 

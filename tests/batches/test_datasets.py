@@ -5,6 +5,7 @@ import json
 import re
 from dataclasses import replace
 from html import unescape
+from pathlib import Path
 from urllib.parse import unquote
 
 import pytest
@@ -129,3 +130,10 @@ def test_the_accepted_set_is_exported_with_its_corrections_and_survives_any_run(
     assert [image["file_name"] for image in COCO(dataset / "annotations.json").imgs.values()] == ["@a.png", "b.png"]
     assert "in the way" in phosa("export out --out out-accepted").errors[0]
     assert phosa("export out --out all.csv").code == 0 and len(table(tmp_path / "all.csv")) == 4
+
+
+def test_the_manuals_example_runs(phosa, photos, tmp_path):
+    photos("photos/a.png", "photos/longer.png")
+    manual = (Path(__file__).parents[2] / "docs/batches.md").read_text()
+    exec(re.search(r"```python\n(.*?)```", manual, re.DOTALL)[1], names := {})
+    assert names["worst"].folder.name == "a" and len(table(tmp_path / "dataset/index.csv")) == 2
