@@ -38,8 +38,7 @@ def plain(array: Any, dtype: type = np.float64) -> np.ndarray:
 class Kernel(Generic[Job]):
     def __init__(self, routine: Callable[[int, int, Job], None], outputs: tuple[str, ...]) -> None:
         self.routine, self.outputs = routine, outputs
-        # A routine allocates nothing, so it can do without the count of references that Numba keeps for each slice.
-        self._on_cpu = njit(nogil=True, cache=True, error_model="numpy", _nrt=False)(routine)  # type: ignore[call-overload]
+        self._on_cpu = njit(nogil=True, cache=True, error_model="numpy")(routine)
 
     def run(self, job: Job, workers: int, device: Device) -> None:
         if device == "cuda":

@@ -43,7 +43,7 @@ _PREVALENCES: Final = {
         "bleachers": 0.15,
         "block": 0.08,
     },
-    "bicycle": {"road": 0.7, "city": 0.6, "bmx": 0.2, "child": 0.08},
+    "bicycle": {"road": 0.7, "city": 0.6, "bmx": 0.2, "child": 0.03},
     "chair": {"office": 0.4, "arm": 0.08},
     "dining table": {"coffee": 0.2},
     "motorcycle": {"cruiser": 0.7, "dirt": 0.5, "sport": 0.5},
