@@ -187,3 +187,10 @@ def test_learned_sizes_are_recorded_and_one_of_no_category_is_named(phosa, photo
     done = phosa("reconstruct a.png --out out --sizes sizes.json")
     assert done.code == 0 and len(done.errors) == 1 and "no bnech" in done.errors[0]
     assert "sizes bench=1.5 bnech=1.5, not unset" in phosa("reconstruct a.png --out out").errors[0]
+
+
+def test_a_broken_installation_ends_the_run_at_once(phosa, photos, engine):
+    photos("a.png", "b.png", "c.png")
+    (engine.folder / "broken").touch()
+    result = phosa("reconstruct . --out out")
+    assert result.code == 1 and "could not start" in result.errors[-1] and len(engine.started) == 1

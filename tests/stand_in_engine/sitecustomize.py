@@ -32,6 +32,8 @@ if sys.orig_argv[-1:] == ["phosa.batches"]:
             log("start", self.device, self.models, networks)
             if (FOLDER / "offline").exists():
                 raise PhosaError("Cannot download.")
+            if (FOLDER / "broken").exists():
+                raise ImportError
 
         def resume(self, photo, scene, settings):
             log("resume", *sorted(each.id for each in scene.pending))

@@ -76,6 +76,8 @@ def main() -> None:
         except PhosaError as error:
             reply((PhosaError if engine else CannotStartError)(str(error)))
         except Exception:
+            if not engine:  # every photo would meet it, so end with its traceback
+                raise
             reply(BugError(traceback.format_exc()))
 
 

@@ -66,7 +66,7 @@ class EngineProcess:
                     # The engine keeps a value until a message after its end here. Hence a copy, and a second message.
                     child.send((replace(photo), replace(job, content=b"")))
                     child.send(None)
-                return _await_fit(child, job.time_limit_s, listen)
+                return _await_fit(child, job.time_limit_s, listen, is_new)
             except CannotStartError as error:
                 self._refusal = error
                 raise
@@ -88,7 +88,7 @@ class EngineProcess:
             return self._child, True
 
 
-def _await_fit(child: _Child, limit_s: float, listen: Listener) -> tuple[Fitted | PassedOver, float]:
+def _await_fit(child: _Child, limit_s: float, listen: Listener, is_new: bool) -> tuple[Fitted | PassedOver, float]:
     """Neither the engine's start nor a download counts against the limit."""
     asked, start_s, spent_s = time.monotonic(), None, 0.0
     while start_s is None or spent_s < limit_s:
@@ -113,8 +113,10 @@ def _await_fit(child: _Child, limit_s: float, listen: Listener) -> tuple[Fitted 
                 raise reply
             case PhosaError():
                 raise reply
-            case int() if start_s is None:
-                raise CannotStartError(f"The engine ended as it started (status {reply}). Is there memory for it?")
+            case int() if is_new and start_s is None:
+                raise CannotStartError(
+                    f"The engine could not start (status {reply}). Check the free memory, and any lines above."
+                )
             case int():
                 raise PhosaError(f"The engine crashed (status {reply}), perhaps for lack of memory. Try it again.")
     child.end()

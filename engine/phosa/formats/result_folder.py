@@ -115,10 +115,10 @@ def read_result(folder: Path) -> Result | None:
     )
 
 
-def list_results(out: Path) -> list[Result]:
+def list_results(out: Path | str) -> list[Result]:
     """Those directly in `out`, least confident first. Those with no confidence, such as empty scenes, come last."""
     try:
-        folders = sorted(out.iterdir())
+        folders = sorted(Path(out).iterdir())
     except OSError as error:
         raise PhosaError(f"Cannot read {out}: {error.strerror}. Give the folder that a run's --out named.") from None
     results = filter(None, map(read_result, folders))

@@ -30,13 +30,14 @@ _COLUMNS: Final = (
 
 
 def export_results(
-    results_folder: Path,
-    out: Path | None = None,
+    results_folder: Path | str,
+    out: Path | str | None = None,
     *,
     accepted: bool = False,
     progress: Callable[[float], None] = lambda _: None,
 ) -> tuple[Path, int]:
     """To a new folder, or to a `.csv` index or a `.json` COCO file alone. Returns where, and how many results."""
+    results_folder = Path(results_folder)
     with writing(results_folder):
         recover(results_folder)
     if not (results := sorted(list_results(results_folder), key=lambda each: each.folder)):
@@ -49,7 +50,7 @@ def export_results(
             progress(done / len(results))
             yield load_project(result.project)
 
-    out = out or _unused_beside(results_folder.resolve(), "accepted" if accepted else "export")
+    out = Path(out) if out else _unused_beside(results_folder.resolve(), "accepted" if accepted else "export")
     if out.suffix.lower() == ".csv":
         write_atomically(out, _index(results))
     elif out.suffix.lower() == ".json":
