@@ -73,7 +73,14 @@ def test_cyclist_is_seen_alike_in_either_precision(perceiver, coco_folder, monke
         assert iou(seen[name].mask, exact[name].mask, photo) > 0.93
 
 
-def test_a_tiny_cyclist_in_a_huge_photo_is_outlined_as_finely(perceiver, coco_folder):
+def test_a_mirrored_look_at_a_window_answers_in_the_photos_pixels(coco_folder, tmp_path):
+    photo, labels = labelled(coco_folder, CYCLIST)
+    found = detr.Detr(tmp_path, "cpu", print).look(photo, Box(300, 100, 340, 320), 400**2, mirrored=True)
+    surest = max((each for each in found if each.category == "bicycle"), key=lambda each: each.score)
+    assert surest.box.iou(labels["bicycle"].box) > 0.8
+
+
+def test_a_tiny_bicycle_in_a_huge_photo_is_outlined_as_finely(perceiver, coco_folder):
     photo, labels = labelled(coco_folder, CYCLIST)
     pixels = np.zeros((6000, 8000, 3), np.uint8)
     pixels[5000 : 5000 + photo.height, 7000 : 7000 + photo.width] = photo.pixels

@@ -31,10 +31,8 @@ class Detr:
         chances, shares = (each[0].cpu().numpy() for each in self._network(pixels.flip(2) if mirrored else pixels))
         if mirrored:
             shares[:, 0] = 1 - shares[:, 0]
-        found = []
-        for chance, (x, y, width, height) in zip(
-            chances[:, :-1], (shares * np.tile(window[2:], 2)).tolist(), strict=True
-        ):
+        found, boxes_px = [], (shares * np.tile(window[2:], 2)).tolist()
+        for chance, (x, y, width, height) in zip(chances[:, :-1], boxes_px, strict=True):
             box = Box(window.x + x - width / 2, window.y + y - height / 2, width, height).intersection(window)
             if chance.max() >= _LEAST_SCORE and box.area:
                 found.append(Annotation(self._labels[int(chance.argmax())], box, score=float(chance.max())))

@@ -28,7 +28,7 @@ class DetrNetwork:
         """The last label is "nothing". A box is its centre and size, as shares of the picture."""
         model = self._layers / "model"
         features = model.linear("input_projection", _resnet(self._layers / _BACKBONE, pixels))
-        places = _sine_places(*features.shape[1:], features.device).to(features.dtype)
+        places = _sine_places(features)
         states = _decode(model, _encode(model, features.flatten(1, 2), places), places)
         chances = self._layers.linear("class_labels_classifier", states).softmax(dim=-1)
         return chances, (self._layers / "bbox_predictor.layers").perceptron(("0", "1", "2"), states).sigmoid()
@@ -57,11 +57,12 @@ def _resnet(layers: Layers, pixels: Grid) -> Grid:
     return grid
 
 
-def _sine_places(rows: int, columns: int, channels: int, device: torch.device) -> Tokens:
+def _sine_places(grid: Grid) -> Tokens:
+    (_, rows, columns, channels), device = grid.shape, grid.device
     rates = 2 * math.pi / 10_000 ** (torch.arange(channels // 4, device=device) / (channels // 4))
     shares = torch.cartesian_prod(*(torch.arange(1, count + 1, device=device) / count for count in (rows, columns)))
     angles = shares[..., None] * rates
-    return torch.stack([angles.sin(), angles.cos()], dim=-1).flatten(1)
+    return torch.stack([angles.sin(), angles.cos()], dim=-1).flatten(1).to(grid.dtype)
 
 
 def _encode(model: Layers, cells: Tokens, places: Tokens) -> Tokens:

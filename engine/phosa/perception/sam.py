@@ -56,11 +56,9 @@ class Sam:
     name = SAM.repository
 
     def __init__(self, models_folder: Path, device: str, report: Report) -> None:
-        tensors, dtype = SAM.load(models_folder, device, report).tensors, fastest_dtype(device)
+        stored, dtype = SAM.load(models_folder, device, report).tensors, fastest_dtype(device)
         # Places are worked out in float32: bfloat16 would move the prompts by pixels.
-        self._layers = Layers(
-            {name: each if "positional" in name else each.to(dtype) for name, each in tensors.items()}
-        )
+        self._layers = Layers({name: each if "positional" in name else each.to(dtype) for name, each in stored.items()})
         self._device = device
         self._latest: WeakKeyDictionary[Photo, dict[_View, Embedding]] = WeakKeyDictionary()
         self._embedding_lock = Lock()
@@ -93,13 +91,12 @@ class Sam:
 
     @torch.inference_mode()
     def _embedding(self, photo: Photo, view: _View) -> Embedding:
-        """Kept for the latest photo, so that a further prompt costs only the small decoder."""
+        """The latest photo's last two are kept, so that a further box or click costs only the small decoder."""
         with self._embedding_lock:
-            if photo not in self._latest:
-                self._latest = WeakKeyDictionary({photo: {}})
-            if view not in (by_view := self._latest[photo]):
-                by_view[view] = embed(self._layers, network_input(photo, *view).to(self._device))
-            return by_view[view]
+            kept = self._latest.get(photo, {})
+            embedding = kept.pop(view, None) or embed(self._layers, network_input(photo, *view).to(self._device))
+            self._latest = WeakKeyDictionary({photo: dict([*kept.items(), (view, embedding)][-2:])})
+            return embedding
 
 
 def _corners(box: Box) -> list[tuple[Pixel, Mark]]:
