@@ -5,6 +5,7 @@ from typing import Final
 
 import numpy as np
 
+from phosa.fitting.confidence import confidence
 from phosa.kernels.probes import closest
 from phosa.losses.collision import penetrations
 from phosa.losses.evidence import Evidence
@@ -67,7 +68,7 @@ def mask_overlap(posed: Posed, evidence: Evidence) -> float:
 
 
 def assessed(layout: Layout, scene: Scene) -> Scene:
-    """With each instance's overlap with its mask, and the collisions that are left."""
+    """With each instance's overlap with its mask and its confidence, and the collisions that are left."""
     deepest: dict[frozenset[str], Collision] = {}
     for inside, surface, _ in penetrations(replace(layout, freedom=dict.fromkeys(layout.posed, Freedom.SIZE))):
         depths_m, names = np.linalg.norm(inside.values - surface.values, axis=1), (inside.owner.id, surface.owner.id)
@@ -76,4 +77,5 @@ def assessed(layout: Layout, scene: Scene) -> Scene:
             point_m = tuple(inside.values[depths_m.argmax()].tolist())
             deepest[frozenset(names)] = Collision(*names, point_m, float(depths_m.max()))
     overlaps = {name: mask_overlap(posed, layout.evidence) for name, posed in layout.posed.items()}
-    return replace(scene, overlaps=overlaps, collisions=tuple(deepest.values()))
+    scene = replace(scene, overlaps=overlaps, collisions=tuple(deepest.values()))
+    return replace(scene, confidences={name: confidence(layout, scene, each) for name, each in layout.posed.items()})
