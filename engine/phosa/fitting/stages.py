@@ -34,8 +34,9 @@ from phosa.model.snapshot import Snapshot, Stage
 from phosa.model.terms import OwnTerm
 
 _SMALLEST_PX: Final = 12
+_SURE_SCORE, _PLAIN_PX = 0.8, 36
 # An object keeps a poorer fit than a person does: a user can change its exemplar, and its place is still about right.
-_LEAST_OBJECT_OVERLAP, _LEAST_PERSON_OVERLAP = 0.1, 0.38
+_LEAST_OBJECT_OVERLAP, _LEAST_PERSON_OVERLAP = 0.1, 0.3
 _REFINING_STEPS: Final = 12
 _TO_MASK: Final = Recipe({"silhouette": 1.0, "upright": 1.0, "scale": 1.0, "flexing": 1.0})
 
@@ -116,7 +117,12 @@ class Fit:
             return Omission.CROWD
         if observation.mask.box.longer_side < _SMALLEST_PX:
             return Omission.TOO_SMALL
-        if observation.category == PERSON and not people.recognisable(observation.landmarks):
+        # Someone who is surely there gets a body, however rough. Its confidence says so, and it can be corrected.
+        plain = observation.score >= _SURE_SCORE and observation.mask.box.longer_side >= _PLAIN_PX
+        seen = observation.landmarks
+        if observation.category == PERSON and not (
+            people.recognisable(seen) or (plain and seen and seen.confidence.any())
+        ):
             return Omission.NO_LANDMARKS
         return None
 
