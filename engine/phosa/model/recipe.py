@@ -33,7 +33,15 @@ class Recipe:
         return replace(recipe, weights={name: each * factors.get(name, 1.0) for name, each in recipe.weights.items()})
 
 
-_PAPER_WEIGHTS: Final = dict.fromkeys(("silhouette", "interaction", "scale", "depth", "collision", "pins"), 1.0)
+# Tuned on the synthetic benchmark's tuning scenes.
+_PAPER_WEIGHTS: Final = {
+    "silhouette": 1.0,
+    "interaction": 1.0,
+    "scale": 2.0,
+    "depth": 0.3,
+    "collision": 0.3,
+    "pins": 1.0,
+}
 RECIPES: Final[Mapping[RecipeName, Recipe]] = {
     "default": Recipe(dict.fromkeys(TERM_NAMES, 1.0), trials=6, limbs_move=True),
     "paper": Recipe(_PAPER_WEIGHTS, contact="centres"),
