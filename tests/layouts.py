@@ -14,11 +14,11 @@ from phosa.model.recipe import RECIPES
 
 
 def layout_of(library, scene, starts, freedom, uses=(), recipe=RECIPES["default"]):
-    """`uses` names (person, object) pairs, which are linked by all of the category's parts."""
+    """`uses` names (person, object) pairs, which are linked by all the parts of the category's first way of use."""
     links = tuple(
         Link(person, thing, pair)
         for person, thing in uses
-        for pair in library.categories[scene.instance(thing).category].pairs
+        for pair in next(iter(library.categories[scene.instance(thing).category].ways.values()))
     )
     posed = {start.id: Posed(start, scene.camera) for start in starts}
     evidence = Evidence(scene.camera, scene.observations)

@@ -218,7 +218,8 @@ def test_an_unpainted_mesh_of_an_unknown_category_touches_with_its_whole_surface
     occluded = run(fitted, edits.SetCategory(BENCH, "pew"))
     for scene in (once := run(occluded, edits.UseShape("pew-1", bare, hold_size=True)), run(once, edits.Restart())):
         pew = scene.instance("pew-1")
-        assert pew.shape is bare and pew.scale == pytest.approx(1) and error_m(pew, fitted.instance(BENCH)) < 0.2
+        assert pew.shape is bare and error_m(pew, fitted.instance(BENCH)) < 0.2
+        assert pew.size_m == pytest.approx(np.ptp(bare.display.vertices_m, axis=0).max())
         assert ("seat", "surface") in {(each.body_part, each.part) for each in scene.contacts if each.object == "pew-1"}
     assert "pew" in once.categories and "pew" not in library.categories
 
@@ -226,14 +227,17 @@ def test_an_unpainted_mesh_of_an_unknown_category_touches_with_its_whole_surface
 def test_the_fit_follows_changed_labels_and_pairs(run, fitted, library):
     shape, category = fitted.instance(BICYCLE).shape, library.categories["bicycle"]
     no_bar = replace(shape, parts={"seat": shape.parts["seat"]})
-    assert set(gaps_m(run(fitted, edits.UseLibrary(category, (no_bar,))), BICYCLE)) == {"seat"}
+    kept = fitted.with_instance(fitted.instance(BICYCLE).holding(exemplar=True))
+    assert set(gaps_m(run(kept, edits.UseLibrary(category, (no_bar,))), BICYCLE)) == {"seat"}
     pedalled = replace(category, pairs=(*category.pairs, PartPair("pedal", "right_foot")))
     scene = run(fitted, edits.UseLibrary(pedalled))
     assert gaps_m(scene, BICYCLE)["right_foot"] < 0.02 and scene.instance(BENCH) is fitted.instance(BENCH)
 
 
 def test_the_fit_expects_a_categorys_changed_size(run, fitted, library):
-    alone, bench = run(fitted, edits.Delete(SITTER)), library.categories["bench"]
+    alone, bench = fitted, library.categories["bench"]
+    for name in (SITTER, RIDER, BICYCLE):  # or the ground that they share would tell its size
+        alone = run(alone, edits.Delete(name))
     scene = run(alone, edits.UseLibrary(bench.resized(1.3 * bench.length_m)))
     assert scene.instance(BENCH).scale == pytest.approx(1.3, abs=0.05)
 

@@ -130,6 +130,13 @@ def self_collision(library, scene):
     return layout, truth, 0.007
 
 
+def flexing(library, scene):
+    """The bicycle starts stretched and steered, and nothing else says how it should be."""
+    bicycle = scene.instance("bicycle-1")
+    start = replace(bent(bicycle, steering=(40, 0, 0)), coefficients=np.full(3, 2.0))
+    return layout_of(library, scene, [start], {start.id: Freedom.BUILD}, recipe=only("flexing", "scale")), bicycle, 0.02
+
+
 @pytest.mark.parametrize("term", TERM_NAMES)
 def test_term_recovers_what_the_others_cannot(term, library, planted):
     layout, truth, tolerance_m = globals()[term](library, planted)

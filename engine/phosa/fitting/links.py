@@ -6,9 +6,8 @@ from typing import Final
 
 import numpy as np
 
-from phosa.fitting.solver import State
 from phosa.losses.ground import BEARING
-from phosa.losses.interaction import meeting_points
+from phosa.losses.interaction import between_surfaces, meeting_points
 from phosa.losses.layout import Freedom, Layout, Link
 from phosa.losses.posed import Posed
 from phosa.losses.posture import is_seated
@@ -57,9 +56,11 @@ def neighbours(layout: Layout, thing: Posed) -> list[Posed]:
 
 def _pairs(category: Category, rig: Rig) -> list[PartPair]:
     """Those that the exemplar has parts for. Until it has any, its whole surface stands for each."""
-    if any(pair.part in rig.parts.keys() - {WHOLE_SURFACE} for pair in category.pairs):
-        return [pair for pair in category.pairs if pair.part in rig.parts]
-    unpainted = {(each.way, each.body_part): replace(each, part=WHOLE_SURFACE) for each in category.pairs or _ANY_TOUCH}
+    ways = [way for way in category.ways if way != ANY_WAY] or [ANY_WAY]
+    pairs = [replace(pair, way=way) for way in ways for pair in category.pairs if pair.way in (way, ANY_WAY)]
+    if any(pair.part in rig.parts.keys() - {WHOLE_SURFACE} for pair in pairs):
+        return [pair for pair in pairs if pair.part in rig.parts]
+    unpainted = {(each.way, each.body_part): replace(each, part=WHOLE_SURFACE) for each in pairs or _ANY_TOUCH}
     return list(unpainted.values())
 
 
@@ -110,8 +111,8 @@ def supported(links: Collection[Link]) -> tuple[Link, ...]:
 
 
 def link_cost(layout: Layout, link: Link) -> float:
-    recipe = replace(layout.recipe, weights={"interaction": 1.0})
-    return State(replace(layout, recipe=recipe, links=(link,), freedom={link.person: Freedom.SIZE})).cost
+    """Of the gap between its two parts."""
+    return sum(each.cost for each in between_surfaces(layout, link))
 
 
 def _closed(layout: Layout, link: Link) -> bool:

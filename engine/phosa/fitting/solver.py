@@ -53,7 +53,7 @@ def _strides(posed: Posed, freedom: Freedom) -> Float[np.ndarray, "size"]:
         strides[GROWTH] = 0.3 / max(instance.translation_m[2], 1.0)
     if freedom >= Freedom.PLACE and not holds.place:
         strides[TURN], strides[SHIFT] = 0.3, (0.1, 0.1, 0.3)
-    if freedom >= Freedom.POSE:
+    if freedom >= Freedom.POSE and (instance.is_person or not holds.place):
         skeleton = instance.shape.skeleton
         loose = np.array([[name not in holds.joints] for name in skeleton.names])
         strides[posed.angles] = 0.4 * (loose & (skeleton.upper_rad > skeleton.lower_rad)).ravel()

@@ -36,7 +36,7 @@ from phosa.model.terms import OwnTerm
 _SMALLEST_PX: Final = 12
 _SURE_SCORE, _PLAIN_PX = 0.8, 36
 # An object keeps a poorer fit than a person does: a user can change its exemplar, and its place is still about right.
-_LEAST_OBJECT_OVERLAP, _LEAST_PERSON_OVERLAP = 0.1, 0.3
+_LEAST_OBJECT_OVERLAP, _LEAST_PERSON_OVERLAP, _LEAST_GUESSED_OVERLAP = 0.1, 0.3, 0.5
 _REFINING_STEPS: Final = 12
 _TO_MASK: Final = Recipe({"silhouette": 1.0, "upright": 1.0, "scale": 1.0, "flexing": 1.0})
 
@@ -117,7 +117,7 @@ class Fit:
             return Omission.CROWD
         if observation.mask.box.longer_side < _SMALLEST_PX:
             return Omission.TOO_SMALL
-        # Someone who is surely there gets a body, however rough. Its confidence says so, and it can be corrected.
+        # For someone who is surely there, even doubtful landmarks are tried. The mask then has to bear them out.
         plain = observation.score >= _SURE_SCORE and observation.mask.box.longer_side >= _PLAIN_PX
         seen = observation.landmarks
         if observation.category == PERSON and not (
@@ -145,6 +145,8 @@ class Fit:
             posed = self._layout.posed[observation.id]
             vouched_for = observation.id not in self._new or (observation.landmarks and observation.landmarks.placed)
             least = _LEAST_PERSON_OVERLAP if posed.instance.is_person else _LEAST_OBJECT_OVERLAP
+            if posed.instance.is_person and not people.recognisable(observation.landmarks):
+                least = _LEAST_GUESSED_OVERLAP
             fits = vouched_for or mask_overlap(posed, self._layout.evidence) >= least
             if not (fits and posed.instance.translation_m[2] > NEAR_PLANE_M):
                 self._omit(observation, Omission.NO_FIT)

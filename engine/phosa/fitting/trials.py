@@ -10,7 +10,7 @@ from scipy.spatial import KDTree
 
 from phosa.fitting.links import freedoms, link_cost, neighbours, reviewed, worth
 from phosa.fitting.objects import Candidate, PoseSearch
-from phosa.fitting.people import seated_on
+from phosa.fitting.people import seated_on, with_hidden_legs_seated
 from phosa.fitting.sketches import COST_PER_MISMATCH, Sketch, Sketcher
 from phosa.fitting.solver import State, solve
 from phosa.losses.ground import BEARING, footing, on_the_ground
@@ -32,8 +32,8 @@ class _Leg(NamedTuple):
 # Parts must be free to pass through each other on the way to their places, and are then eased apart.
 _APPROACH, _APPROACH_TO_PINS, _HEAT = _Leg(3, 0.0), _Leg(12, 0.0), _Leg(3, 0.1)
 _FINAL: Final = _Leg(10, 0.5)
-_USUAL_MISFIT: Final = 12.0
-_FINALISTS: Final = 2
+_USUAL_MISFIT: Final = 16.0
+_FINALISTS: Final = 3
 _OFF_GROUND, _CLEAR_FOOTING_M = 5.0, 0.2
 _IN_THE_WAY, _CLEARING_GROWTHS = 3.0, (0.75, 0.85, 0.93, 1.08, 1.18, 1.33)
 _TURN_COST: Final = 3.0
@@ -109,6 +109,8 @@ class _Trial:
             start = replace(start, recipe=layout.recipe.without(["ground"]), camera_height_m=None)
         self._without, self._recipe = _apart_from_ground(State(start)), start.recipe
         start = replace(start.with_posed([thing]), freedom=freedom, links=links)
+        sitters = (people[each.person] for each in self.assumed if each.pair.seats)
+        start = start.with_posed(with_hidden_legs_seated(each) or each for each in sitters)
         start = start.with_posed(
             seated_on(people[each.person], thing) for each in links if each.pin and each.pair.seats
         )

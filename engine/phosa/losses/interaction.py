@@ -56,7 +56,7 @@ def meeting_points(layout: Layout, link: Link) -> tuple[Anchors, Anchors]:
     return on_body, Anchors(thing, surface, faces[hits.faces], hits.weights)
 
 
-def _between_surfaces(layout: Layout, link: Link) -> Iterator[Rows]:
+def between_surfaces(layout: Layout, link: Link) -> Iterator[Rows]:
     on_body, on_object = meeting_points(layout, link)
     gap_m = (on_body.values - on_object.values)[0]
     across = np.outer(gap_m, gap_m) / (gap_m @ gap_m + 1e-12)
@@ -69,7 +69,7 @@ def rows(layout: Layout) -> Iterator[Rows]:
     for link in layout.free_links():
         couples[link.person, link.object].append(link)
         if not link.pin:
-            yield from (_between_surfaces if on_surfaces else _between_centres)(layout, link)
+            yield from (between_surfaces if on_surfaces else _between_centres)(layout, link)
     if on_surfaces:
         for (person, thing), links in couples.items():
             yield from stance_rows(layout, layout.posed[person], layout.posed[thing], links)

@@ -25,7 +25,7 @@ class _Trust(NamedTuple):
 
 
 # A piece that a mask misses or adds is far from the outline, and pulls the less the farther it is.
-_OBJECT: Final = _Trust(0.018, 12.0, Penalty(power=0.5, knee=1.5))
+_OBJECT: Final = _Trust(0.018, 22.0, Penalty(power=0.5, knee=1.5))
 _PERSON: Final = _Trust(0.015, 8.0, LINEAR)  # clothes and hair make an outline the weaker guide
 _OUTLINE_SAMPLES: Final = 100
 

@@ -12,7 +12,8 @@ from phosa.model.category import Category, PartPair
 from phosa.model.observation import left_and_right
 
 _PINNED_WEIGHT: Final = 3.0  # the user has said that they ride, so no guess of the network should outweigh it
-_OFF_MIDDLE_M: Final = 0.04
+_OUT_OF_RANGE_M: Final = 0.04
+_PERCH_M: Final = 0.08
 _HALF_LEG_M, _LEG_REACH_M = 0.04, 0.35
 _HIPS, _KNEES, _ANKLES = map(left_and_right, ("hip", "knee", "ankle"))
 # Where the left and right thighs, then shins, point in the object's frame, and their spreads.
@@ -32,10 +33,10 @@ def alignment_residuals(
     return (unit(along_body_m - pelvis_m) - unit(along_object_m - origin_m)) / spread_rad
 
 
-def astride_residuals(points_m: Points, origin_m: Points, left_m: Points, least_m: Column, most_m: Column) -> Column:
-    """How far each point is outside its range of distances to the left of the object's middle plane."""
-    leftward_m = np.vecdot(points_m - origin_m, unit(left_m - origin_m))[..., None]
-    return (leftward_m - leftward_m.clip(least_m, most_m)) / _OFF_MIDDLE_M
+def range_residuals(points_m: Points, origin_m: Points, along_m: Points, least_m: Column, most_m: Column) -> Column:
+    """How far each point is outside its range of distances along an axis of the object."""
+    distance_m = np.vecdot(points_m - origin_m, unit(along_m - origin_m))[..., None]
+    return (distance_m - distance_m.clip(least_m, most_m)) / _OUT_OF_RANGE_M
 
 
 def body_axis(person: Posed, pair: PartPair) -> tuple[Anchors, Anchors]:
@@ -58,7 +59,17 @@ def _astride(person: Posed, thing: Posed, category: Category, weight: float) -> 
         ranges_m += [(clear_m, clear_m + _LEG_REACH_M), (-clear_m - _LEG_REACH_M, -clear_m)] * 2
     points = Anchors(person, person.rig.landmarks, np.array(joints), np.full((len(joints), 2), 0.5))
     plane = (each[np.zeros(len(joints), int)] for each in axis_of(thing, 0))
-    return Rows(astride_residuals, (points, *plane), tuple(np.transpose(ranges_m)[..., None]), weight, LINEAR)
+    return Rows(range_residuals, (points, *plane), tuple(np.transpose(ranges_m)[..., None]), weight, LINEAR)
+
+
+def _over_the_seat(person: Posed, thing: Posed, part: str) -> Rows:
+    """Touching its edge from outside is not sitting on it."""
+    seat_m = thing.instance.scale * thing.rig.part_points[part].vertices_m[:, ::2]
+    inset_m = np.minimum(_PERCH_M, np.ptp(seat_m, axis=0) / 2)
+    hips = Anchors(person, person.rig.landmarks, np.array([_HIPS, _HIPS]), np.full((2, 2), 0.5))
+    axes = (Anchors.at_vertices(thing, thing.rig.axes, each) for each in ([0, 0], [1, 3]))
+    ranges_m = (seat_m.min(axis=0) + inset_m)[:, None], (seat_m.max(axis=0) - inset_m)[:, None]
+    return Rows(range_residuals, (hips, *axes), ranges_m, 1.0, LINEAR)
 
 
 def _seated_legs(person: Posed, thing: Posed, astride: bool) -> Rows:
@@ -73,7 +84,8 @@ def _seated_legs(person: Posed, thing: Posed, astride: bool) -> Rows:
 
 def stance_rows(layout: Layout, person: Posed, thing: Posed, links: Sequence[Link]) -> Iterator[Rows]:
     """For all the links between the two. What several of them say counts once."""
-    weight, pairs = _PINNED_WEIGHT if any(link.pin for link in links) else 1.0, [link.pair for link in links]
+    pinned, pairs = any(link.pin for link in links), [link.pair for link in links]
+    weight = _PINNED_WEIGHT if pinned else 1.0
     loosest_first = sorted((pair for pair in pairs if pair.aligns), key=lambda pair: -pair.spread_deg)
     for pair in {pair.body_part if pair.aligns == "grip" else pair.aligns: pair for pair in loosest_first}.values():
         axes = (*body_axis(person, pair), *axis_of(thing, pair.aligned_axis))
@@ -82,5 +94,7 @@ def stance_rows(layout: Layout, person: Posed, thing: Posed, links: Sequence[Lin
     astride = any(pair.astride for pair in pairs)
     if astride:
         yield _astride(person, thing, layout.category(thing), weight)
-    if any(pair.seats for pair in pairs):
+    for seat in [pair for pair in pairs if pair.seats][:1]:
         yield _seated_legs(person, thing, astride)
+        if not (astride or pinned):
+            yield _over_the_seat(person, thing, seat.part)

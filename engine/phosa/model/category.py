@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Final, Literal, Self
 
 WHOLE_SURFACE: Final = "surface"  # the part that every shape has
-ANY_WAY: Final = "using"  # the way of use of a pair that names none
+ANY_WAY: Final = "using"  # the way of use of a pair that names none; it counts in each of the category's others
 
 
 @dataclass(frozen=True)
