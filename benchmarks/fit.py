@@ -101,7 +101,7 @@ def compare_solvers(library: Library, pair: Scene) -> None:
         RECIPES["default"],
         posed={each.id: Posed(each, pair.camera) for each in (rider, bicycle.grown(1.15))},
         freedom={rider.id: Freedom.POSE, bicycle.id: Freedom.PLACE},
-        links=tuple(Link(rider.id, bicycle.id, each) for each in library.categories["bicycle"].pairs),
+        links=tuple(Link(rider.id, bicycle.id, each) for each in library.categories["bicycle"].ways["riding"]),
     )
     ours = [state.cost for state in descend(layout, _ADAM_STEPS)]
     print(

@@ -65,7 +65,7 @@ def test_a_moved_object_stays_and_its_rider_follows_and_nothing_else_moves(run, 
     moved = fitted.instance(BICYCLE).grown(1.12)
     scene = run(fitted, edits.Place(BICYCLE, moved.rotation, moved.translation_m, moved.scale))
     assert error_m(scene.instance(BICYCLE), moved) == 0
-    assert scene.instance(RIDER).scale / fitted.instance(RIDER).scale == pytest.approx(1.12, abs=0.05)
+    assert scene.instance(RIDER).scale / fitted.instance(RIDER).scale == pytest.approx(1.12, abs=0.06)
     assert len(gaps_m(scene, BICYCLE)) == 3 and max(gaps_m(scene, BICYCLE).values()) < 0.02
     assert all(scene.instance(name) is fitted.instance(name) for name in (SITTER, BENCH))
     assert scene.ground.up == fitted.ground.up

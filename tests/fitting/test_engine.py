@@ -37,6 +37,7 @@ def failing_gpu(monkeypatch):
 
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
     monkeypatch.setattr(Kernel, "run", failing)
+    monkeypatch.setattr("phosa.kernels.gpu.spare_bytes", lambda: 1e9)
 
 
 def test_a_gpu_that_cannot_start_is_reported_and_passed_over(failing_gpu):

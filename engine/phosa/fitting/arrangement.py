@@ -1,6 +1,6 @@
 """The joint arrangement of people and objects (the paper's section 3.3)."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Generator, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Final, TypeAlias
 
@@ -78,34 +78,36 @@ def _has_sunk(layout: Layout) -> bool:
     return any(depth_m > _SUNK_M for depth_m in depths_m)
 
 
+def _solved(
+    layout: Layout, groups: Sequence[Layout], steps: int, start: float, end: float
+) -> Generator[Step, None, Layout]:
+    for progress, moved, losses in descend_together(layout, groups, steps):
+        layout = moved
+        yield start + progress * (end - start), layout, losses
+    return layout
+
+
 def settle(layout: Layout, names: Collection[str], levels: bool) -> Iterator[Step]:
     """Moves the named instances and whatever is linked to them. If it `levels`, it revises which way is up too.
 
-    First each object is solved with its users, the rest standing still; then all that overlap, together.
+    First each object is solved with its users, the rest standing still; then all that overlap, on one ground.
     """
     # Parts must be free to pass through each other on their way to a new pin.
     passing = replace(layout, recipe=layout.recipe.without(["collision"]))
     pinned = [group for group in _groups(passing, names, join_overlaps=False) if _has_open_pin(group)]
-    for _, moved, losses in descend_together(layout, pinned, _STEPS // 2):
-        layout = moved
-        yield 0.0, layout, losses
+    layout = yield from _solved(layout, pinned, _STEPS // 2, 0.0, 0.0)
     linked = [group for group in _groups(layout, names, join_overlaps=False) if len(group.freedom) > 1]
-    for progress, moved, losses in descend_together(layout, linked, _STEPS):
-        layout = moved
-        yield progress / 2, layout, losses
+    layout = yield from _solved(layout, linked, _STEPS // 2, 0.0, 0.3)
     names = {*names, *(name for group in linked for name in group.freedom)}
     layout = levelled(reviewed(layout, names), tilting=levels)
-    groups, start = _groups(layout, names, join_overlaps=True), 0.5
+    groups = _groups(layout, names, join_overlaps=True)
     if groups and levels and layout.camera_height_m is not None and "ground" in layout.recipe.weights:
         main, *others = _with_the_ground(groups)
         for step, state in enumerate(descend(main, _STEPS)):
             layout = replace(state.layout, freedom={}, ground_moves=False)
-            yield start + step / _STEPS / 4, layout, state.losses
-        groups, start = [replace(layout, freedom=each.freedom) for each in others], 0.75
-    for progress, moved, losses in descend_together(layout, groups, _STEPS):
-        layout = moved
-        yield start + (1 - start) * progress, layout, losses
+            yield 0.3 + 0.3 * step / _STEPS, layout, state.losses
+        groups = [replace(layout, freedom=each.freedom) for each in others]
+    layout = yield from _solved(layout, groups, _STEPS, 0.6, 0.9)
     firm = replace(layout, recipe=layout.recipe.weighing("collision", _FIRMNESS))
     sunk = [group for group in _groups(firm, names, join_overlaps=False) if _has_sunk(group)]
-    for _, moved, losses in descend_together(layout, sunk, _STEPS // 2):
-        yield 1.0, moved, losses
+    yield from _solved(layout, sunk, _STEPS // 2, 0.9, 1.0)

@@ -1,18 +1,20 @@
 """Quick guesses, with no solving, at who uses an object in what way if it has a given pose."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Final, NamedTuple, TypeAlias
 
 import numpy as np
 from jaxtyping import Float
+from scipy.spatial import KDTree
 
 from phosa.fitting.links import near_m, possible_links, supported, worth
-from phosa.fitting.objects import Candidate
+from phosa.fitting.objects import Candidate, PoseSearch
 from phosa.kernels.pose_search import NO_MAGNETS, Magnets
 from phosa.losses.layout import Layout, Link
 from phosa.losses.posed import Posed
-from phosa.losses.rig import Rig
+from phosa.losses.rig import Rig, rig_of
 from phosa.losses.rows import unit
 from phosa.losses.stance import body_axis
 from phosa.model.camera import NEAR_PLANE_M
@@ -27,6 +29,9 @@ _DEPTH_ERROR_M: Final = 0.3  # of a limb, before anything holds it
 _AXIS_ERRORS_RAD: Final = {"left": 0.25, "up": 0.25, "grip": 0.7, None: np.inf}  # likewise
 _HIDDEN_END: Final = 0.3  # how far an object may go on behind its user, as a share of its mask
 _WIDEST_MISS: Final = 12.0
+_ALIKE_SHARE: Final = 0.03  # of the object's length
+_REPEAT_COST: Final = 3.0  # for each sketch already chosen that has the same links
+_HOPELESS: Final = 14.0  # one that starts this far behind the best does not catch up
 
 
 _Seen: TypeAlias = tuple[Link, Float[np.ndarray, "growths"]]  # and what it gains at each size
@@ -80,7 +85,7 @@ class Sketcher:
 
     def magnets(self, rig: Rig) -> Magnets:
         """What draws a search to the poses in which the exemplar is used. A pair of several ways counts once."""
-        rows = {}
+        rows: dict[tuple[str, str], tuple] = {}
         for link, point_m, axis, within_m, log_depth_error, turn_error_rad, value in self._prospects(rig):
             if link.pair.part != WHOLE_SURFACE:
                 part_m = rig.part_points[link.pair.part].vertices_m
@@ -138,3 +143,31 @@ def _gains(thing: Posed, prospect: _Prospect) -> Float[np.ndarray, "growths"]:
     misses = ((_LOG_GROWTHS - log_ratio) / prospect.log_depth_error) ** 2 + 3 * gap**2
     misses += (turn / prospect.turn_error_rad) ** 2
     return prospect.worth * np.exp(-misses / 6) * (misses < _WIDEST_MISS) * (abs(log_ratio) < _LOG_GROWTHS[-1])
+
+
+def alike(first: Sketch, second: Sketch) -> bool:
+    """Whether the two would end the same: the same links, and much the same shape in space."""
+    if set(first.links) != set(second.links) or first.thing.instance.shape is not second.thing.instance.shape:
+        return False
+    shapes_m = [each.thing.part_m(WHOLE_SURFACE) for each in (first, second)]
+    apart_m = KDTree(shapes_m[0] - shapes_m[0].mean(axis=0)).query(shapes_m[1] - shapes_m[1].mean(axis=0))[0].mean()
+    return apart_m < _ALIKE_SHARE * np.ptp(shapes_m[0], axis=0).max()
+
+
+def shortlist(layout: Layout, thing: Posed, search: PoseSearch | None) -> list[Sketch]:
+    """The likeliest that differ: first the object as it is, then its candidates. Each set of links gets its turn."""
+    sketcher = Sketcher(layout, thing)
+    chosen = sorted(sketcher.sketches(Candidate(thing.instance, 0.0)), key=lambda each: each.promise)
+    if not (search and sketcher.within_reach()):
+        return chosen[: layout.recipe.trials]
+    steered = search.steered_by([sketcher.magnets(rig_of(shape)) for shape in search.exemplars])
+    left = [each for candidate in (*search.candidates, *steered) for each in sketcher.sketches(candidate)]
+    hopeless, chosen = min((each.promise for each in left), default=0.0) + _HOPELESS, chosen[:1]
+    turns = Counter(frozenset(each.links) for each in chosen)
+    while len(chosen) < layout.recipe.trials and (left := [each for each in left if each.promise < hopeless]):
+        best = min(left, key=lambda each: each.promise + _REPEAT_COST * turns[frozenset(each.links)])
+        left = [each for each in left if each is not best]
+        if not any(alike(best, each) for each in chosen):
+            chosen.append(best)
+            turns[frozenset(best.links)] += 1
+    return chosen

@@ -10,6 +10,7 @@ from phosa.ecosystem.torch3d import first_hits
 from phosa.fitting import people
 from phosa.fitting.arrangement import Step, settle, whole_losses
 from phosa.fitting.changing_body import body_for, with_body
+from phosa.fitting.choosing import likeliest, relink
 from phosa.fitting.given import as_given
 from phosa.fitting.gravity import levelled
 from phosa.fitting.links import recalled_links, with_pins
@@ -18,7 +19,6 @@ from phosa.fitting.own_terms import obeyed
 from phosa.fitting.repertoire import categories_for, exemplars_for
 from phosa.fitting.solver import descend_together
 from phosa.fitting.summary import assessed, ground_under, mask_overlap, summarise
-from phosa.fitting.trials import likeliest, relink
 from phosa.kernels.launch import Device
 from phosa.library.library import Library
 from phosa.losses.evidence import Evidence

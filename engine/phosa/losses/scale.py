@@ -14,7 +14,7 @@ _OUTSIZE: Final = Penalty(power=3.5, knee=3.0)
 # An older child has an adult's proportions, and is many spreads shorter.
 _SHORT_PEOPLE: Final = Penalty(power=0.6, knee=2.0)
 _CHILD_SPREAD: Final = 0.12
-_SMALLEST_SHARE: Final = 0.65  # of the stature that someone's proportions suggest
+_SMALLEST_SHARE: Final = 0.83  # of the stature that someone's proportions suggest
 
 
 def scale_residuals(log_scale: Column, usual: float, spread: float) -> Column:

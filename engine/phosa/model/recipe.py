@@ -14,8 +14,8 @@ class Recipe:
     arranges: bool = True
     # The paper draws centres together wherever boxes overlap. Ours joins surfaces that the photo shows together.
     contact: Literal["centres", "surfaces"] = "surfaces"
-    trials: int = 1  # how many of an object's candidate poses are tried against its users
-    limbs_move: bool = False  # of the people who use something
+    trials: int = 1  # how many of an object's poses and ways of use are tried against its users
+    limbs_move: bool = False  # of the people who use something, or whose feet show the ground
     # For the terms that a user wrote: what stands in for the `rows(layout)` of a module in `phosa.losses`.
     own: Mapping[str, Callable[[Any], Iterable[Any]]] = field(default_factory=dict)
 
@@ -23,9 +23,9 @@ class Recipe:
         return replace(self, weights={name: weight for name, weight in self.weights.items() if name not in terms})
 
     def weighing(self, term: str, factor: float) -> Self:
-        return replace(
-            self, weights={name: each * (factor if name == term else 1) for name, each in self.weights.items()}
-        )
+        if not factor or term not in self.weights:
+            return self.without([term])
+        return replace(self, weights={**self.weights, term: factor * self.weights[term]})
 
     @staticmethod
     def chosen_by(settings: Settings) -> "Recipe":
