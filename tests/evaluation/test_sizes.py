@@ -78,6 +78,15 @@ def test_command_learns_from_what_is_used_and_not_rejected(results, library, tmp
     assert out.read_text() == "edited"
 
 
+def test_a_start_is_kept_and_its_misspelt_category_refused(results, tmp_path):
+    (start := tmp_path / "start.json").write_text('{"sizes": {"person": {"length_m": 1.9, "spread": 0.05}}}')
+    learn(results, "--sizes", start, "--out", tmp_path / "sizes.json")
+    assert [each.category for each in read_sizes(tmp_path / "sizes.json")] == ["person", "skateboard"]
+    start.write_text(start.read_text().replace("person", "persno"))
+    with pytest.raises(PhosaError, match="persno"):
+        learn(results, "--sizes", start, "--out", tmp_path / "other.json")
+
+
 def test_too_little_to_learn_from_is_refused(results, tmp_path):
     with pytest.raises(PhosaError, match="holds no results"):
         learn(tmp_path, "--out", tmp_path / "sizes.json")

@@ -42,8 +42,11 @@ def learn_sizes(
     settings, projects, numbers = Settings(sizes=read_sizes(sizes) if sizes else ()), _projects(results), count(1)
 
     from phosa.evaluation import sizes as learning
+    from phosa.library.atomic import writing
     from phosa.library.library import Library
 
+    with writing(out):
+        out.parent.mkdir(parents=True, exist_ok=True)
     estimates: Mapping[str, Estimate] = {}
     for estimates in learning.learn_sizes(lambda: _scenes(projects, next(numbers)), Library(), settings, rounds):
         if not estimates:
@@ -51,11 +54,11 @@ def learn_sizes(
                 f"No category in {results} has {learning.FEWEST_INSTANCES} instances that someone touches. "
                 "Reconstruct more photos of people using things."
             )
-        _write(estimates, out, plot)  # each round, so that a long run can be stopped
+        _write(settings, estimates, out, plot)  # each round, so that a long run can be stopped
     _print(estimates)
     if rounds and (moving := [name for name, each in estimates.items() if not each.settled]):
         note(f"Still moving after {counted(rounds, 'round')}: {', '.join(moving)}. To go on, give {out} to --sizes.")
-    say(f"Wrote {out} and {plot}. Any category with under {learning.FEWEST_INSTANCES} instances in use is left out.")
+    say(f"Wrote {out} and {plot}. A category needs {learning.FEWEST_INSTANCES} instances in use to be learned.")
 
 
 def _projects(results: Path) -> list[Path]:
@@ -82,12 +85,14 @@ def _scenes(projects: list[Path], round_number: int) -> Iterator["Scene"]:
             progress(done / len(waiting))
 
 
-def _write(estimates: Mapping[str, "Estimate"], out: Path, plot: Path) -> None:
+def _write(start: Settings, estimates: Mapping[str, "Estimate"], out: Path, plot: Path) -> None:
     from phosa.evaluation.size_plot import plot_sizes
-    from phosa.formats.sizes_file import write_sizes
+    from phosa.formats.sizes_file import SizeRecord, write_sizes
     from phosa.library.atomic import write_atomically
 
-    write_sizes({name: each.record for name, each in estimates.items()}, out)
+    # The learned sizes hold only together with the rest of their start, such as the people's stature.
+    kept = {each.category: SizeRecord(each.length_m, each.spread) for each in start.sizes}
+    write_sizes(kept | {name: each.record for name, each in estimates.items()}, out)
     write_atomically(plot, plot_sizes(estimates))
 
 

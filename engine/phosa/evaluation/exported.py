@@ -93,7 +93,8 @@ def _from_instance(scene: Scene, instance: Instance) -> ExportedInstance:
     box = instance.observation.mask.box
     angles_rad = dict(zip(instance.shape.skeleton.names, map(tuple, instance.angles_rad.tolist()), strict=True))
     body = BodyRecord(instance.shape.name, angles_rad) if instance.is_person else None
-    stated = scene.confidences.get(instance.id), tuple(instance.extents_m().tolist()), body
+    width_m, height_m, length_m = instance.extents_m().tolist()
+    stated = scene.confidences.get(instance.id), (width_m, height_m, length_m), body
     return ExportedInstance(instance.id, instance.category, box, instance.rotation, *mesh, keypoints_m, *stated)
 
 

@@ -85,7 +85,7 @@ def learn_sizes(
     The start is `settings.sizes`, or else the library. `scenes` is called each round, so they need not stay in memory.
     """
     starts = dict(library.categories)
-    starts |= {each.category: each.applied_to(starts[each.category]) for each in settings.sizes if each[0] in starts}
+    starts |= {each.category: each.applied_to(library.category(each.category)) for each in settings.sizes}
     people_spread = starts.pop(PERSON).spread
     estimates: dict[str, Estimate] = {}
     moving = set(starts)

@@ -1,5 +1,6 @@
 """The truth behind the built-in example: a cyclist passing someone on a bench. The fit never reads it."""
 
+from dataclasses import replace
 from typing import Final
 
 import numpy as np
@@ -7,11 +8,9 @@ from scipy.spatial.transform import Rotation
 
 from phosa.library.library import Library
 from phosa.model.camera import Camera
-from phosa.model.mask import Box, Mask
-from phosa.model.observation import Observation
 from phosa.model.scene import Ground, Instance, Scene
 from phosa.model.shape import Shape
-from phosa.shapes.observing import observed
+from phosa.shapes.observing import observed, unobserved
 from phosa.shapes.reaching import Posture, reach
 from phosa.shapes.solid import FORWARD, LEFT, UP
 
@@ -33,23 +32,20 @@ def example_scene(library: Library) -> Scene:
     return observed(Scene(_CAMERA, (cyclist, sitter, bicycle, bench), ground=ground))
 
 
-def _unobserved(instance_id: str, shape: Shape) -> Observation:
-    return Observation(instance_id, shape.category, Mask(Box(0, 0, 1, 1), np.ones((1, 1), bool)))
-
-
 def _standing(shape: Shape, right_m: float, away_m: float, yaw_deg: float) -> Instance:
     """On the ground. With no yaw it faces the camera."""
     centre_m = (right_m, -shape.display.vertices_m[:, 1].min() - _CAMERA_HEIGHT_M, -away_m)
     rotation = _CAMERA_FROM_WORLD @ _heading(yaw_deg=yaw_deg).as_matrix()
-    return Instance.relaxed(_unobserved(f"{shape.category}-1", shape), shape, rotation, _CAMERA_FROM_WORLD @ centre_m)
+    return replace(
+        unobserved(f"{shape.category}-1", shape), rotation=rotation, translation_m=_CAMERA_FROM_WORLD @ centre_m
+    )
 
 
 def _using(instance_id: str, body: Shape, thing: Instance, posture: Posture) -> Instance:
     """The posture is in the thing's own frame."""
     rotation, translation_m = thing.rotation @ posture.rotation, thing.to_camera(posture.translation_m)
-    return Instance(
-        _unobserved(instance_id, body), body, rotation, translation_m, 1.0, _usual(body), posture.angles_rad
-    )
+    person = unobserved(instance_id, body)
+    return replace(person, rotation=rotation, translation_m=translation_m, angles_rad=posture.angles_rad)
 
 
 def _usual(body: Shape) -> np.ndarray:
