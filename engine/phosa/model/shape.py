@@ -104,3 +104,5 @@ class Shape(Value):
     prevalence: float = 1.0  # how common its kind is, beside the commonest of its category
     licensed: Licensed | None = None
     keypoints: Wireframe | None = None
+    # Its last directions are its category's principal components. This is where it lies along them, from their mean.
+    usual_modes: Float[np.ndarray, "modes"] | None = None

@@ -27,6 +27,7 @@ TERMS: Final = (
     Term("ground", "Ground", "Feet share the ground with the bench or vehicle in use."),
     Term("pins", "Pins", "Points that you have pinned together touch."),
     Term("keypoints", "Keypoints", "Joints stay on their landmarks in the photo."),
+    Term("object_keypoints", "Object keypoints", "Wheels, seat corners and the like stay where the photo shows them."),
     Term("posture", "Posture", "Bodies keep usual proportions and easy poses."),
     Term("self_collision", "Self-collision", "No limb passes through the trunk, the head or another limb."),
     Term("flexing", "Stretch and hinges", "Objects keep near their usual proportions and hinge angles."),
