@@ -20,7 +20,7 @@ from phosa.losses.flexing import rarity
 from phosa.losses.layout import USUAL_UP
 from phosa.model.category import Category
 from phosa.model.corrections import Holds
-from phosa.model.flexing import MOST_SPREADS, hinges
+from phosa.model.flexing import MOST_SPREADS, hinges, is_stretch
 from phosa.model.observation import Observation
 from phosa.model.posing import rotation_matrices
 from phosa.model.scene import Instance
@@ -143,7 +143,7 @@ class PoseSearch:
         """The least and the greatest that a pose's hinge and coefficients may be."""
         limits, skeleton = np.zeros((2, 1 + self._proxies.directions_m.shape[1])), shape.skeleton
         usual = self._usual(shape)
-        stretches = self._flexes and not usual.holds.stretch
+        stretches = is_stretch(shape) * (self._flexes and not usual.holds.stretch)  # modes are left to the solver
         most = MOST_SPREADS if stretches else 0.0
         limits[:, 1 : 1 + len(usual.coefficients)] = usual.coefficients - most, usual.coefficients + most
         for name, joint, *ends_rad in hinges(shape)[:1]:

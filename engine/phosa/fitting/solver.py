@@ -14,7 +14,7 @@ from phosa.losses.gravity import GROUND, with_ground_changed
 from phosa.losses.layout import Freedom, Layout
 from phosa.losses.posed import GROWTH, SHIFT, TURN, Posed
 from phosa.losses.rows import Owner, Rows
-from phosa.model.flexing import MOST_SPREADS
+from phosa.model.flexing import coefficient_limits
 from phosa.model.terms import TERM_NAMES
 
 _ROWS_OF: Final = {name: import_module(f"phosa.losses.{name}").rows for name in TERM_NAMES}
@@ -102,8 +102,8 @@ class NormalEquations:
         blocked_way[posed.angles] = (
             1.0 * (angles_rad >= skeleton.upper_rad) - (angles_rad <= skeleton.lower_rad)
         ).ravel()
-        if not posed.instance.is_person:
-            blocked_way[posed.coefficients] = np.trunc(posed.instance.coefficients / MOST_SPREADS)
+        coefficients, (least, most) = posed.instance.coefficients, coefficient_limits(posed.instance.shape)
+        blocked_way[posed.coefficients] = 1.0 * (coefficients >= most) - (coefficients <= least)
         held = span.start + np.flatnonzero(blocked_way[self._entries[posed]] * self.gradient[span] < 0)
         self.gradient[held] = self._hessian[held] = self._hessian[:, held] = 0.0
 

@@ -13,6 +13,7 @@ from phosa.fitting.changing_body import body_for, with_body
 from phosa.fitting.choosing import likeliest, relink
 from phosa.fitting.given import as_given
 from phosa.fitting.gravity import levelled
+from phosa.fitting.keypoint_search import TO_PHOTO, KeypointSearch
 from phosa.fitting.links import recalled_links, with_pins
 from phosa.fitting.objects import PoseSearch
 from phosa.fitting.own_terms import obeyed
@@ -38,7 +39,6 @@ _SURE_SCORE, _PLAIN_PX = 0.8, 36
 # An object keeps a poorer fit than a person does: a user can change its exemplar, and its place is still about right.
 _LEAST_OBJECT_OVERLAP, _LEAST_PERSON_OVERLAP, _LEAST_GUESSED_OVERLAP = 0.1, 0.3, 0.5
 _REFINING_STEPS: Final = 12
-_TO_MASK: Final = Recipe({"silhouette": 1.0, "upright": 1.0, "scale": 1.0, "flexing": 1.0})
 
 
 class Fit:
@@ -161,12 +161,8 @@ class Fit:
 
     def _search(self, observation: Observation) -> PoseSearch:
         if observation.id not in self._searches:
-            layout, flexes = self._layout, self._layout.object_freedom is Freedom.BUILD
-            current = posed.instance if (posed := layout.posed.get(observation.id)) else None
-            category, exemplars = layout.categories[observation.category], self._exemplars(observation.category)
-            self._searches[observation.id] = PoseSearch(
-                layout.evidence, observation, category, exemplars, self._seed, self._device, current, flexes, layout.up
-            )
+            exemplars, seed = self._exemplars(observation.category), self._seed
+            self._searches[observation.id] = KeypointSearch(self._layout, observation, exemplars, seed, self._device)
         return self._searches[observation.id]
 
     def _level(self) -> None:
@@ -185,7 +181,7 @@ class Fit:
                 yield done / len(waiting) / 2, self._layout.unlinked(observation.id).with_posed(found), {}
             else:
                 self._omit(observation, Omission.NO_FIT)
-        yield from self._refined(self._needing(Redo.REFINE, people=False), _TO_MASK, self._layout.object_freedom)
+        yield from self._refined(self._needing(Redo.REFINE, people=False), TO_PHOTO, self._layout.object_freedom)
 
     def _arrange(self) -> Iterator[Step]:
         self._layout = with_pins(self._layout, self._scene.pins)

@@ -7,6 +7,7 @@ import msgspec
 import numpy as np
 
 from phosa.formats.body_parameters import licensed_fields, smplx_arguments
+from phosa.formats.keypoint_fields import keypoint_fields
 from phosa.formats.project_packing import holds_record, provenance_record
 from phosa.formats.result_folder import Origin
 from phosa.formats.surface import posed_m
@@ -59,7 +60,7 @@ def _instance_fields(scene: Scene, instance: Instance) -> dict[str, Any]:
         "mask_overlap": scene.overlaps.get(instance.id),
         "hidden": instance.id in scene.hidden,
         "holds": msgspec.structs.asdict(holds_record(instance.holds)),
-        **(_person_fields(instance) if instance.is_person else _object_fields(instance)),
+        **(_person_fields(instance) if instance.is_person else _object_fields(instance) | keypoint_fields(scene, instance)),
     }
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from phosa.library.names import name_fault
 from phosa.model.category import WHOLE_SURFACE, Category
+from phosa.model.flexing import MOST_MODE
 from phosa.model.observation import LANDMARKS, PERSON
 from phosa.model.shape import Mesh, Shape, Skeleton, Wireframe
 
@@ -65,6 +66,9 @@ def check_arrays(shape: Shape) -> None:
     _check_mesh("display", shape.display, joints, directions)
     _check_mesh("proxy", shape.proxy, joints, directions)
     require(shape.colours is None or shape.colours.shape == vertices.shape, "colours is not one for each vertex")
+    if (modes := shape.usual_modes) is not None:
+        sound = modes.ndim == 1 and len(modes) <= directions and modes.dtype.kind == "f"
+        require(sound and bool((abs(modes) <= MOST_MODE).all()), "usual_modes does not suit the directions")
     if shape.keypoints:
         _check_keypoints(shape.keypoints, joints, directions)
     if texture := shape.texture:

@@ -18,7 +18,7 @@ _SKELETON: Final = (
     "names", "parents", "joints_m", "directions_m", "lower_rad", "upper_rad", "relaxed_rad", "spread_rad",
 )  # fmt: skip
 _GROUPS: Final = {"display": (Mesh, _MESH), "proxy": (Mesh, _MESH), "skeleton": (Skeleton, _SKELETON)}
-_OPTIONAL: Final = ("colours", "landmark_regressor")
+_OPTIONAL: Final = ("colours", "landmark_regressor", "usual_modes")
 
 
 @dataclass(frozen=True)

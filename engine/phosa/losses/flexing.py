@@ -8,6 +8,7 @@ import numpy as np
 from phosa.losses.layout import Freedom, Layout
 from phosa.losses.posture import deviation_residuals
 from phosa.losses.rows import Column, Parameters, Penalty, Rows, log_scale_of
+from phosa.model.flexing import coefficient_spreads
 from phosa.model.shape import Shape
 
 # A parked bicycle's wheel flops right over, and a laptop may be shut.
@@ -36,4 +37,4 @@ def rows(layout: Layout) -> Iterator[Rows]:
             yield Rows(deviation_residuals, (angles,), usual, 1.0, _FLOPPING)
         if instance.coefficients.size:
             stretch = Parameters(posed, entries[posed.coefficients], instance.coefficients[:, None].copy())
-            yield Rows(deviation_residuals, (stretch,), (0.0, 1.0))
+            yield Rows(deviation_residuals, (stretch,), (0.0, coefficient_spreads(instance.shape)[:, None]))

@@ -16,7 +16,7 @@ from phosa.kernels.launch import plain
 from phosa.kernels.probes import Hits, pierce
 from phosa.losses.rig import rig_of
 from phosa.model.camera import Camera
-from phosa.model.flexing import MOST_SPREADS
+from phosa.model.flexing import coefficient_limits
 from phosa.model.mask import Box
 from phosa.model.posing import cross_matrices, pose_vertices, rotation_matrices
 from phosa.model.scene import Instance
@@ -41,7 +41,6 @@ class Posed:
     def changed_by(self, change: Float[np.ndarray, "size"]) -> "Posed":
         instance, skeleton, growth = self.instance, self.instance.shape.skeleton, float(np.exp(change[GROWTH]))
         angles_rad = instance.angles_rad + change[self.angles].reshape(-1, 3)
-        most_spreads = np.inf if instance.is_person else MOST_SPREADS
         lower_rad, upper_rad = skeleton.lower_rad, skeleton.upper_rad
         if instance.shape.licensed:  # its pose may be another program's, which may stay as far past our limits as it is
             lower_rad, upper_rad = (
@@ -53,7 +52,7 @@ class Posed:
             rotation=rotation_matrices(change[TURN]) @ instance.rotation,
             translation_m=growth * (instance.translation_m + change[SHIFT]),
             scale=growth * instance.scale,
-            coefficients=(instance.coefficients + change[self.coefficients]).clip(-most_spreads, most_spreads),
+            coefficients=(instance.coefficients + change[self.coefficients]).clip(*coefficient_limits(instance.shape)),
             angles_rad=angles_rad.clip(lower_rad, upper_rad),
         )
         return Posed(changed, self.camera)

@@ -12,7 +12,8 @@ from jaxtyping import Float
 from phosa.model import editing
 from phosa.model.category import Category
 from phosa.model.corrections import Holds, Pin, Refusal
-from phosa.model.mask import Mask
+from phosa.model.keypoint_edits import with_keypoint, with_mode
+from phosa.model.mask import Mask, Pixel
 from phosa.model.observation import Landmarks, Observation, new_id
 from phosa.model.scene import Instance, Redo, Scene
 from phosa.model.shape import Shape
@@ -105,6 +106,24 @@ class SetStretch:
 
 
 @dataclass(frozen=True)
+class SetMode:
+    """One of `flexing.modes`, in standard deviations from the category's mean. All proportions are then held."""
+
+    id: str
+    mode: int
+    spreads: float
+
+
+@dataclass(frozen=True)
+class SetKeypoint:
+    """Where one of an object's keypoints is in the photo, beyond doubt; or with None, that nobody knows."""
+
+    id: str
+    name: str
+    point_px: Pixel | None
+
+
+@dataclass(frozen=True)
 class SetLocked:
     id: str
     locked: bool
@@ -193,7 +212,7 @@ class Restart:
 Edit: TypeAlias = (
     Add | Delete | SetHidden | SetCategory | SetMask | SetLandmarks | PushLimb | TurnJoint | Place | SetSize | SetLocked
     | Release | ChooseExemplar | ChoosePose | UseShape | UseLibrary | TurnAround | SetFocal | SetPin | Use | SetRefusal
-    | Refit | Restart | SetStretch
+    | Refit | Restart | SetStretch | SetMode | SetKeypoint
 )  # fmt: skip
 
 
@@ -224,6 +243,10 @@ def apply(scene: Scene, edit: Edit) -> Scene:
             return editing.resized(scene, name, size_m)
         case SetStretch(name, side, factor):
             return editing.changed(scene, stretched(scene.instance(name), side, factor), Redo.REFINE)
+        case SetMode(name, mode, spreads):
+            return editing.changed(scene, with_mode(scene.instance(name), mode, spreads), Redo.REFINE)
+        case SetKeypoint(name, keypoint, point_px):
+            return editing.changed(scene, with_keypoint(scene.instance(name), keypoint, point_px), Redo.SEARCH)
         case SetLocked(name, locked):
             return scene.with_instance(scene.instance(name).holding(locked=locked))
         case Release(name):

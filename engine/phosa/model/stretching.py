@@ -7,7 +7,7 @@ import numpy as np
 from jaxtyping import Float
 
 from phosa.model.errors import PhosaError
-from phosa.model.flexing import MOST_SPREADS
+from phosa.model.flexing import MOST_SPREADS, is_stretch
 from phosa.model.scene import Instance
 from phosa.model.shape import Shape
 
@@ -17,8 +17,8 @@ _ROUNDING: Final = 0.005  # of a percentage as it is shown
 
 
 def _gains(shape: Shape) -> Float[np.ndarray, "directions 3"]:
-    """The share by which one unit of each coefficient lengthens each side."""
-    vertices_m, directions_m = shape.display.vertices_m, shape.display.directions_m
+    """The share by which one unit of each coefficient of stretch lengthens each side."""
+    vertices_m, directions_m = shape.display.vertices_m, shape.display.directions_m[is_stretch(shape)]
     usual_m = np.ptp(vertices_m, axis=0)
     return (np.ptp(vertices_m + directions_m, axis=1) - usual_m) / np.where(usual_m > 0, usual_m, np.inf)
 

@@ -55,6 +55,7 @@ def _inlaid(solid: Solid, cutters: list[Solid]) -> Iterator[Solid]:
 @dataclass(frozen=True)
 class Car(Design):
     category: ClassVar = "car"
+    stretches: ClassVar = dict.fromkeys("xyz", 0.03)  # its shape model has the larger differences
 
     length_m: float = 4.62
     width_m: float = 1.8

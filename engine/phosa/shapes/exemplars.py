@@ -9,6 +9,7 @@ from phosa.shapes import (
     baseball_bat,
     bench,
     bicycle,
+    car,
     cell_phone,
     chair,
     couch,
@@ -26,9 +27,10 @@ from phosa.shapes import (
     umbrella,
 )
 from phosa.shapes.design import Design
+from phosa.shapes.shape_model import modelled
 
 _MODULES: Final = (
-    backpack, baseball_bat, bench, bicycle, cell_phone, chair, couch, dining_table, drinkware, frisbee,
+    backpack, baseball_bat, bench, bicycle, car, cell_phone, chair, couch, dining_table, drinkware, frisbee,
     laptop, motorcycle, skateboard, snow, sports_ball, suitcase, surfboard, tennis_racket, umbrella,
 )  # fmt: skip
 # How common an exemplar's kind is in photos, beside the commonest of its category. These are estimates.
@@ -44,6 +46,7 @@ _PREVALENCES: Final = {
         "block": 0.08,
     },
     "bicycle": {"road": 0.7, "city": 0.6, "bmx": 0.2, "child": 0.03},
+    "car": {"estate": 0.6, "suv": 0.6, "van": 0.3, "pickup": 0.15},
     "chair": {"office": 0.4, "arm": 0.08},
     "dining table": {"coffee": 0.2},
     "motorcycle": {"cruiser": 0.7, "dirt": 0.5, "sport": 0.5},
@@ -57,4 +60,4 @@ DESIGNS: Final[tuple[tuple[str, Design], ...]] = tuple(
 
 
 def built(name: str, design: Design) -> Shape:
-    return replace(design.shape(name), prevalence=_PREVALENCES.get(design.category, {}).get(name, 1.0))
+    return replace(modelled(design.shape(name)), prevalence=_PREVALENCES.get(design.category, {}).get(name, 1.0))
