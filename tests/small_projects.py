@@ -159,7 +159,10 @@ def full_project():
     project = format_2_project()
     seen_ends = Keypoints(ENDS.names, _pattern(2, 2) / 4, np.array([1.0, 0.25]), np.ones(2), frozenset({"left_end"}))
     bench = project.scene.instance("bench-1")
-    observation, shape = replace(bench.observation, keypoints=seen_ends), replace(bench.shape, keypoints=ENDS, usual_modes=np.empty(0))
+    observation, shape = (
+        replace(bench.observation, keypoints=seen_ends),
+        replace(bench.shape, keypoints=ENDS, usual_modes=np.empty(0)),
+    )
     return replace(project, scene=project.scene.with_instance(replace(bench, observation=observation, shape=shape)))
 
 

@@ -11,8 +11,10 @@ from phosa.fitting.solver import solve
 from phosa.losses.layout import Freedom
 from phosa.model.observation import LANDMARKS
 from phosa.model.recipe import RECIPES, Recipe
+from phosa.model.scene import Scene
 from phosa.model.terms import TERM_NAMES
 from phosa.shapes.observing import observed
+from sighted import CAMERA, sighted, standing
 
 RIDING, SITTING = [("person-1", "bicycle-1")], [("person-2", "bench-1")]
 
@@ -102,6 +104,14 @@ def keypoints(library, scene):
     start = nudged(bent(rider, left_shoulder=(0, 0, 40), right_hip=(30, 0, 0)), shift_m=(0.3, 0.1, 0))
     layout = layout_of(library, scene, [start, scene.instance("bicycle-1")], {start.id: Freedom.POSE})
     return replace(layout, recipe=only("keypoints", "scale")), rider, 0.06
+
+
+def object_keypoints(library, scene):
+    """A car starts turned most of the way round, where its outline would keep it."""
+    truth = sighted(standing(library.exemplar("car", "estate"), -30, 10))
+    start, scene = nudged(truth, turn_deg=(0, 110, 0)), Scene(CAMERA, (truth,))
+    recipe = only("object_keypoints", "silhouette", "scale")
+    return layout_of(library, scene, [start], {start.id: Freedom.PLACE}, recipe=recipe), truth, 0.15
 
 
 def posture(library, scene):

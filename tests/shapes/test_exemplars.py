@@ -23,6 +23,7 @@ PLAUSIBLE_M = {
     "bench": (1.0, 3.0),
     "bicycle": (1.3, 2.1),
     "bottle": (0.15, 0.36),
+    "car": (3.5, 6.0),
     "cell phone": (0.09, 0.18),
     "chair": (0.7, 1.3),
     "couch": (1.3, 2.6),
@@ -43,7 +44,7 @@ PLAUSIBLE_M = {
 LONG_AXES = {
     0: ("bench", "couch", "snowboard"),
     1: ("backpack", "bottle", "cell phone", "chair"),
-    2: ("baseball bat", "bicycle", "motorcycle", "skateboard", "skis", "surfboard", "tennis racket"),
+    2: ("baseball bat", "bicycle", "car", "motorcycle", "skateboard", "skis", "surfboard", "tennis racket"),
 }
 LABEL_GAPS_M = {"bench": 0.028, "surfboard": 0.028, "dining table": 0.028, "couch": 0.038, "chair": 0.038}
 each_design = pytest.mark.parametrize(

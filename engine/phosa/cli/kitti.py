@@ -49,7 +49,9 @@ def kitti(
     with fraction_bar(f"Fitting {counted(len(frames), 'frame')}") as progress:
         for done, frame in enumerate(frames, start=1):
             photo = read_photo(frame.photo)
-            *_, last = engine.reconstruct(photo, replace(settings, focal_px=frame.focal_px, principal_px=frame.principal_px))
+            *_, last = engine.reconstruct(
+                photo, replace(settings, focal_px=frame.focal_px, principal_px=frame.principal_px)
+            )
             scored += cases(frame, last.scene)
             write_atomically(out / f"{frame.photo.stem}.png", png_bytes(draw_overlay(photo, last.scene)))
             progress(done / len(frames))

@@ -143,8 +143,8 @@ class PoseSearch:
         """The least and the greatest that a pose's hinge and coefficients may be."""
         limits, skeleton = np.zeros((2, 1 + self._proxies.directions_m.shape[1])), shape.skeleton
         usual = self._usual(shape)
-        stretches = is_stretch(shape) * (self._flexes and not usual.holds.stretch)  # modes are left to the solver
-        most = MOST_SPREADS if stretches else 0.0
+        stretches = self._flexes and not usual.holds.stretch
+        most = MOST_SPREADS * is_stretch(shape) * stretches  # modes are left to the solver
         limits[:, 1 : 1 + len(usual.coefficients)] = usual.coefficients - most, usual.coefficients + most
         for name, joint, *ends_rad in hinges(shape)[:1]:
             angles_rad = ends_rad if self._flexes and name not in usual.holds.joints else usual.angles_rad[joint, 0]

@@ -60,7 +60,11 @@ def _instance_fields(scene: Scene, instance: Instance) -> dict[str, Any]:
         "mask_overlap": scene.overlaps.get(instance.id),
         "hidden": instance.id in scene.hidden,
         "holds": msgspec.structs.asdict(holds_record(instance.holds)),
-        **(_person_fields(instance) if instance.is_person else _object_fields(instance) | keypoint_fields(scene, instance)),
+        **(
+            _person_fields(instance)
+            if instance.is_person
+            else _object_fields(instance) | keypoint_fields(scene, instance)
+        ),
     }
 
 

@@ -19,7 +19,6 @@ _EXAMPLES: Final = 500
 class ShapeModel(NamedTuple):
     mean_m: Float[np.ndarray, "keypoints 3"]  # standing on y = 0
     directions_m: Float[np.ndarray, "modes keypoints 3"]  # each one standard deviation long
-    explained: float  # their share of the variance
 
     def modes_of(self, points_m: Float[np.ndarray, "keypoints 3"]) -> Float[np.ndarray, "modes"]:
         flat_m = self.directions_m.reshape(MODES, -1)
@@ -53,7 +52,7 @@ def shape_model(category: str) -> ShapeModel:
     directions_m = (ways * lengths_m[:, None] / np.sqrt(_EXAMPLES))[:MODES].reshape(MODES, -1, 3)
     # A component's sign is arbitrary. Here more of one always makes a larger thing.
     signs = np.sign((directions_m * (mean_m - mean_m.mean(axis=0))).sum(axis=(1, 2), keepdims=True))
-    return ShapeModel(mean_m, signs * directions_m, (lengths_m[:MODES] ** 2).sum() / (lengths_m**2).sum())
+    return ShapeModel(mean_m, signs * directions_m)
 
 
 def modelled(shape: Shape) -> Shape:
