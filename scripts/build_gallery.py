@@ -24,6 +24,7 @@ VIEWS_DEG = {
     **dict.fromkeys(("backpack", "cup"), (115, 18)),
     **dict.fromkeys(("cell phone", "laptop"), (150, 25)),
     **dict.fromkeys(("frisbee", "skis", "surfboard"), (50, 40)),
+    "car": (50, 14),
     "tennis racket": (125, 50),
 }
 

@@ -107,10 +107,10 @@ def keypoints(library, scene):
 
 
 def object_keypoints(library, scene):
-    """A car starts turned most of the way round, where its outline would keep it."""
+    """A car starts turned and displaced."""
     truth = sighted(standing(library.exemplar("car", "estate"), -30, 10))
-    start, scene = nudged(truth, turn_deg=(0, 110, 0)), Scene(CAMERA, (truth,))
-    recipe = only("object_keypoints", "silhouette", "scale")
+    start, scene = nudged(truth, turn_deg=(0, 40, 0), shift_m=(0.5, 0, 1)), Scene(CAMERA, (truth,), ground=scene.ground)
+    recipe = only("object_keypoints", "scale")
     return layout_of(library, scene, [start], {start.id: Freedom.PLACE}, recipe=recipe), truth, 0.15
 
 

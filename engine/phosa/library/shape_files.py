@@ -100,7 +100,8 @@ def decode_shape(category: str, name: str, arrays: bytes, labels: bytes) -> Shap
     if label_file.mesh_sha256 not in (None, mesh_hash(groups["display"])):
         raise PhosaError(f"The part labels of {category} {name!r} were made for another mesh.")
     parts = {part: np.array(vertices, int) for part, vertices in label_file.labels.items()}
-    optional = {key: stored[key] for key in _OPTIONAL if key in stored} | {"keypoints": _stored_keypoints(stored)}
+    optional: dict[str, Any] = {key: stored[key] for key in _OPTIONAL if key in stored}
+    optional["keypoints"] = _stored_keypoints(stored)
     if not 0 < (prevalence := float(stored.get("prevalence", 1.0))) <= 1:
         raise ValueError("prevalence must be above 0 and at most 1")
     return Shape(

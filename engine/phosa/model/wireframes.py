@@ -46,7 +46,7 @@ def whole_mask(thing: Instance, camera: Camera) -> Mask | None:
     box = Box.around(np.vstack(polygons_px)).intersection(Box(0, 0, camera.width, camera.height))
     if not box.area:
         return None
-    size = np.ceil(np.array(box[2:]) * _MOST_CELLS / box.longer_side).astype(int)
+    size = np.ceil(np.array(box[2:]) * min(_MOST_CELLS / box.longer_side, 2.0)).astype(int)
     image = Image.new("1", tuple(size.tolist()))
     for polygon_px in polygons_px:
         ImageDraw.Draw(image).polygon(((polygon_px - box[:2]) * size / box[2:]).ravel().tolist(), fill=1)

@@ -186,7 +186,8 @@ class Car(Design):
 
     def _windows(self) -> Iterator[Solid]:
         corners_m = self._cabin_corners_m
-        for (low_m, belt_m, _), (high_m, eaves_m, z_m), way in ((*corners_m[:2], 1), (*corners_m[:1:-1], -1)):
+        for way in (1, -1):
+            (low_m, belt_m, _), (high_m, eaves_m, z_m) = corners_m[::way][:2]
             pane = [(low_m - 0.06, belt_m + 0.045), (high_m - 0.05, eaves_m - 0.01)]
             yield hull(GLASS, [(side * x, y, z_m + way * d) for x, y in pane for side in (-1, 1) for d in (0.0, 3.0)])
         front_m = corners_m[:2] + np.array([(0.0, 0.03, -0.16), (0.0, -0.03, -0.05)])
