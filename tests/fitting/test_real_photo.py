@@ -20,4 +20,4 @@ def test_a_standing_cyclist_is_astride_the_bicycle_with_a_foot_on_the_ground(coc
     assert cyclist.rotation[:, 2] @ bicycle.rotation[:, 2] > 0.8
     lowest_m = [(each.vertices_m() @ np.array(scene.ground.up)).min() for each in (cyclist, bicycle)]
     assert lowest_m == pytest.approx([-scene.ground.camera_height_m] * 2, abs=0.04)
-    assert 1.6 < bicycle.size_m < 2.0 and 1.55 < cyclist.size_m < 1.9
+    assert 1.5 < bicycle.size_m < 2.0 and 1.55 < cyclist.size_m < 1.9

@@ -19,12 +19,12 @@ class Term:
 
 TERMS: Final = (
     Term("silhouette", "Silhouette", "Outlines follow their masks, except where something else hides them."),
-    Term("interaction", "Interaction", "People meet the things they use: palms on handles, seats on saddles."),
+    Term("interaction", "Interaction", "People meet the things they use, in one way of use: riding, sitting, holding."),
     Term("scale", "Usual size", "Everything stays near its category's usual size."),
     Term("depth", "Depth order", "Whatever the photo shows in front is in front."),
     Term("collision", "Collision", "Nothing is inside anything else."),
     Term("upright", "Upright", "People and standing things lean no farther than the photo shows."),
-    Term("ground", "Ground", "Feet share the ground with the bench or vehicle in use."),
+    Term("ground", "Ground", "People and standing things share one level ground, unless they are in the air."),
     Term("pins", "Pins", "Points that you have pinned together touch."),
     Term("keypoints", "Keypoints", "Joints stay on their landmarks in the photo."),
     Term("object_keypoints", "Object keypoints", "Wheels, seat corners and the like stay where the photo shows them."),
