@@ -146,7 +146,8 @@ class Files(QObject):
             dialogs.ask_to_save(self._window, self._document.name, save=lambda: self.save_as(then), discard=then)
 
     def _ask_for(self, title: str, label: str, suffixes: frozenset[str], then: dialogs.Chosen) -> None:
-        patterns = " ".join(f"*{suffix}" for suffix in sorted(suffixes))
+        # In both cases, since GTK's dialog tells them apart and cameras write capitals.
+        patterns = " ".join(f"*{suffix}" for each in sorted(suffixes) for suffix in (each, each.upper()))
         dialogs.ask_file_to_open(self._window, title, self._preferences.folder, f"{label} ({patterns})", then)
 
     def _save_to(self, path: Path, then: Callable[[], object] | None) -> None:

@@ -28,7 +28,10 @@ class Pairs(QWidget):
         self._saved: set[str] = set()  # the ways with pairs, when last shown
         self.ways, self.name = QComboBox(), Field("The name of the way of use")
         self.ways.setAccessibleName("Way of use")
-        self.ways.setToolTip("Each person uses an object in one way, and meets it with that way's pairs alone")
+        self.ways.setToolTip(
+            "Each person uses an object in one way, and meets it with that way's pairs alone.\n"
+            f"Those under “{ANY_WAY}” count in every way."
+        )
         self.ways.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.ways.currentIndexChanged.connect(self._on_chosen)
         self.name.setMaxLength(60)

@@ -25,7 +25,8 @@ from phosa_gui.theme import SOFT_INK, icon
 _GROUPS: Final = ("People", "Objects", "Not reconstructed")
 _PEOPLE, _OBJECTS, _OMITTED = _GROUPS
 # The columns. What was not reconstructed has its remedy in place of a lock.
-NAME, NOTE, CONFIDENCE, HELD, LOCK, EYE = range(6)
+NAME, NOTE, CONFIDENCE, LOCK, EYE = range(5)
+HELD: Final = CONFIDENCE  # its pencil shares that column, which leaves the notes their room
 _BUTTON_WIDTH: Final = 22
 _BRIEFLY: Final = {
     Omission.NO_MESH: "no mesh",
@@ -52,7 +53,7 @@ class SceneTree(QTreeWidget):
     refreshed = Signal()
 
     def __init__(self, document: Document, selection: Selection, actions: Mapping[str, QAction], menu: QMenu) -> None:
-        super().__init__(columnCount=6)
+        super().__init__(columnCount=5)
         self.setHeaderHidden(True)
         self.setIndentation(4)
         self.setRootIsDecorated(False)
@@ -67,7 +68,7 @@ class SceneTree(QTreeWidget):
         header.setMinimumSectionSize(_BUTTON_WIDTH)
         header.setDefaultSectionSize(_BUTTON_WIDTH)
         header.setSectionResizeMode(NAME, QHeaderView.ResizeMode.ResizeToContents)
-        header.resizeSection(CONFIDENCE, self.fontMetrics().horizontalAdvance("100%") + 12)
+        header.setSectionResizeMode(CONFIDENCE, QHeaderView.ResizeMode.ResizeToContents)
         header.setSectionResizeMode(NOTE, QHeaderView.ResizeMode.Stretch)
         self.itemSelectionChanged.connect(self._on_chosen)
         document.changed.connect(Pacer(self, self._refresh).request)
@@ -173,13 +174,13 @@ def _fill(item: QTreeWidgetItem, row: _Row) -> None:
     item.setSizeHint(EYE, QSize(_BUTTON_WIDTH, _BUTTON_WIDTH - 2))
     item.setText(NOTE, row.flags[0].brief if row.flags else row.note)
     item.setForeground(NOTE, SOFT_INK)
-    put(CONFIDENCE, None, *["How confident the fit is of it"] * (row.confidence is not None))
+    rated = ["How confident the fit is of it"] * (row.confidence is not None)
+    put(HELD, *((icon("pencil"), f"Set by you: {row.held}") if row.held else (None,)), *rated)
     item.setText(CONFIDENCE, "" if row.confidence is None else f"{row.confidence:.0%}")
     item.setTextAlignment(CONFIDENCE, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
     item.setForeground(
         CONFIDENCE, WARNING_INK if row.confidence is not None and row.confidence < DOUBTFUL else SOFT_INK
     )
-    put(HELD, *((icon("pencil"), f"Set by you: {row.held}") if row.held else (None,)))
     if row.omission in REMEDIES:
         put(LOCK, faint("wrench-outline"), REMEDIES[row.omission].title)
     elif row.locked is None:
