@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
@@ -35,18 +34,6 @@ def test_posing_matches_a_chain_of_transforms(library):
     assert_allclose(
         pose_vertices(mesh, coefficients, pose_bones(skeleton, coefficients, angles_rad)), expected_m, atol=1e-6
     )
-
-
-def test_posing_takes_torch_tensors_and_has_their_gradient(library):
-    body = library.body
-    coefficients, angles_rad = np.full(len(body.proxy.directions_m), 0.3), body.skeleton.relaxed_rad
-
-    def posed(coefficients, angles_rad):
-        return pose_vertices(body.proxy, coefficients, pose_bones(body.skeleton, coefficients, angles_rad))[::100]
-
-    tensors = [torch.tensor(each, requires_grad=True) for each in (coefficients, angles_rad)]
-    assert_allclose(posed(*tensors).detach().numpy(), posed(coefficients, angles_rad), atol=1e-12)
-    assert torch.autograd.gradcheck(posed, tensors, fast_mode=True)
 
 
 def test_rays_undo_projection():

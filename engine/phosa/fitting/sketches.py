@@ -29,6 +29,7 @@ _DEPTH_ERROR_M: Final = 0.3  # of a limb, before anything holds it
 _AXIS_ERRORS_RAD: Final = {"left": 0.25, "up": 0.25, "grip": 0.7, None: np.inf}  # likewise
 _HIDDEN_END: Final = 0.3  # how far an object may go on behind its user, as a share of its mask
 _WIDEST_MISS: Final = 12.0
+_FULL_EFFORT_PX: Final = 90
 _ALIKE_SHARE: Final = 0.03  # of the object's length
 _REPEAT_COST: Final = 3.0  # for each sketch already chosen that has the same links
 _HOPELESS: Final = 14.0  # one that starts this far behind the best does not catch up
@@ -164,7 +165,9 @@ def shortlist(layout: Layout, thing: Posed, search: PoseSearch | None) -> list[S
     left = [each for candidate in (*search.candidates, *steered) for each in sketcher.sketches(candidate)]
     hopeless, chosen = min((each.promise for each in left), default=0.0) + _HOPELESS, chosen[:1]
     turns = Counter(frozenset(each.links) for each in chosen)
-    while len(chosen) < layout.recipe.trials and (left := [each for each in left if each.promise < hopeless]):
+    # A small mask tells fewer poses apart.
+    most = layout.recipe.trials * np.clip(thing.instance.observation.mask.box.longer_side / _FULL_EFFORT_PX, 0.4, 1)
+    while len(chosen) < most and (left := [each for each in left if each.promise < hopeless]):
         best = min(left, key=lambda each: each.promise + _REPEAT_COST * turns[frozenset(each.links)])
         left = [each for each in left if each is not best]
         if not any(alike(best, each) for each in chosen):

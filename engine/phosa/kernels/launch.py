@@ -32,7 +32,8 @@ def worker_count(items: int, device: Device, scratch_bytes: int = 1) -> int:
 
 def plain(array: Any, dtype: type = np.float64) -> np.ndarray:
     """Contiguous and writeable, since Numba compiles a kernel anew for each other kind of array."""
-    return np.require(array, dtype, ("C", "W"))
+    array = np.asarray(array, dtype, order="C")
+    return array if array.flags.writeable else array.copy()
 
 
 class Kernel(Generic[Job]):
