@@ -1,10 +1,11 @@
-"""A photo, or a part of it, as DETR and SAM take it."""
+"""A photo, or a part of it, as DETR, SAM and DINOv2 take it."""
 
 import math
 from typing import Final
 
 import numpy as np
 import torch
+from jaxtyping import UInt8
 from PIL import Image
 
 from phosa.model.mask import Box
@@ -29,5 +30,8 @@ def network_input(photo: Photo, window: Box, width: int, height: int) -> Grid:
     # Skipping pixels down to thrice the size spares a copy of a huge photo, and leaves plenty to average.
     stride = max(min(wide // width, high // height) // 3, 1)
     image = Image.fromarray(photo.pixels[top : top + high : stride, left : left + wide : stride])
-    levels = np.asarray(image.resize((width, height), Image.Resampling.BILINEAR)) / np.float32(255)
-    return torch.from_numpy((levels - _IMAGENET_MEAN) / _IMAGENET_SPREAD)[None]
+    return standardised(np.asarray(image.resize((width, height), Image.Resampling.BILINEAR))[None])
+
+
+def standardised(images: UInt8[np.ndarray, "batch rows columns 3"]) -> Grid:
+    return torch.from_numpy((images / np.float32(255) - _IMAGENET_MEAN) / _IMAGENET_SPREAD)

@@ -1,0 +1,1 @@
+"""Renders cars, chairs and couches, and trains the keypoint network on them."""
