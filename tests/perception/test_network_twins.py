@@ -1,12 +1,13 @@
-"""Our DETR and SAM against those of `transformers`, with the real weights. The first run downloads them."""
+"""Our DETR, SAM and DINOv2 against those of `transformers`, with the real weights. The first run downloads them."""
 
 import pytest
 import torch
 from torch.testing import assert_close
-from transformers import DetrForObjectDetection, Sam2Model
+from transformers import DetrForObjectDetection, Dinov2Model, Sam2Model
 
 from phosa.perception.detr import DETR
 from phosa.perception.detr_network import DetrNetwork
+from phosa.perception.dino import BLOCKS, CHANNELS, DINO, Dino
 from phosa.perception.layers import Layers
 from phosa.perception.sam import SAM
 from phosa.perception.sam_decoder import Mark, decode
@@ -42,3 +43,11 @@ def test_sam_matches_its_twin(tmp_path):
     marks = Mark.INCLUDE, Mark.EXCLUDE, Mark.TOP_LEFT, Mark.BOTTOM_RIGHT
     logits = decode(layers, embed(layers, pixels.permute(0, 2, 3, 1)), (points_px + 0.5) / 1024, marks)
     assert_close(logits[1:], expected.pred_masks[0, 0], atol=1e-2, rtol=0)
+
+
+@torch.inference_mode()
+def test_dino_matches_its_twin(tmp_path):
+    pixels = blotches(112, 112)
+    expected = Dinov2Model.from_pretrained(DINO.folder(tmp_path, print))(pixels, output_hidden_states=True)
+    tokens = Dino(DINO.load(tmp_path, "cpu", print).tensors, 8, torch.float32)(pixels.permute(0, 2, 3, 1))
+    assert_close(tokens, torch.nn.functional.layer_norm(expected.hidden_states[BLOCKS], (CHANNELS,)), atol=1e-3, rtol=0)

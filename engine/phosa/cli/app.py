@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Final
 from typer import Argument, Exit, Option, Typer
 
 from phosa.batches import TIME_LIMIT_S
-from phosa.cli import bodies, compare, evaluate, exporting, learning, library, options
+from phosa.cli import bodies, compare, evaluate, exporting, keypoints, learning, library, options
 from phosa.cli.console import say
 from phosa.model.settings import Settings
 
@@ -140,5 +140,6 @@ def _run(batch: "Batch") -> None:
 app.command()(bodies.refit)
 app.command()(exporting.export)
 app.command()(learning.learn_sizes)
+app.command()(keypoints.train_keypoints)
 app.command()(compare.compare)
 app.command()(compare.ablate)

@@ -9,7 +9,7 @@ from rich import box
 from rich.table import Column, Table
 from typer import Argument, Exit, Option, Typer
 
-from phosa.cli import chamfer, kitti, options
+from phosa.cli import chamfer, keypoints, kitti, options
 from phosa.cli.console import complain, counted, note, say, stdout
 from phosa.evaluation.figures import BODY_FIGURES, Figure, Mean
 from phosa.model.errors import PhosaError
@@ -89,6 +89,7 @@ def coco(
 app.command()(chamfer.synthetic)
 app.command()(chamfer.meshes)
 app.command()(kitti.kitti)
+app.command()(keypoints.keypoints)
 
 
 def _reconstruct(

@@ -3,7 +3,7 @@
 Each is read off at its own depth, so that the later ones build on the earlier (Li et al. 2017, DISCO).
 """
 
-from typing import Final, NamedTuple
+from typing import Final, NamedTuple, TypeAlias
 
 import torch
 from jaxtyping import Float
@@ -14,12 +14,14 @@ from phosa.perception.dino import CHANNELS
 from phosa.perception.layers import Tokens
 from phosa.perception.object_crops import MASK_CELLS, SIDE, Features
 
+Depths: TypeAlias = tuple[int, int, int, int]  # the blocks before each head
+
 YAW_BINS: Final = 24
-DEEP: Final = (2, 3, 4, 5)  # the blocks before each head
-AT_THE_END: Final = (5, 5, 5, 5)
+DEEP: Final = (1, 2, 3, 4)
+AT_THE_END: Final = (4, 4, 4, 4)
 _KEYPOINTS: Final = len(CAR.names)  # a seat uses the first 14
 _WIDTH: Final = 128
-_HEADS: Final = 4
+_HEADS: Final = 2
 _DROPOUT: Final = 0.15
 
 
@@ -27,7 +29,9 @@ class Prediction(NamedTuple):
     yaw_logits: Float[Tensor, "batch bins"]  # of the camera's bearing from the object's front, towards its left
     elevations_rad: Float[Tensor, "batch"]
     visibility_logits: Float[Tensor, "batch keypoints"]
-    skeletons: Float[Tensor, "batch keypoints 3"]  # along the camera's axes, about their mean, in diagonals of their box
+    skeletons: Float[
+        Tensor, "batch keypoints 3"
+    ]  # along the camera's axes, about their mean, in diagonals of their box
     points_px: Float[Tensor, "batch keypoints 2"]
     errors_px: Float[Tensor, "batch keypoints"]  # the mean error to expect along either axis, on renders
     vote_logits: Float[Tensor, "batch patches keypoints"]  # how far each patch is trusted with each point
@@ -71,9 +75,9 @@ def _perceptron(inputs: int, outputs: int) -> nn.Module:
 
 
 class KeypointNetwork(nn.Module):
-    def __init__(self, depths: tuple[int, int, int, int] = DEEP) -> None:
+    def __init__(self, depths: Depths = DEEP) -> None:
         super().__init__()
-        self._depths, kinds = depths, len(TOPOLOGIES)
+        self.depths, kinds = nn.Buffer(torch.tensor(depths)), len(TOPOLOGIES)  # saved with the weights
         self.features = nn.Linear(CHANNELS, _WIDTH)
         self.places = nn.Linear(MASK_CELLS**2 + 10, _WIDTH)
         self.context = nn.Linear(kinds + 1, _WIDTH)
@@ -98,7 +102,7 @@ class KeypointNetwork(nn.Module):
             return outputs.unflatten(1, (len(TOPOLOGIES), -1))[torch.arange(len(outputs)), seen.categories]
 
         heads = self.viewpoint, self.visibility, self.skeleton, self.layout
-        viewpoint, visibility, skeletons, layout = map(read, heads, self._depths)
+        viewpoint, visibility, skeletons, layout = map(read, heads, self.depths.tolist())
         # Patches vote for each point, and the layout of the whole carries on to those that no patch shows.
         votes = (self.norm(levels[-1][:, 1:]) @ self.votes[seen.categories]).float().unflatten(2, (3, -1))
         trust, layout = votes[:, :, 0].softmax(dim=1), layout.unflatten(1, (-1, 3))

@@ -5,10 +5,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import Protocol
 
+from phosa.model.errors import PhosaError
 from phosa.model.mask import Box, Mask, Pixel
-from phosa.model.observation import Annotation, Landmarks
+from phosa.model.observation import Annotation, Keypoints, Landmarks, Observation
 from phosa.model.photo import Photo
-from phosa.model.snapshot import Report
+from phosa.model.snapshot import Notice, Report
 from phosa.perception.soft_mask import SoftMask
 from phosa.perception.two_looks import TwoLooks
 
@@ -40,6 +41,13 @@ class LandmarkFinder(Protocol):
 
     def find(self, photo: Photo, mask: Mask) -> Landmarks | None:
         """None where the mask shows no recognisable person."""
+
+
+class KeypointFinder(Protocol):
+    name: str
+
+    def find(self, photo: Photo, objects: Sequence[Observation]) -> Sequence[Keypoints]:
+        """For each object, all the keypoints of its category's `Topology`."""
 
 
 class Networks:
@@ -79,3 +87,14 @@ class Networks:
 
         weights, content = pose_weights(self._folder, self._report)
         return FusedPasses(weights.name, BlazePose(content).look)
+
+    @cached_property
+    def keypoint_finder(self) -> KeypointFinder | None:
+        """None if it cannot be had: these objects can do without, and the rest of the photo does not need it."""
+        from phosa.perception.object_keypoints import ObjectKeypoints
+
+        try:
+            return ObjectKeypoints(self._folder, self._device, self._report)
+        except PhosaError as error:
+            self._report(Notice(f"Cars, chairs and couches are fitted by their masks alone. {error}"))
+            return None

@@ -13,6 +13,7 @@ from phosa.model.mask import Box, Mask, Pixel
 from phosa.model.observation import PERSON, Annotation, Observation, new_id
 from phosa.model.photo import Photo
 from phosa.model.snapshot import Notice, Report, Stage
+from phosa.model.topology import TOPOLOGIES
 from phosa.perception.duplicates import without_parts, without_repeated_boxes
 from phosa.perception.networks import Detector, Networks, Segmenter
 from phosa.perception.outlines import Outlines
@@ -20,6 +21,8 @@ from phosa.perception.prompted import prompted_mask
 
 MAX_INSTANCES: Final = 200
 MIN_PERSON_PX: Final = 20  # along the box's longer side; below it the landmark network only guesses
+MIN_OBJECT_PX: Final = 28  # likewise, for the keypoint network
+_OBJECTS_AT_ONCE: Final = 8
 
 
 class Perceiver:
@@ -37,7 +40,7 @@ class Perceiver:
         return self.networks.downloaded
 
     def load(self) -> None:
-        """Loads every network now, instead of when a photo first needs it."""
+        """Loads the networks that nearly every photo needs, instead of waiting for the first."""
         _ = self._detector, self._segmenter, self.networks.landmark_finder
 
     def observe(
@@ -87,14 +90,23 @@ class Perceiver:
     def complete(
         self, photo: Photo, observations: Sequence[Observation]
     ) -> Iterator[tuple[float, tuple[Observation, ...]]]:
-        """Looks for the landmarks of each person who has none, and yields the progress and all the observations."""
+        """Looks for the landmarks and keypoints that are missing, and yields the progress and all the observations."""
         seen = list(observations)
         people = [index for index, observation in enumerate(seen) if _needs_landmarks(observation)]
+        objects = [index for index, observation in enumerate(seen) if _needs_keypoints(observation)]
+        total = len(people) + len(objects)
         for done, index in enumerate(people, 1):
             finder = self.networks.landmark_finder
             self.models_used[Stage.LANDMARKS.value] = finder.name
             seen[index] = replace(seen[index], landmarks=finder.find(photo, seen[index].mask))
-            yield done / len(people), tuple(seen)
+            yield done / total, tuple(seen)
+        if objects and (keypoint_finder := self.networks.keypoint_finder):
+            self.models_used["keypoints"] = keypoint_finder.name
+            for start in range(0, len(objects), _OBJECTS_AT_ONCE):
+                batch = objects[start : start + _OBJECTS_AT_ONCE]
+                for index, found in zip(batch, keypoint_finder.find(photo, [seen[i] for i in batch]), strict=True):
+                    seen[index] = replace(seen[index], keypoints=found)
+                yield (len(people) + start + len(batch)) / total, tuple(seen)
 
     def prepare(self, photo: Photo) -> None:
         """Does the slow part of `outline` ahead of the first click. Either may run beside a fit, in another thread."""
@@ -123,3 +135,8 @@ class Perceiver:
 def _needs_landmarks(seen: Observation) -> bool:
     large = seen.mask.box.longer_side >= MIN_PERSON_PX
     return seen.category == PERSON and large and not seen.crowd and seen.landmarks is None
+
+
+def _needs_keypoints(seen: Observation) -> bool:
+    large = seen.mask.box.longer_side >= MIN_OBJECT_PX
+    return seen.category in TOPOLOGIES and large and not seen.crowd and seen.keypoints is None

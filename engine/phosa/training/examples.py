@@ -1,26 +1,21 @@
-"""Renders as the network learns from them: their frozen features and their truth, computed once and kept."""
+"""Renders as the network learns from them: their frozen features and their truth, computed once."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Sequence
 from itertools import islice
-from pathlib import Path
-from typing import Final, Literal, NamedTuple, Self
+from typing import Final, NamedTuple, Self
 
 import numpy as np
 import torch
 from jaxtyping import Bool, Float, Int
-from safetensors.torch import load_file, save
 from torch import Tensor
 
-from phosa.library.atomic import write_atomically
 from phosa.model.topology import CAR
 from phosa.perception.dino import Dino
 from phosa.perception.object_crops import Features, crop, features
-from phosa.training.renders import Render, renders
+from phosa.training.renders import Render, Split, renders
 from phosa.training.staging import Occlusion
 
-SHARD: Final = 500  # renders
 _BATCH: Final = 10
-Split = Literal["training", "held-out"]
 
 
 class Truth(NamedTuple):
@@ -48,21 +43,21 @@ class Examples(dict[str, Tensor]):
         return Features(*map(picked.__getitem__, Features._fields)), Truth(*map(picked.__getitem__, Truth._fields))
 
 
-def examples(dino: Dino, pictures: Iterable[Render], device: str) -> Examples:
-    parts, remaining = [], iter(pictures)
-    while batch := list(islice(remaining, _BATCH)):
-        seen = features(dino, [crop(each.pixels, each.category, each.mask) for each in batch], device)
-        columns = (torch.tensor(np.array(column)) for column in zip(*map(_truth, batch), strict=True))
-        truth = Truth(*(each.float() if each.is_floating_point() else each for each in columns))
-        parts.append({name: each.cpu() for name, each in (seen._asdict() | truth._asdict()).items()})
+def examples(dino: Dino, split: Split, count: int, device: str, show: Callable[[float], None]) -> Examples:
+    """The split's first `count`. `show` is told what share is done."""
+    pictures = islice(renders(split), count)
+    parts: list[dict[str, Tensor]] = []
+    while batch := list(islice(pictures, _BATCH)):
+        parts.append(_described(dino, batch, device))
+        show(min(len(parts) * _BATCH / count, 1))
     return Examples.joined(parts)
 
 
-def shard(dino: Dino, split: Split, number: int, folder: Path, device: str) -> Examples:
-    """From the folder, where it is put if need be."""
-    if not (path := folder / f"{split}-{number}.safetensors").exists():
-        write_atomically(path, save(examples(dino, islice(renders(split == "held-out", number), SHARD), device)))
-    return Examples(load_file(path))
+def _described(dino: Dino, batch: Sequence[Render], device: str) -> dict[str, Tensor]:
+    seen = features(dino, [crop(each.pixels, each.category, each.mask) for each in batch], device)
+    columns = (torch.tensor(np.array(column)) for column in zip(*map(_truth, batch), strict=True))
+    truth = Truth(*(each.float() if each.is_floating_point() else each for each in columns))
+    return {name: each.cpu() for name, each in (seen._asdict() | truth._asdict()).items()}
 
 
 def _truth(render: Render) -> tuple[object, ...]:

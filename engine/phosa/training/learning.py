@@ -1,49 +1,53 @@
 """Trains the keypoint network."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from typing import Final
 
 import torch
 from torch import Tensor
 from torch.nn import functional
 
-from phosa.perception.keypoint_network import KeypointNetwork, Prediction, bin_yaws_rad, patch_centres
+from phosa.perception.keypoint_network import Depths, KeypointNetwork, Prediction, bin_yaws_rad, patch_centres
 from phosa.perception.layers import fastest_dtype
 from phosa.training.examples import Examples, Truth
 
 BATCH: Final = 32
-_RATE: Final = 2e-3
+_RATE: Final = 3e-3
 _WARM_UP_STEPS: Final = 30
 _YAW_CONCENTRATION: Final = 30.0  # spreads a yaw over the bins within about 10 degrees
 _VOTING_RADIUS: Final = 0.08  # of the window
 
 
-def learn(network: KeypointNetwork, examples: Examples, steps: int, device: str) -> Iterator[float]:
-    """Yields each step's loss."""
+def learn(
+    examples: Examples, depths: Depths, steps: int, device: str, show: Callable[[float], None]
+) -> KeypointNetwork:
+    """`show` is told what share is done."""
+    torch.manual_seed(0)
+    network = KeypointNetwork(depths).to(device)
     # Muon needs far fewer steps than Adam, but suits only the matrices inside a network.
-    inner = {name for name, each in network.named_parameters() if each.ndim == 2 and name.startswith(("blocks", "features"))}
+    inner = {
+        name for name, each in network.named_parameters() if each.ndim == 2 and name.startswith(("blocks", "features"))
+    }
     matrices = [each for name, each in network.named_parameters() if name in inner]
     others = [each for name, each in network.named_parameters() if name not in inner]
     optimisers = (
-        torch.optim.Muon(matrices, _RATE, weight_decay=0.1, momentum=0.9, adjust_lr_fn="match_rms_adamw"),
+        torch.optim.Muon(matrices, _RATE, weight_decay=0.1, momentum=0.9, ns_steps=3, adjust_lr_fn="match_rms_adamw"),
         torch.optim.AdamW(others, _RATE, (0.9, 0.98), weight_decay=0.05, fused=True),
     )
-    network.to(device).train()
     count = len(examples["tokens"])
     order = torch.cat([torch.randperm(count) for _ in range(steps * BATCH // count + 1)])
     for step, rows in enumerate(order.split(BATCH)[:steps]):
         seen, truth = examples.batch(rows, device)
         with torch.autocast(device, enabled=fastest_dtype(device) == torch.bfloat16):
             predicted = network(seen)
-        loss = _loss(predicted, truth, seen.windows_px)
-        loss.backward()
+        _loss(predicted, truth, seen.windows_px).backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0, foreach=True)
         for optimiser in optimisers:
             optimiser.param_groups[0]["lr"] = _RATE * min((step + 1) / _WARM_UP_STEPS, 1.5 * (1 - step / steps), 1)
             optimiser.step()
             optimiser.zero_grad()
-        yield loss.item()
-    network.eval()
+        show((step + 1) / steps)
+    return network.eval()
 
 
 def _loss(predicted: Prediction, truth: Truth, windows_px: Tensor) -> Tensor:

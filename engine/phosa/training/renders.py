@@ -2,8 +2,8 @@
 
 import io
 from collections.abc import Iterator
-from itertools import cycle
-from typing import Final, NamedTuple
+from itertools import count, cycle, islice
+from typing import Final, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from jaxtyping import Bool, Float, UInt8
@@ -23,7 +23,10 @@ _OCCLUSION_SHARES: Final = (0.24, 0.17, 0.21, 0.17, 0.21)
 _DEPTH_SLACK_M: Final = {"car": 0.18, "chair": 0.08, "couch": 0.15}  # keypoints lie a little under the surface
 _LEAST_SHOWN: Final = 0.3  # of the object's area
 _ALL_SHOWN: Final = 0.97
-_SHAPES: Final = 10  # of each category, for each seed
+_SHAPES: Final = 10  # of each category, in a stock
+_RENDERS_A_STOCK: Final = 500
+
+Split: TypeAlias = Literal["training", "held-out"]
 
 
 class Render(NamedTuple):
@@ -50,11 +53,15 @@ class _View(NamedTuple):
         return seen_m[:, :2] / seen_m[:, 2:] * self.focal_px + self.centre_px, seen_m[:, 2]
 
 
-def renders(*seed: int) -> Iterator[Render]:
-    """Endless, and of shapes that no other seed has."""
-    random = np.random.default_rng(seed)
+def renders(split: Split) -> Iterator[Render]:
+    """Endless, and always the same. The splits share no shape."""
+    for number in count():
+        yield from _of_one_stock(np.random.default_rng((split == "held-out", number)))
+
+
+def _of_one_stock(random: Generator) -> Iterator[Render]:
     stock = Stock(random, _SHAPES)
-    for category in cycle(_TURNS):
+    for category in islice(cycle(_TURNS), _RENDERS_A_STOCK):
         occlusion = list(Occlusion)[random.choice(len(Occlusion), p=_OCCLUSION_SHARES)]
         while not (render := _render(random, stock, category, occlusion)):
             pass

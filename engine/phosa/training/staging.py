@@ -9,7 +9,9 @@ from numpy.random import Generator
 from phosa.model.topology import SEAT, TOPOLOGIES
 from phosa.training.props import Prop, person, solid, thing
 
-_SEAT_CORNERS: Final = [SEAT.names.index(f"{side}_seat_{end}") for side in ("left", "right") for end in ("rear", "front")]
+_SEAT_CORNERS: Final = [
+    SEAT.names.index(f"{side}_seat_{end}") for side in ("left", "right") for end in ("rear", "front")
+]
 
 
 class Occlusion(StrEnum):
@@ -77,7 +79,10 @@ class Staging:
         """A segmenter counts them as part of a couch."""
         random = self._random
         count = random.integers(4) if self._category == "couch" else 0
-        lumps = (solid(random.random() < 0.7).moved(stretch=random.uniform(0.7, 1.2, 3) * (0.5, 0.45, 0.2)) for _ in range(count))
+        lumps = (
+            solid(random.random() < 0.7).moved(stretch=random.uniform(0.7, 1.2, 3) * (0.5, 0.45, 0.2))
+            for _ in range(count)
+        )
         return [self._on_seat(lump, random.uniform(0.1, 0.9), 0.2) for lump in lumps]
 
     def _on_seat(self, prop: Prop, across: float, forward: float) -> Prop:
