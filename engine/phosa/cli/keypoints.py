@@ -73,7 +73,9 @@ def keypoints(
     with replacing(out / "keypoints.json") as file:
         examples = _examples("held-out", renders, models, chosen)
         scores = score(predict(network, examples, chosen), examples)
-        file.write(msgspec.json.encode({"alphas": ALPHAS, "groups": scores}))
+        file.write(
+            msgspec.json.encode({"alphas": ALPHAS, "groups": {name: each._asdict() for name, each in scores.items()}})
+        )
     write_atomically(out / "keypoints.png", plot_pck(scores))
     table = plain_table("renders", "2D", "2D seen", "3D", "yaw", "median", "flipped")
     for name, each in scores.items():
