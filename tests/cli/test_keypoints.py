@@ -46,7 +46,7 @@ def test_a_trained_network_is_measured(tmp_path):
     phosa("train-keypoints", "--out", weights, "--renders", 4, "--steps", 2, "--heads-at-end")
     printed = phosa("evaluate", "keypoints", "--out", tmp_path, "--weights", weights, "--renders", 5).output
     groups = json.loads((tmp_path / "keypoints.json").read_text())["groups"]
-    assert [groups[name]["count"] for name in ("car", "chair", "couch")] == [2, 2, 1]
+    assert [groups[name]["renders"] for name in ("car", "chair", "couch")] == [2, 2, 1]
     assert groups["car"]["pck_2d"][TENTH] < 0.5  # so these are not the built-in weights
     assert f"{groups['car']['pck_2d'][TENTH]:.3f}" in printed and (tmp_path / "keypoints.png").exists()
 

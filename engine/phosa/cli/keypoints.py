@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from phosa.training.examples import Examples
     from phosa.training.renders import Split
 
-_MOST_RENDERS: Final = 200_000  # 10 GB of features
+_MOST_RENDERS: Final = 100_000  # their features fill 5 GB, and twice that while they are joined
 Renders: TypeAlias = Annotated[int, Option(metavar="N", min=1, max=_MOST_RENDERS, help="How many renders to make.")]
 
 
@@ -81,7 +81,7 @@ def keypoints(
     for name, each in scores.items():
         curves = (f"{curve[TENTH]:.3f}" for curve in (each.pck_2d, each.pck_2d_visible, each.pck_3d))
         yaws = f"{each.yaw_deg:.1f}°", f"{each.median_yaw_deg:.1f}°", f"{each.back_to_front:.1%}"
-        table.add_row(name, str(each.count), *curves, *yaws)
+        table.add_row(name, str(each.renders), *curves, *yaws)
     stdout.print(table, soft_wrap=False)
     say(f"PCK is at 0.1. Wrote the whole curves to keypoints.json and keypoints.png in {out}.")
 

@@ -12,14 +12,13 @@ from phosa.training.staging import Occlusion
 
 ALPHAS: Final = tuple(step / 100 for step in range(21))
 TENTH: Final = ALPHAS.index(0.1)
-OCCLUDED: Final = "all occluded"
 _BATCH: Final = 100
 
 
 class Scores(NamedTuple):
     """A PCK is the share of an object's keypoints that lie within each of `ALPHAS` of the truth, averaged."""
 
-    count: int
+    renders: int
     pck_2d: list[float]  # hidden points too, in longer sides of the whole object's box
     pck_2d_visible: list[float]
     pck_3d: list[float]  # as the camera sees the skeleton turned, in diagonals of its box
@@ -39,7 +38,7 @@ def score(predicted: Prediction, examples: Examples) -> dict[str, Scores]:
     """By occlusion, and by category."""
     seen, truth = examples.batch(slice(None), "cpu")
     groups = {kind.value: truth.occlusions == place for place, kind in enumerate(Occlusion)}
-    groups[OCCLUDED] = ~groups[Occlusion.NONE]
+    groups["all occluded"] = ~groups[Occlusion.NONE]
     groups |= {category: seen.categories == place for place, category in enumerate(TOPOLOGIES)}
     return {
         name: _scores(Prediction(*(each[rows] for each in predicted)), Truth(*(each[rows] for each in truth)))

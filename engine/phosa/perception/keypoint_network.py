@@ -91,8 +91,8 @@ class KeypointNetwork(nn.Module):
         self.votes = nn.Parameter(0.02 * torch.randn(kinds, _WIDTH, _KEYPOINTS * 3))
 
     def forward(self, seen: Features) -> Prediction:
-        device = seen.tokens.device
-        centres, corners_px, sizes_px = patch_centres(device), *seen.windows_px[:, None].split(2, dim=-1)
+        centres = patch_centres(seen.tokens.device)
+        corners_px, sizes_px = seen.windows_px[:, None].chunk(2, dim=-1)
         levels = [self._embedded(seen, centres)]
         for block in self.blocks:
             levels.append(block(levels[-1]))

@@ -11,7 +11,7 @@ from phosa.perception.keypoint_network import Depths, KeypointNetwork, Predictio
 from phosa.perception.layers import fastest_dtype
 from phosa.training.examples import Examples, Truth
 
-BATCH: Final = 32
+_BATCH: Final = 32
 _RATE: Final = 3e-3
 _WARM_UP_STEPS: Final = 30
 _YAW_CONCENTRATION: Final = 30.0  # spreads a yaw over the bins within about 10 degrees
@@ -35,8 +35,8 @@ def learn(
         torch.optim.AdamW(others, _RATE, (0.9, 0.98), weight_decay=0.05, fused=True),
     )
     count = len(examples["tokens"])
-    order = torch.cat([torch.randperm(count) for _ in range(steps * BATCH // count + 1)])
-    for step, rows in enumerate(order.split(BATCH)[:steps]):
+    order = torch.cat([torch.randperm(count) for _ in range(steps * _BATCH // count + 1)])
+    for step, rows in enumerate(order.split(_BATCH)[:steps]):
         seen, truth = examples.batch(rows, device)
         with torch.autocast(device, enabled=fastest_dtype(device) == torch.bfloat16):
             predicted = network(seen)
@@ -51,7 +51,7 @@ def learn(
 
 
 def _loss(predicted: Prediction, truth: Truth, windows_px: Tensor) -> Tensor:
-    device, (corners_px, sizes_px) = windows_px.device, windows_px[:, None].split(2, dim=-1)
+    device, (corners_px, sizes_px) = windows_px.device, windows_px[:, None].chunk(2, dim=-1)
     near_yaw = (_YAW_CONCENTRATION * (bin_yaws_rad(device) - truth.yaws_rad[:, None]).cos()).softmax(dim=1)
     viewpoint = functional.cross_entropy(predicted.yaw_logits, near_yaw)
     viewpoint = viewpoint + functional.l1_loss(predicted.elevations_rad, truth.elevations_rad)

@@ -166,7 +166,7 @@ def _developed(random: Generator, image: np.ndarray, least_px: int) -> np.ndarra
     small = sharp.resize((round(sharp.width * shrink), round(sharp.height * shrink)), Image.Resampling.BILINEAR)
     small = small.filter(ImageFilter.GaussianBlur(random.uniform(0, 0.9) ** 3))
     grain = random.standard_normal((small.height, small.width, 1), np.float32) * random.uniform(0, 5)
-    Image.fromarray((small + grain).clip(0, 255).astype(np.uint8)).save(
+    Image.fromarray((np.asarray(small) + grain).clip(0, 255).astype(np.uint8)).save(
         file := io.BytesIO(), "JPEG", quality=int(random.integers(55, 99)), subsampling=0
     )
     return np.asarray(Image.open(file).resize(sharp.size, Image.Resampling.BILINEAR))

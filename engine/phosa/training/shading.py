@@ -12,7 +12,9 @@ from phosa.kernels.raster import Fragments
 PATTERNS: Final = 48
 _SIDE: Final = 128
 # A finish is a row of: two colours; the pattern that mixes them, and its cells a metre; and the gloss.
-PATTERN, CELLS_PER_M, GLOSS = 6, 7, 8
+_PATTERN: Final = 6
+CELLS_PER_M: Final = 7
+_GLOSS: Final = 8
 
 
 class Surroundings(NamedTuple):
@@ -45,7 +47,7 @@ def patterns() -> Float[np.ndarray, "patterns side side"]:
 @njit(cache=True, fastmath=True, inline="always")
 def _mix(tiles: np.ndarray, finish: np.ndarray, across_m: float, along_m: float) -> float:
     row, column = int(along_m * finish[CELLS_PER_M] + 1e6), int(across_m * finish[CELLS_PER_M] + 1e6)
-    return float(tiles[int(finish[PATTERN]), row % _SIDE, column % _SIDE])
+    return float(tiles[int(finish[_PATTERN]), row % _SIDE, column % _SIDE])
 
 
 @njit(cache=True, fastmath=True)
@@ -86,7 +88,7 @@ def shade(
                 bounce_x, bounce_y = ray[0] / length - 2 * facing * normal[0], ray[1] / length - 2 * facing * normal[1]
                 skyline = _mix(tiles, around.backdrop, 4 * bounce_x + x + z, 6 * bounce_y + 2 * y)
                 mirrored = min(max(0.35 + 2 * bounce_y + skyline - 0.5, 0.08), 0.7 + 0.4 * skyline)
-                shine = finish[GLOSS] * (0.35 + 0.65 * (1 - abs(facing)) ** 2)
+                shine = finish[_GLOSS] * (0.35 + 0.65 * (1 - abs(facing)) ** 2)
             elif ground_m < around.backdrop_m:
                 finish = around.ground
                 mix = _mix(tiles, finish, 0.8 * x + 0.6 * z, 0.8 * z - 0.6 * x)
