@@ -58,7 +58,7 @@ def keypoints(
         Path | None,
         Option(metavar="FILE", readable=False, help="From phosa train-keypoints, in place of the built-in."),
     ] = None,
-    renders: Renders = 1000,
+    renders: Renders = 2000,
     device: options.Device = "auto",
     models: options.Models = None,
 ) -> None:

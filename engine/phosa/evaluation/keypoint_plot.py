@@ -16,7 +16,7 @@ def plot_pck(scores: Mapping[str, Scores]) -> bytes:
     for axes, (curve, title) in zip(figure.subplots(1, 3, sharey=True), titles.items(), strict=True):
         for kind in filter(scores.__contains__, Occlusion):
             axes.plot(ALPHAS, getattr(scores[kind], curve), label=kind.value)
-        axes.set(title=title, xlabel="distance allowed, as a share of the object's size", xlim=(0, ALPHAS[-1]))
+        axes.set(title=title, xlabel="distance over the object's size", xlim=(0, ALPHAS[-1]))
         axes.set(ylim=(0, 1), xticks=ALPHAS[::5])
         axes.grid(color="#e3e6ea")
     figure.axes[0].set_ylabel("PCK")

@@ -19,7 +19,7 @@ class Occlusion(StrEnum):
     TRUNCATED = "truncated"
     PEOPLE = "behind people"
     ITS_KIND = "behind its kind"
-    OTHER = "behind other things"
+    OTHER = "behind clutter"
 
 
 class Stock:
