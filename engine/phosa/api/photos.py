@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+from dataclasses import replace
 from pathlib import Path
 from typing import TypeAlias
 
@@ -10,7 +11,7 @@ from numpy.typing import ArrayLike
 from PIL import Image
 
 from phosa.api.arrays import as_array
-from phosa.formats.photo import MAX_PIXELS, photo_from, read_photo
+from phosa.formats.photo import MAX_PIXELS, photo_from, read_photo, refusing_damage
 from phosa.model.errors import PhosaError
 from phosa.model.photo import Photo
 
@@ -25,7 +26,9 @@ def as_photo(given: AnyPhoto) -> Photo:
     if not 0 < image.width * image.height <= MAX_PIXELS:
         raise PhosaError(f"The photo must have from 1 to {MAX_PIXELS:,} pixels, not {image.width} x {image.height}.")
     name = Path(os.fsdecode(getattr(image, "filename", "")) or "photo.png").name
-    return photo_from(image.copy(), name, hashlib.sha256(repr(image.size).encode() + image.tobytes()).hexdigest())
+    with refusing_damage(name):  # Pillow reads a file's pixels only when they are first needed
+        photo = photo_from(image, name, "")
+        return replace(photo, sha256=hashlib.sha256(repr(image.size).encode() + image.tobytes()).hexdigest())
 
 
 def _pixels(given: ArrayLike) -> np.ndarray:

@@ -4,25 +4,40 @@ import hashlib
 import io
 import math
 import stat
+import struct
 import threading
 import warnings
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Final
 
 import numpy as np
-from PIL import Image, ImageCms, ImageOps, UnidentifiedImageError
+from PIL import Image, ImageCms, UnidentifiedImageError
 from PIL.ExifTags import IFD, Base
 
+from phosa.formats.heic import Heic, is_heic
 from phosa.model.errors import PhosaError
 from phosa.model.photo import FILM_DIAGONAL_MM, Photo
 
 _FORMATS: Final = ("JPEG", "PNG", "WEBP", "AVIF", "TIFF", "BMP", "GIF")
-PHOTO_SUFFIXES: Final = frozenset({".jpg", ".jpeg", ".jfif", ".png", ".webp", ".avif", ".tif", ".tiff", ".bmp", ".gif"})
+PHOTO_SUFFIXES: Final = frozenset(
+    {".jpg", ".jpeg", ".jfif", ".png", ".heic", ".heif", ".hif", ".webp", ".avif", ".tif", ".tiff", ".bmp", ".gif"}
+)
 MAX_PIXELS: Final = 120_000_000
 MAX_FILE_BYTES: Final = 10**9
 _WARNINGS_LOCK: Final = threading.Lock()  # two threads in `catch_warnings` at once would leave warnings off for good
+_DAMAGE: Final = (OSError, ValueError, SyntaxError, EOFError, RuntimeError, TypeError, ArithmeticError, struct.error)
+# By EXIF orientation. `ImageOps.exif_transpose` also rewrites the tags, and fails on one of the wrong type.
+_TURNS: Final[Mapping[Any, Image.Transpose]] = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
 
 _MM_BY_RESOLUTION_UNIT: Final = {2: 25.4, 3: 10.0, 4: 1.0}
 # In diagonals of the photo: lenses of about 9 to 2,200 mm on 35 mm film.
@@ -47,41 +62,69 @@ def read_photo_file(path: Path) -> bytes:
 
 def decode_photo(content: bytes, path: Path) -> Photo:
     """`path` only names it."""
-    with _opened(content, path) as image:
+    with refusing_damage(path):
+        image = _heic(content).decode(str(path), MAX_PIXELS) if is_heic(content) else _opened(content, path)
         return photo_from(image, path.name, hashlib.sha256(content).hexdigest())
 
 
 def photo_from(image: Image.Image, name: str, sha256: str) -> Photo:
-    """It turns `image` upright in place."""
-    focal_px = _focal_px(image.getexif().get_ifd(IFD.Exif), image.size)
-    ImageOps.exif_transpose(image, in_place=True)
-    return Photo(name, np.asarray(_in_srgb(image)), sha256, focal_px)
+    tags = _tags(image)
+    image.load()
+    turn = None if image.format == "TIFF" else _TURNS.get(tags.get(Base.Orientation))  # Pillow turns a TIFF itself
+    upright = image if turn is None else image.transpose(turn)
+    return Photo(name, np.asarray(_in_srgb(upright)), sha256, _focal_px(tags, image.size))
 
 
 def upright_size(content: bytes, path: Path) -> tuple[int, int]:
     """The width and height that `decode_photo` would give, from the file's header."""
-    with _opened(content, path) as image:
+    with refusing_damage(path):
+        if is_heic(content):
+            return _heic(content).size_px
+        image = _opened(content, path)
         # Pillow has turned a TIFF's size already.
-        on_its_side = image.format != "TIFF" and image.getexif().get(Base.Orientation) in (5, 6, 7, 8)
+        on_its_side = image.format != "TIFF" and _tags(image).get(Base.Orientation) in (5, 6, 7, 8)
         return (image.height, image.width) if on_its_side else image.size
 
 
 @contextmanager
-def _opened(content: bytes, path: Path) -> Iterator[Image.Image]:
+def refusing_damage(name: Path | str) -> Iterator[None]:
     try:
         # Pillow warns of damaged EXIF, which we do without, and of sizes below our own limit.
         with _WARNINGS_LOCK, warnings.catch_warnings(action="ignore"):
-            image = Image.open(io.BytesIO(content), formats=_FORMATS)
-            if image.width * image.height > MAX_PIXELS:
-                raise Image.DecompressionBombError
-            yield image
+            yield
     except Image.DecompressionBombError:
-        raise PhosaError(f"{path} has more than {MAX_PIXELS // 10**6} megapixels. Scale it down.") from None
+        raise PhosaError(f"{name} has more than {MAX_PIXELS // 10**6} megapixels. Scale it down.") from None
+    except _DAMAGE as error:
+        raise PhosaError(f"{name} is damaged or cut off. Copy or save the photo again.") from error
+
+
+def _opened(content: bytes, path: Path) -> Image.Image:
+    try:
+        image = Image.open(io.BytesIO(content), formats=_FORMATS)
     except UnidentifiedImageError:
         found = "not an image that can be read" if content else "empty"
-        raise PhosaError(f"{path} is {found}. Use a JPEG, PNG, WebP, AVIF, TIFF, BMP or GIF photo.") from None
-    except (OSError, ValueError, SyntaxError, EOFError) as error:
-        raise PhosaError(f"{path} is damaged or cut off. Copy or save the photo again.") from error
+        raise PhosaError(f"{path} is {found}. Use a JPEG, PNG, HEIC, WebP, AVIF, TIFF, BMP or GIF photo.") from None
+    _check_size(image.size)
+    return image
+
+
+def _heic(content: bytes) -> Heic:
+    _check_size((heic := Heic.read(content)).size_px)
+    return heic
+
+
+def _check_size(size_px: tuple[int, int]) -> None:
+    if math.prod(size_px) > MAX_PIXELS:
+        raise Image.DecompressionBombError
+
+
+def _tags(image: Image.Image) -> dict[Any, Any]:
+    """As many as can be read: damaged EXIF is no reason to refuse a photo."""
+    tags: dict[Any, Any] = {}
+    with suppress(*_DAMAGE):
+        tags[Base.Orientation] = (exif := image.getexif()).get(Base.Orientation)
+        tags = exif.get_ifd(IFD.Exif) | tags
+    return tags
 
 
 def _in_srgb(image: Image.Image) -> Image.Image:

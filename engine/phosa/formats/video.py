@@ -1,7 +1,4 @@
-"""Frames as an MP4 that browsers and QuickTime play: H.264, 4:2:0, with its index first.
-
-FFmpeg is under the GPL, so it must stay a program of its own that reads a pipe, and never be loaded as a library.
-"""
+"""Frames as an MP4 that browsers and QuickTime play: H.264, 4:2:0, with its index first."""
 
 import subprocess
 import tempfile
@@ -10,9 +7,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Final
 
-import imageio_ffmpeg
 from PIL import Image
 
+from phosa.formats.ffmpeg import NO_WINDOW, ffmpeg_program
 from phosa.model.errors import PhosaError
 
 # Players guess the colours of an untagged video, and not all alike.
@@ -22,10 +19,7 @@ _OUTPUT: Final = f"-vf {_COLOURS} -pix_fmt yuv420p -c:v libx264 -preset veryfast
 
 def encode_video(frames: Iterable[Image.Image], size_px: tuple[int, int], frames_per_s: int) -> bytes:
     """The frames are RGB, with even sides."""
-    try:
-        program = imageio_ffmpeg.get_ffmpeg_exe()
-    except RuntimeError as error:  # a system for which the package has no build
-        raise PhosaError("A video needs FFmpeg. Install it, so that the command ffmpeg runs.") from error
+    program = ffmpeg_program("A video")
     source = f"-loglevel error -f rawvideo -pix_fmt rgb24 -s {size_px[0]}x{size_px[1]} -r {frames_per_s} -i -"
     with tempfile.TemporaryDirectory(prefix="phosa-") as folder:
         video, log = Path(folder, "video.mp4"), Path(folder, "log")
@@ -37,7 +31,7 @@ def encode_video(frames: Iterable[Image.Image], size_px: tuple[int, int], frames
                 stdin=subprocess.PIPE,
                 stdout=errors,
                 stderr=errors,
-                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+                creationflags=NO_WINDOW,
             ) as encoder,
         ):
             assert encoder.stdin
