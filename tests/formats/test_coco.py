@@ -109,7 +109,6 @@ def test_longest_end_of_the_path_wins(write, photo, expected):
         ({"names": ["one/a.jpg", "two/a.jpg"]}, "both 'one/a.jpg' and 'two/a.jpg'"),
         ({"width": 40, "height": 60}, "60 x 40 px when upright.*40 x 60"),
         ({"names": ["a.jpg", "b.jpg"], "id": 0}, "2 images with the id 0"),
-        ({"encoding": "utf-16"}, "not JSON in UTF-8"),
     ],
 )
 def test_mismatches_are_reported(write, options, cause):

@@ -1,11 +1,14 @@
 import hashlib
 import math
+import struct
+from pathlib import Path
 
 import numpy as np
 import pytest
 from PIL import Image, ImageCms
 from PIL.ExifTags import IFD, Base
 
+from phosa.api.photos import as_photo
 from phosa.formats.photo import PHOTO_SUFFIXES, read_photo, upright_size
 from phosa.model.errors import PhosaError
 
@@ -22,7 +25,7 @@ def with_tags(path, size=(600, 400), orientation=1, **tags):
     return path
 
 
-@pytest.mark.parametrize("suffix", sorted(PHOTO_SUFFIXES))
+@pytest.mark.parametrize("suffix", sorted(PHOTO_SUFFIXES - {".heic", ".heif", ".hif"}))
 def test_every_listed_suffix_opens(tmp_path, suffix):
     Image.new("RGB", (24, 16), ORANGE).save(path := tmp_path / f"été 1{suffix}")
     photo = read_photo(path)
@@ -31,15 +34,42 @@ def test_every_listed_suffix_opens(tmp_path, suffix):
     assert photo.pixels[8, 8].tolist() == pytest.approx(ORANGE, abs=4)
 
 
-@pytest.mark.parametrize("suffix", [".jpg", ".png", ".webp", ".tif"])
-@pytest.mark.parametrize(
-    ("orientation", "shape", "corner"),
-    [(2, (400, 600), (0, -1)), (3, (400, 600), (-1, -1)), (6, (600, 400), (0, -1)), (8, (600, 400), (-1, 0))],
-)
-def test_photo_is_turned_upright(tmp_path, suffix, orientation, shape, corner):
-    pixels = read_photo(with_tags(tmp_path / f"a{suffix}", orientation=orientation)).pixels
-    assert pixels.shape == (*shape, 3)
-    assert pixels[corner].min() > 240
+@pytest.mark.parametrize("suffix", [".jpg", ".png", ".webp", ".avif", ".tif"])
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_photo_is_turned_upright(tmp_path, suffix, orientation):
+    path = with_tags(tmp_path / f"a{suffix}", (96, 64), orientation)
+    with Image.open(path) as image:
+        for photo in (read_photo(path), as_photo(image), as_photo(image)):
+            assert (photo.width, photo.height) == upright_size(path.read_bytes(), path)
+            assert photo.pixels.shape == ((96, 64, 3) if orientation > 4 else (64, 96, 3))
+            assert photo.pixels[((0, 0), (0, -1), (-1, -1), (-1, 0))[(orientation - 1) % 4]].min() > 240
+
+
+def test_a_phones_heic_is_whole_and_upright_with_its_profile_and_focal_length(tmp_path):
+    """Orange with a white corner, 150 x 100 px in six tiles, on its side, with a profile that swaps red and blue."""
+    content = Path(__file__).with_name("tiled.heic").read_bytes()
+    (path := tmp_path / "写真 1.JPG").write_bytes(content)
+    photo = read_photo(path)
+    assert (photo.width, photo.height) == upright_size(content, path) == (100, 150)
+    assert photo.exif_focal_px == pytest.approx(150) and photo.pixels[2, -3].min() > 240
+    assert photo.pixels[-3, 2].tolist() == pytest.approx(ORANGE[::-1], abs=4)
+    huge = content.replace(struct.pack(">2I", 150, 100), struct.pack(">2I", 15_000, 10_000))
+    for damaged, cause in ((content[:-40], "cut off"), (huge, "120 megapixels")):
+        path.write_bytes(damaged)
+        with pytest.raises(PhosaError, match=cause):
+            read_photo(path)
+
+
+def test_a_heic_keeps_its_odd_sides():
+    assert read_photo(Path(__file__).with_name("odd.heic")).pixels.shape == (99, 151, 3)
+
+
+def test_damaged_exif_is_done_without(tmp_path):
+    wrong_type = b"Exif\0\0II*\0" + struct.pack("<IHHHIIHHI4sI", 8, 2, 274, 3, 1, 6, 282, 2, 4, b"abc", 0)
+    for exif, shape in ((wrong_type, (24, 16, 3)), (b"Exif\0\0nonsense", (16, 24, 3))):
+        for name in ("a.jpg", "a.png", "a.webp"):
+            Image.new("RGB", (24, 16)).save(tmp_path / name, exif=exif)
+            assert read_photo(tmp_path / name).pixels.shape == shape
 
 
 @pytest.mark.parametrize(
@@ -114,16 +144,5 @@ def test_unusable_files_are_refused_by_name(tmp_path):
         with pytest.raises(PhosaError, match=cause) as refusal:
             read_photo(tmp_path / name)
         assert name in str(refusal.value) and "\n" not in str(refusal.value)
-
-
-@pytest.mark.parametrize("suffix", ["jpg", "png", "webp", "avif", "tif"])
-@pytest.mark.parametrize("orientation", [1, 3, 6, 8])
-def test_the_header_alone_gives_the_upright_size(tmp_path, suffix, orientation):
-    (tags := Image.Exif())[274] = orientation
-    Image.new("RGB", (48, 32)).save(path := tmp_path / f"a.{suffix}", exif=tags)
-    photo = read_photo(path)
-    assert (
-        upright_size(path.read_bytes(), path)
-        == (photo.width, photo.height)
-        == (48, 32)[:: -1 if orientation > 4 else 1]
-    )
+    with Image.open(tmp_path / "cut.jpg") as image, pytest.raises(PhosaError, match=r"cut\.jpg is damaged"):
+        as_photo(image)

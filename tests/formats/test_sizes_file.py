@@ -23,14 +23,14 @@ def test_a_file_typed_in_notepad_is_read(tmp_path):
     ("entries", "message"),
     [
         ('"bench": {"length_m": 1900, "spread": 0.1}', "'bench', length_m is 1900"),
-        ('"bench": {"length_m": NaN, "spread": 0.1}', "length_m is nan"),
+        ('"bench": {"length_m": NaN, "spread": 0.1}', "not finite.*length_m"),
         ('"bench": {"length_m": 1.9, "spread": 0}', "spread is 0"),
         ('"bench": {"length_m": "1.9", "spread": 0.1}', "length_m"),
         ('"bench": {"length": 1.9, "spread": 0.1}', "unknown field `length`"),
         ('"bench": {"length_m": 1.9}', "spread"),
         ('"bench": {"length_m": 2, "spread": 0.1}, "Bench": {"length_m": 1, "spread": 0.1}', "'bench' is given twice"),
         ('\n"bench": {"length_m": 1,9}', "line 2"),
-        pytest.param(" " * 10**6, "larger than 1 MB", id="large"),
+        pytest.param(" " * 10**6, "limit of 1 MB", id="large"),
         pytest.param('"bench": ' + "[" * 10**5, "no usable sizes file", id="deep"),
     ],
 )

@@ -19,6 +19,7 @@ from phosa.library.resources import resources_folder
 from phosa.model.category import Category, PartPair
 from phosa.model.errors import PhosaError
 from phosa.model.shape import Mesh
+from phosa.model.subdividing import for_painting
 from small_projects import BENCH, PLANK, plain
 
 GUITAR = replace(PLANK, category="guitar", name="folk", parts={"neck": np.array([0, 1])})
@@ -92,13 +93,31 @@ def test_undoing_every_change_makes_a_built_in_unchanged_again(own):
 
 
 def test_reset_restores_the_built_in_and_keeps_added_exemplars(own, library):
-    own.save_category(BENCH, [PLANK, replace(PLANK, name="park"), replace(PLANK, name="long")])
+    finer = [for_painting(own.exemplar("bench", name)) for name in ("park", "long")]
+    own.save_category(BENCH, [PLANK, *finer])
+    assert len(list(own.folder.glob("meshes/bench/*"))) == 3
+    own = restarted(own)
     own.reset("bench", "long")
-    assert not own.is_changed("bench", "long") and len(own.exemplar("bench", "park").display.faces) == 12
+    assert not own.is_changed("bench", "long") and own.is_changed("bench", "park")
     own.reset("bench")
     assert own.categories["bench"] == library.categories["bench"] and not own.is_changed("bench")
     assert plain(own.exemplar("bench", "park")) == plain(library.exemplar("bench", "park"))
     assert own.exemplars("bench")[-1].name == "plank" and len(files(own.folder)) == 2
+
+
+@pytest.mark.parametrize("damaged", [False, True])
+def test_a_mesh_stays_the_users_when_a_release_brings_a_built_in_of_its_name(own, library, damaged):
+    own.save_category(BENCH, [mine := replace(PLANK, name="park")])
+    if damaged:
+        (own.folder / "part_labels/bench/park.json").write_text("{")
+    assert not own.is_built_in("bench", "park") and not own.is_changed("bench", "park")
+    with pytest.raises(PhosaError, match="is your own"):
+        own.reset("bench", "park")
+    own.reset("bench")
+    assert len(files(own.folder)) == 2 and not own.is_changed("bench")
+    assert damaged or plain(restarted(own).exemplar("bench", "park")) == plain(mine)
+    own.remove("bench", "park")
+    assert plain(own.exemplar("bench", "park")) == plain(library.exemplar("bench", "park"))
 
 
 def test_only_the_users_own_can_be_removed(own):
@@ -233,6 +252,7 @@ def test_a_damaged_change_leaves_the_built_in_in_use(own, library):
     assert len(again.problems()) == 2 and again.categories["bench"] == library.categories["bench"]
     assert plain(again.exemplar("bench", "park")) == plain(library.exemplar("bench", "park"))
     again.reset("bench")
+    again.remove("bench", "park")
     assert files(own.folder) == []
 
 

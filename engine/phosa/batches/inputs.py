@@ -1,16 +1,20 @@
 """From the paths that a user gave to a list of photos."""
 
 import os
+import re
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
+from typing import Final
 
 from phosa.formats.coco import CocoFile
 from phosa.formats.photo import PHOTO_SUFFIXES
 from phosa.formats.result_folder import read_result
 from phosa.library.library import Library
 from phosa.model.errors import PhosaError
+
+_MOST_FOLDERS: Final = 32
 
 
 @dataclass
@@ -49,12 +53,31 @@ def _lacks(coco: CocoFile, photo: Path, categories: Collection[str]) -> bool:
 
 
 def _listed(coco: CocoFile, images: Path | None) -> list[tuple[Path, str]]:
-    names = [image.file_name.replace("\\", "/") for image in coco.images]
-    for root in [images] if images else [coco.path.parent, coco.path.parent / "images"]:
-        if any(os.path.isfile(root / name) for name in names):  # noqa: PTH113 - as in `_is_folder`
-            return [(root / name, Path(name).name if Path(name).is_absolute() else name) for name in names]
+    for root in [images] if images else _usual_folders(coco.path):
+        names = [_inside(root, image.file_name) for image in coco.images]
+        if any(_is_file(root / name) for name in names):
+            return [(root / name, name) for name in names]
     where = images or coco.path.parent.absolute()
     raise PhosaError(f"None of the photos that {coco.path} lists is in {where}. Give --images their folder.")
+
+
+def _usual_folders(coco_path: Path) -> list[Path]:
+    folders = [coco_path.parent, coco_path.parent / "images"]
+    if (folder := coco_path.absolute().parent).name == "annotations":  # as CVAT and COCO itself lay a set out
+        subset = re.sub(r"\A(instances|person_keypoints)_", "", coco_path.stem).strip(".")
+        folders += [folder.parent / "images" / subset, folder.parent / "images", folder.parent / subset]
+    return folders
+
+
+def _inside(root: Path, file_name: str) -> str:
+    """A path that would lead out of `root` is from another machine. Its longest end that is there stands for it."""
+    parts = re.split(r"[/\\]", file_name)
+    outward = [index for index, part in enumerate(parts) if part == ".." or PureWindowsPath(part).drive]
+    if parts[0] and not outward:
+        return "/".join(parts)
+    kept = [part for part in parts[max(outward, default=0) + 1 :][-_MOST_FOLDERS:] if part]
+    ends = ["/".join(kept[start:]) for start in range(len(kept))]
+    return next((end for end in ends if _is_file(root / end)), "".join(kept[-1:]))
 
 
 def _searched(paths: Sequence[Path], out: Path, problems: dict[Path, str]) -> list[tuple[Path, str]]:
@@ -72,6 +95,10 @@ def _searched(paths: Sequence[Path], out: Path, problems: dict[Path, str]) -> li
 
 def _is_folder(path: Path) -> bool:
     return os.path.isdir(path)  # noqa: PTH112 - `Path.is_dir` raises where access is denied
+
+
+def _is_file(path: Path) -> bool:
+    return os.path.isfile(path)  # noqa: PTH113 - as in `_is_folder`
 
 
 def _photos_under(top: Path, out: Path, problems: dict[Path, str]) -> Iterator[Path]:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Final
 from typer import Argument, Exit, Option, Typer
 
 from phosa.batches import TIME_LIMIT_S
-from phosa.cli import bodies, compare, evaluate, exporting, keypoints, learning, library, options
+from phosa.cli import bodies, compare, doctor, evaluate, exporting, keypoints, learning, library, models, options
 from phosa.cli.console import say
 from phosa.model.settings import Settings
 
@@ -23,6 +23,7 @@ app: Final = Typer(
 app.add_typer(library.app, name="library")
 app.add_typer(bodies.app, name="body")
 app.add_typer(evaluate.app, name="evaluate")
+app.add_typer(models.app, name="models")
 
 
 def _show_version(asked: bool) -> None:
@@ -63,11 +64,18 @@ def reconstruct(
         list[str] | None, Option(metavar="NAME", help="Take only the photos that show one; repeat for more.")
     ] = None,
     focal: Annotated[
-        float | None, Option(metavar="PX", help="The focal length. Otherwise EXIF's, or else the photo's longer side.")
+        float | None,
+        Option(
+            metavar="PX",
+            parser=options.number,
+            help="The focal length. Otherwise EXIF's, or else the photo's longer side.",
+        ),
     ] = None,
     principal: Annotated[
         tuple[float, float] | None,
-        Option(metavar="CX CY", help="The principal point, in pixels. Otherwise the photo's centre."),
+        Option(
+            metavar="CX CY", parser=options.number, help="The principal point, in pixels. Otherwise the photo's centre."
+        ),
     ] = None,
     body: bodies.Body = None,
     recipe: options.Recipe = "default",
@@ -143,3 +151,4 @@ app.command()(learning.learn_sizes)
 app.command()(keypoints.train_keypoints)
 app.command()(compare.compare)
 app.command()(compare.ablate)
+app.command()(doctor.doctor)

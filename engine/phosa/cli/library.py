@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Final, Literal, TypeAlias
 from typer import Argument, Option, Typer
 
 from phosa.cli.console import counted, note, say, stdout
+from phosa.cli.options import number
 from phosa.model.errors import PhosaError
 
 if TYPE_CHECKING:
@@ -64,7 +65,9 @@ def list_categories() -> None:
 def add(
     mesh: Annotated[Path, Argument(metavar="MESH", readable=False, help="An OBJ, PLY, STL, GLB, glTF or OFF file.")],
     category: Annotated[str, Option(metavar="NAME", help="New or not. One of the detector's is found in photos.")],
-    length: Annotated[float, Option(metavar="METRES", help="The real length of the mesh's longest side.")],
+    length: Annotated[
+        float, Option(metavar="METRES", parser=number, help="The real length of the mesh's longest side.")
+    ],
     labels: Annotated[
         Path | None, Option(metavar="FILE", readable=False, help='{"labels": {"seat": [0-based vertex indices]}}')
     ] = None,

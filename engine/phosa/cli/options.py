@@ -1,5 +1,6 @@
 """The options that several commands share."""
 
+import re
 from pathlib import Path
 from typing import Annotated, TypeAlias
 
@@ -7,6 +8,17 @@ from typer import BadParameter, Option
 
 from phosa.model.settings import WEIGHT_RANGE, DeviceName, RecipeName, RendererName, SegmenterName
 from phosa.model.terms import TERM_NAMES
+
+
+def number(typed: str | float) -> float:
+    """With a decimal point or comma."""
+    if re.fullmatch(r"[1-9]\d{0,2},\d{3}", text := str(typed).strip()):
+        raise BadParameter(f"{text} can be read in two ways. Type {text.replace(',', '')} or {text.replace(',', '.')}.")
+    try:
+        return float(text.replace(",", "."))
+    except ValueError:
+        raise BadParameter(f"{text!r} is not a number.") from None
+
 
 Out: TypeAlias = Annotated[
     Path, Option("--out", metavar="DIR", help="Where the results go, in one folder for each photo.")
@@ -45,7 +57,7 @@ Sizes: TypeAlias = Annotated[
     Path | None, Option(metavar="SIZES.json", readable=False, help="Expect these sizes, as from phosa learn-sizes.")
 ]
 TimeLimit: TypeAlias = Annotated[
-    float, Option(metavar="SECONDS", help="Give up on a photo after this long, and go on to the next.")
+    float, Option(metavar="SECONDS", parser=number, help="Give up on a photo after this long, and go on to the next.")
 ]
 Scheduler: TypeAlias = Annotated[
     str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster. Its workers need no shared disk.")
@@ -55,6 +67,6 @@ Scheduler: TypeAlias = Annotated[
 def term_and_factor(weight: str) -> tuple[str, float]:
     term, _, factor = weight.partition("=")
     try:
-        return term, float(factor)
-    except ValueError:
+        return term, number(factor)
+    except BadParameter:
         raise BadParameter(f"{weight!r} is not TERM=FACTOR, such as collision=2.", param_hint="--weight") from None

@@ -11,6 +11,8 @@ from jaxtyping import Int
 from phosa.model.mask import Box, Mask
 
 MAX_MASK_CELLS: Final = 1024  # along a side
+_MOST_POLYGONS: Final = 2_000
+_MOST_OUTLINE_CELLS: Final = 10**6  # a thousand times across the grid
 
 
 class RunLengths(msgspec.Struct):
@@ -53,6 +55,8 @@ def _grid(box: Box) -> tuple[int, int]:
 
 
 def _from_polygons(polygons: list[list[float]], width: int, height: int) -> Mask | None:
+    if len(polygons) > _MOST_POLYGONS:
+        raise ValueError(f"its segmentation has more than {_MOST_POLYGONS:,} polygons")
     if any(len(polygon) % 2 for polygon in polygons):
         raise ValueError("a polygon has an odd number of coordinates")
     # Fewer than three corners enclose nothing, and pycocotools would take two for a box.
@@ -68,8 +72,12 @@ def _from_polygons(polygons: list[list[float]], width: int, height: int) -> Mask
     if not box.area:
         return None
     columns, rows = _grid(box)
-    scaled = [((outline - low) * (columns / box.width, rows / box.height)).ravel().tolist() for outline in outlines]
-    runs = pycocotools.mask.merge(pycocotools.mask.frPyObjects(scaled, rows, columns))
+    scaled = [(outline - low) * (columns / box.width, rows / box.height) for outline in outlines]
+    if sum(np.abs(each - np.roll(each, 1, axis=0)).sum() for each in scaled) > _MOST_OUTLINE_CELLS:
+        raise ValueError("its segmentation is too long an outline to be an object's")
+    runs = pycocotools.mask.merge(
+        pycocotools.mask.frPyObjects([each.ravel().tolist() for each in scaled], rows, columns)
+    )
     cells = np.repeat(np.arange(len(counts := _unpacked(runs["counts"]))) % 2 == 1, counts)
     return Mask.cropped_from(cells.reshape(columns, rows).T, box)
 

@@ -8,8 +8,10 @@ from typing import Final
 import msgspec
 import numpy as np
 
+from phosa.formats.limited import read_limited
 from phosa.library.atomic import replacing, writing
 from phosa.library.checks import checked_labels
+from phosa.library.edited_json import decode_edited
 from phosa.library.folder import cause_of
 from phosa.library.shape_files import mesh_hash
 from phosa.model.errors import PhosaError
@@ -56,13 +58,9 @@ def write_labels(shape: Shape, path: Path) -> None:
 
 def _read(path: Path) -> _Labels:
     try:
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise PhosaError(f"{path} is larger than the limit of {MAX_FILE_BYTES // 10**6} MB for labels.")
         # Not strict, since a script may well have written 12.0 for 12.
-        return msgspec.json.decode(path.read_text("utf-8-sig"), type=_Labels, strict=False)
-    except OSError as error:
-        raise PhosaError(f"Cannot open {path}: {error.strerror}.") from error
-    except (ValueError, RecursionError) as error:
+        return decode_edited(read_limited(path, MAX_FILE_BYTES, "Export the labels again."), _Labels, strict=False)
+    except ValueError as error:
         raise PhosaError(f"{path} holds no part labels ({cause_of(error)}). They look like {_FORM}.") from error
 
 

@@ -3,7 +3,6 @@
 import hashlib
 import io
 import math
-import stat
 import struct
 import threading
 import warnings
@@ -17,6 +16,7 @@ from PIL import Image, ImageCms, UnidentifiedImageError
 from PIL.ExifTags import IFD, Base
 
 from phosa.formats.heic import Heic, is_heic
+from phosa.formats.limited import read_limited
 from phosa.model.errors import PhosaError
 from phosa.model.photo import FILM_DIAGONAL_MM, Photo
 
@@ -49,15 +49,7 @@ def read_photo(path: Path) -> Photo:
 
 
 def read_photo_file(path: Path) -> bytes:
-    try:
-        status = path.stat()
-        if stat.S_ISFIFO(status.st_mode) or stat.S_ISCHR(status.st_mode):  # reading one may never end
-            raise PhosaError(f"{path} is a pipe or a device. Save the photo as a file.")
-        if status.st_size > MAX_FILE_BYTES:
-            raise PhosaError(f"{path} is larger than {MAX_FILE_BYTES // 10**6:,} MB. Save it as a JPEG or a PNG.")
-        return path.read_bytes()
-    except (OSError, ValueError) as error:
-        raise PhosaError(f"Cannot read {path}: {getattr(error, 'strerror', error)}.") from None
+    return read_limited(path, MAX_FILE_BYTES, "Save it as a JPEG or a PNG.")
 
 
 def decode_photo(content: bytes, path: Path) -> Photo:

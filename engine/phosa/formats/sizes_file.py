@@ -8,8 +8,10 @@ from typing import Any, Final, Literal
 
 import msgspec
 
+from phosa.formats.limited import read_limited
 from phosa.library.atomic import write_atomically
 from phosa.library.checks import check_category
+from phosa.library.edited_json import decode_edited
 from phosa.library.names import folded
 from phosa.model.category import Category
 from phosa.model.errors import PhosaError
@@ -31,22 +33,14 @@ class _SizesFile(msgspec.Struct, forbid_unknown_fields=True, kw_only=True):
 
 def read_sizes(path: Path) -> tuple[Size, ...]:
     try:
-        with path.open("rb") as file:
-            content = file.read(_MOST_BYTES + 1)
-        if len(content) > _MOST_BYTES:
-            raise ValueError("it is larger than 1 MB")
-        return _decoded(content)
-    except OSError as error:
-        raise PhosaError(f"Cannot read {path}: {error.strerror}. Give a file that phosa learn-sizes wrote.") from None
+        return _decoded(read_limited(path, _MOST_BYTES, "Give a file that phosa learn-sizes wrote."))
     except (ValueError, RecursionError) as error:
         raise PhosaError(f"{path} is no usable sizes file: {error}. Correct it, or learn the sizes again.") from None
 
 
 def _decoded(content: bytes) -> tuple[Size, ...]:
-    text = content.decode("utf-8-sig")  # some of Windows' editors start a file with a byte order mark
-    # Python's own parser, since it can tell of a name given twice, and says on which line a slip is.
-    document = json.loads(text, object_pairs_hook=_distinct)
-    entries = msgspec.convert(document, _SizesFile).sizes
+    entries = decode_edited(content, _SizesFile).sizes
+    json.loads(content, object_pairs_hook=_distinct)  # only Python's own parser can tell of a name given twice
     sizes = []
     for name, entry in entries.items():
         try:

@@ -18,7 +18,7 @@ from phosa.library.folder import Folder
 from phosa.library.names import check_name, file_stem, folded
 from phosa.library.records import encode_category, encode_label_file
 from phosa.library.resources import home_folder, resources_folder
-from phosa.library.shape_files import encode_arrays
+from phosa.library.shape_files import encode_arrays, mesh_hash
 from phosa.model.category import Category
 from phosa.model.errors import PhosaError
 from phosa.model.observation import PERSON
@@ -78,7 +78,10 @@ class Library:
         return _file(self._own, category, exemplar).exists()
 
     def is_built_in(self, category: str, exemplar: str | None = None) -> bool:
-        return _file(self._built_in, category, exemplar).exists()
+        """Changed or not. A mesh of the user's stays theirs, though a release brings a built-in of its name."""
+        return _file(self._built_in, category, exemplar).exists() and not (
+            exemplar and self._has_own_mesh(folded(category), exemplar)
+        )
 
     def is_changed(self, category: str, exemplar: str | None = None) -> bool:
         """Whether it is a built-in that `reset` would change."""
@@ -120,7 +123,7 @@ class Library:
         self._store(category, shapes)
 
     def remove(self, category: str, exemplar: str | None = None) -> None:
-        """Deletes one of the user's own categories or exemplars."""
+        """Deletes one of the user's own categories or exemplars. A built-in that it stood in for comes back."""
         self._require(category, exemplar)
         if self.is_built_in(category, exemplar):
             raise PhosaError(f"{_title(category, exemplar)} is built in, so it cannot be removed. It can be reset.")
@@ -137,10 +140,12 @@ class Library:
         if not self.is_built_in(category, exemplar):
             raise PhosaError(f"{_title(category, exemplar)} is your own, so it cannot be reset. It can be removed.")
         with self._changing():
-            _file(self._own, category, exemplar).unlink(missing_ok=True)
+            if not exemplar:
+                self._own.category_file(category).unlink(missing_ok=True)
             for name in [exemplar] if exemplar else self._originals(folded(category)):
-                self._own.label_file(category, name).unlink(missing_ok=True)
-                self._sweep(category, name)
+                if self.is_built_in(category, name):
+                    self._own.label_file(category, name).unlink(missing_ok=True)
+                    self._sweep(category, name)
 
     @cached_property
     def _built_in_categories(self) -> dict[str, Category]:
@@ -152,6 +157,18 @@ class Library:
             shapes = {file.stem: self._built_in.read_shape(category, file) for file in files}
             self._built_in_exemplars.setdefault(category, shapes)
         return self._built_in_exemplars[category]
+
+    def _has_own_mesh(self, category: str, exemplar: str) -> bool:
+        """Rather than the built-in one made finer for painting, which keeps its proxy."""
+        if category == PERSON or not (
+            self.has_own_file(category, exemplar) and self._own.mesh_files(category, exemplar)
+        ):
+            return False
+        try:
+            shape = self._own.read_shape(category, self._own.label_file(category, exemplar))
+        except PhosaError:
+            return True  # it may yet be mended
+        return mesh_hash(shape.proxy) != mesh_hash(self._originals(category)[exemplar].proxy)
 
     def _require(self, category: str, exemplar: str | None) -> None:
         if not self.has(category):

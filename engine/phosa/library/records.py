@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import msgspec
 
 from phosa.library.checks import check_category, checked_labels, require
+from phosa.library.edited_json import decode_edited
 from phosa.library.names import folded
 from phosa.library.shape_files import decode_shape, mesh_hash
 from phosa.model.category import Category
@@ -33,7 +34,7 @@ def encode_label_file(shape: Shape, name: str | None = None, version: str | None
 
 
 def decode_label_file(content: bytes) -> LabelFile:
-    return msgspec.json.decode(_text(content), type=LabelFile)
+    return decode_edited(content, LabelFile)
 
 
 def decode_unlabelled(category: str, name: str, arrays: bytes) -> Shape:
@@ -47,15 +48,11 @@ def encode_category(category: Category) -> bytes:
 
 
 def decode_category(content: bytes) -> Category:
-    category = msgspec.json.decode(text := _text(content), type=Category)
-    for field in _unknown_fields(msgspec.json.decode(text), msgspec.to_builtins(category)):
+    category = decode_edited(content, Category)
+    for field in _unknown_fields(decode_edited(content, dict), msgspec.to_builtins(category)):
         raise ValueError(f"there is no field {field!r}")
     check_category(category := replace(category, name=folded(category.name)))
     return category
-
-
-def _text(content: bytes) -> str:
-    return content.decode("utf-8-sig")  # some of Windows' editors start a file with a byte order mark
 
 
 def _unknown_fields(given: Any, understood: Any) -> Iterator[str]:

@@ -18,6 +18,7 @@ from phosa.model.snapshot import Download, Report
 
 _CONFIG: Final = "config.json"
 _WEIGHTS: Final = "model.safetensors"
+FILES: Final = (_CONFIG, _WEIGHTS)
 
 
 class _Config(msgspec.Struct):
@@ -37,7 +38,8 @@ class HubModel:
 
     def load(self, models_folder: Path, device: str, report: Report) -> Checkpoint:
         folder = self.folder(models_folder, report)
-        remedy = f"Delete that folder to download {self.repository} anew."
+        how = "Delete that folder" if folder == self.own_folder(models_folder) else "Run `phosa models download`"
+        remedy = f"{how} to get {self.repository} anew."
         try:
             config = msgspec.json.decode((folder / _CONFIG).read_bytes(), type=_Config)
             stored = load_file(folder / _WEIGHTS)
@@ -48,32 +50,41 @@ class HubModel:
             raise PhosaError(f"{folder} holds another model. {remedy}")
         return Checkpoint(tensors, config.id2label)
 
-    def is_here(self, models_folder: Path) -> bool:
-        return self._own(models_folder).is_dir() or all(map(self._in_cache, (_CONFIG, _WEIGHTS)))
+    def make_whole(self, models_folder: Path, report: Report) -> None:
+        """Downloads what the cache lacks or has damaged. A copy of the user's is only checked."""
+        self.folder(models_folder, report)
+        try:
+            self.load(models_folder, "cpu", report)
+        except PhosaError:
+            self.folder(models_folder, report, anew=True)
+            self.load(models_folder, "cpu", report)
 
-    def folder(self, models_folder: Path, report: Report) -> Path:
+    def is_here(self, models_folder: Path) -> bool:
+        return self.own_folder(models_folder).is_dir() or all(map(self._in_cache, FILES))
+
+    def folder(self, models_folder: Path, report: Report, anew: bool = False) -> Path:
         """The user's own copy if there is one, else the hub's cache, filled if need be."""
-        if (own := self._own(models_folder)).is_dir():
+        if (own := self.own_folder(models_folder)).is_dir():
             return own
         hub_logging.set_verbosity_error()
         try:
-            self._cached(_CONFIG, lambda _: None)
-            return self._cached(_WEIGHTS, report).parent
+            self._cached(_CONFIG, lambda _: None, anew)
+            return self._cached(_WEIGHTS, report, anew).parent
         except Exception as error:  # the hub's client passes on the errors of whichever transport it uses
             raise PhosaError(
                 f"Cannot download {self.repository} from Hugging Face ({type(error).__name__}). Check the connection "
                 f"and the free disk space, or put its {_CONFIG} and {_WEIGHTS} in {own}."
             ) from error
 
-    def _own(self, models_folder: Path) -> Path:
+    def own_folder(self, models_folder: Path) -> Path:
         return models_folder / self.repository.split("/")[-1]
 
     def _in_cache(self, file_name: str) -> Path | None:
         path = try_to_load_from_cache(self.repository, file_name, revision=self.revision)
         return Path(path) if isinstance(path, str) else None
 
-    def _cached(self, file_name: str, report: Report) -> Path:
-        if path := self._in_cache(file_name):
+    def _cached(self, file_name: str, report: Report, anew: bool) -> Path:
+        if not anew and (path := self._in_cache(file_name)):
             return path
         name = self.repository
 
@@ -86,4 +97,6 @@ class HubModel:
                 self.n += n or 0
                 report(Download(name, int(self.n), int(self.total or 0)))
 
-        return Path(hf_hub_download(name, file_name, revision=self.revision, tqdm_class=ReportingBar))
+        return Path(
+            hf_hub_download(name, file_name, revision=self.revision, force_download=anew, tqdm_class=ReportingBar)
+        )
