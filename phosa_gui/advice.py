@@ -8,7 +8,7 @@ _DEBIAN_PACKAGES: Final = (
     "libxcb-icccm4 libxcb-image0 libxcb-keysyms1 libxcb-render-util0 libxcb-shape0 libxcb-xinerama0"
 )
 INSTALLING_LIBRARIES: Final = (
-    f"On Debian or Ubuntu, run `sudo apt install {_DEBIAN_PACKAGES}`."
+    f"Debian and Ubuntu get the libraries with `sudo apt install {_DEBIAN_PACKAGES}`."
     if sys.platform == "linux"
     else "Install PHOSA Studio again, in a new virtual environment."
 )

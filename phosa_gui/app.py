@@ -7,6 +7,8 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from phosa_gui.advice import missing_library
+
 
 def main(arguments: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="phosa-studio", description="Watch a photo become a 3D scene.")
@@ -21,7 +23,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         from phosa_gui.display import start_application
     except ImportError as error:  # Qt links against system libraries that a server often lacks
-        sys.exit(f"The studio cannot load Qt ({error}). Install that library, or use `phosa reconstruct`.")
+        sys.exit(missing_library(error))
     application = start_application()
 
     from phosa_gui.main_window import MainWindow

@@ -9,11 +9,11 @@ from PySide6.QtCore import QMessageLogContext, QtMsgType, qInstallMessageHandler
 from PySide6.QtGui import QOpenGLContext, QSurfaceFormat
 from PySide6.QtWidgets import QApplication
 
+from phosa_gui.advice import INSTALLING_LIBRARIES
+
 _OPENGL_VERSION: Final = (3, 2)  # the least that VTK draws with
 _WITHOUT_WINDOW: Final = "With no window, use `phosa reconstruct PHOTO --out DIR` or `phosa demo --out DIR`."
-_SLOW_MODULES: Final = (
-    *("pyvista.plotting", "vtkmodules.vtkInteractionWidgets", "vtkmodules.vtkViewsContext2D"),
-)
+_SLOW_MODULES: Final = (*("pyvista.plotting", "vtkmodules.vtkInteractionWidgets", "vtkmodules.vtkViewsContext2D"),)
 
 
 def import_slow_modules() -> None:
@@ -39,7 +39,7 @@ def start_application(advice: str = _WITHOUT_WINDOW) -> QApplication:
         if kind == QtMsgType.QtFatalMsg:
             if sys.platform == "linux" and not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
                 _give_up("there is no display. Start it from a desktop, or over `ssh -X`.", advice)
-            _give_up("Qt could not use the display:", *complaints, advice)
+            _give_up("Qt could not use the display:", *complaints, INSTALLING_LIBRARIES, advice)
         complaints.append(f"  {text.strip()}")
 
     ask_for_opengl()

@@ -53,9 +53,6 @@ class Entry:
         shapes = {each.name: each for each in (*self.shapes, shape)}
         return self._keeping_parts(replace(self, shapes=tuple(shapes.values())))
 
-    def without_shape(self, name: str) -> Self:
-        return replace(self, shapes=tuple(each for each in self.shapes if each.name != name))
-
     def with_part(self, part: str, colour: Colour | None = None) -> Self:
         return self._coloured({**self.colours, part: colour or _least_used(self.colours)})
 

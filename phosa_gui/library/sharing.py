@@ -137,14 +137,11 @@ class Sharing(QObject):
 
     def remove_exemplar(self) -> None:
         entry, shape = self._shelf.entry, self._shelf.shape
-        if not (entry and shape) or len(entry.shapes) == 1:
+        if not (entry and shape) or (len(entry.shapes) == 1 and not self._shelf.library.is_built_in(entry.name)):
             self.remove_category()
             return
-        name, rest = spoken(shape.name), entry.without_shape(shape.name)
-        question = f"Remove “{name}” from your library? Undo brings it back until you quit."
-        dialogs.ask_to_confirm(
-            self._window, "Remove an exemplar", question, lambda: self._shelf.change(f"Remove {name}", rest)
-        )
+        question = f"Remove “{spoken(shape.name)}” from your library? Undo brings it back until you quit."
+        dialogs.ask_to_confirm(self._window, "Remove an exemplar", question, lambda: self._shelf.remove(shape.name))
 
     def _offer(self, *choices: tuple[str, Callable[[], None]]) -> None:
         menu = QMenu(self._window)

@@ -149,13 +149,20 @@ class Shelf(QObject):
         self.rewrite(f"Add {spoken(shape.name)}", [name], write, shape.name, then)
 
     def reset(self, exemplar: str | None = None) -> None:
+        self._take_back("Reset", self.library.reset, exemplar)
+
+    def remove(self, exemplar: str) -> None:
+        """Read back, since a built-in of its name may take its place."""
+        self._take_back("Remove", self.library.remove, exemplar)
+
+    def _take_back(self, verb: str, change: Callable[[str, str | None], None], exemplar: str | None) -> None:
         def write() -> str:
-            self.library.reset(name, exemplar)
+            change(name, exemplar)
             return name
 
         assert self.entry is not None
         name = self.entry.name
-        self.rewrite(f"Reset {spoken(exemplar or name)}", [name], write, self._exemplar)
+        self.rewrite(f"{verb} {spoken(exemplar or name)}", [name], write, self._exemplar)
 
     def rewrite(
         self,
