@@ -62,14 +62,16 @@ def test_refusals_take_no_memory(tmp_path):
         "mesh.obj": (10**9, "500 MB"),
         "mesh.ply": (ply.encode(), "5,000,000"),
         "mesh.off": (b"OFF\n3 900000000 0\n", "5,000,000"),
-        "mesh.stl": (84 + 50 * 5_000_001, "5,000,000"),
+        "mesh.stl": (bytes(80) + struct.pack("<I", 5_000_001), "5,000,000"),
         "project.phosa": (zip_claiming(10**9 + 1), "1,000 MB"),
         "category.phosa-category": (zip_claiming(10**9 + 1), "1,000 MB"),
     }
     for name, (content, _) in cases.items():
         with (tmp_path / name).open("wb") as file:
-            file.write(bytes(80) + struct.pack("<I", 5_000_001) if isinstance(content, int) else content)
-            file.truncate(content if isinstance(content, int) else None)
+            if isinstance(content, int):
+                file.truncate(content)
+            else:
+                file.write(content)
     run = subprocess.run([sys.executable, "-c", SCRIPT, *cases], cwd=tmp_path, capture_output=True, text=True)
     assert run.stderr == ""
     said = dict(zip(cases, run.stdout.splitlines(), strict=True))

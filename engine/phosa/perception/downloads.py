@@ -10,11 +10,12 @@ from phosa.library.atomic import write_atomically, writing
 from phosa.model.errors import PhosaError
 from phosa.model.snapshot import Report
 from phosa.perception.detr import DETR
+from phosa.perception.dino import DINO
 from phosa.perception.hub import FILES
 from phosa.perception.pose_weights import FULL, HEAVY, pose_weights
 from phosa.perception.sam import SAM
 
-HUB_MODELS: Final = (DETR, SAM)
+HUB_MODELS: Final = (DETR, SAM, DINO)
 
 
 def missing_models(folder: Path, report: Report) -> list[str]:

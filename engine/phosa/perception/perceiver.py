@@ -7,6 +7,7 @@ from threading import Lock
 from typing import Final, Literal
 
 from phosa.ecosystem.detectron import Detectron2
+from phosa.formats.coco import MAX_INSTANCES
 from phosa.library.resources import home_folder
 from phosa.model.errors import PhosaError
 from phosa.model.mask import Box, Mask, Pixel
@@ -19,7 +20,6 @@ from phosa.perception.networks import Detector, Networks, Segmenter
 from phosa.perception.outlines import Outlines
 from phosa.perception.prompted import prompted_mask
 
-MAX_INSTANCES: Final = 200
 MIN_PERSON_PX: Final = 20  # along the box's longer side; below it the landmark network only guesses
 MIN_OBJECT_PX: Final = 28  # likewise, for the keypoint network
 _OBJECTS_AT_ONCE: Final = 8
