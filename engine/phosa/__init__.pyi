@@ -13,6 +13,7 @@ from .batches.batch import Batch as Batch
 from .batches.outcomes import Outcome as Outcome
 from .batches.outcomes import Status as Status
 from .formats.result_folder import list_results as list_results
+from .formats.sizes_file import read_sizes as read_sizes
 from .library.example import example_files as example_files
 from .model.errors import PhosaError as PhosaError
 from .model.observation import COCO_KEYPOINTS as COCO_KEYPOINTS

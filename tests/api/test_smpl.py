@@ -131,6 +131,8 @@ def test_the_command_refits_a_folder_of_results_once(corrected, models, tmp_path
     assert len(result["person-2"].vertices_m) == 10475 and result["person-2"].size_m == pytest.approx(1.62)
     assert CliRunner().invoke(app, command).exit_code == 0
     assert CliRunner().invoke(app, [*command, "--body", "builtin"]).exit_code == 1
+    corrected.edit(edits.SetSize("person-2", 1.9)).write_result(tmp_path / "old/park")
+    assert "as it is now" in CliRunner().invoke(app, command).stderr
     assert (tmp_path / "new/park/scene.json").stat().st_mtime_ns == written_ns
 
 

@@ -13,11 +13,15 @@ from pycocotools.coco import COCO
 
 from batch_driver import results_in
 from phosa.batches.batch import Batch
+from phosa.batches.inputs import Inputs
+from phosa.batches.outcomes import Outcome, Status
+from phosa.batches.report import write_report
 from phosa.formats.project_file import load_project, save_project
 from phosa.formats.result_folder import read_result
 from phosa.formats.verdicts import Verdict, write_verdict
 from phosa.model.settings import Settings
-from phosa.results.folder import rewrite_result
+from phosa.results.folder import rewrite_result, write_result
+from phosa.results.provenance import OWN_TERMS
 from small_projects import small_project
 
 
@@ -78,7 +82,37 @@ def test_a_photo_that_the_filter_passed_over_is_not_looked_at_again(phosa, photo
     photos("in/a.png", "in/empty.png")
     for _ in range(2):
         assert "1 without those categories" in phosa("reconstruct in --out out --category bench").out
+    Batch("in", "variant", Settings("paper"), categories="bench", observed_in="out").run()
     assert engine.fitted == ["a.png", "empty.png"] and not (tmp_path / "out/empty").exists()
+
+
+def test_a_reported_failure_has_the_photos_own_name_and_no_local_path(phosa, photos, tmp_path, monkeypatch):
+    photos("in/a.png", "in/workout/b.png")
+    (tmp_path / "in/workout/b.png").write_text("no photo")
+    phosa("reconstruct in --out out")
+    assert table(tmp_path / "out/summary.csv")[1]["problem"].startswith("workout/b.png is not an image")
+
+    monkeypatch.setenv("PHOSA_HOME", str(tmp_path / "home"))
+    problem = f"Cannot write {tmp_path}/out/c/x or {tmp_path}/home/models, nor {Path.home()}/y."
+    failed = Outcome(Path("c.png"), Path("out/c"), Status.FAILED, problem=problem)
+    assert not list(write_report(Path("out"), [failed], Inputs(None)))
+    assert table(tmp_path / "out/summary.csv")[0]["problem"] == "Cannot write c/x or PHOSA_HOME/models, nor ~/y."
+
+
+def test_a_result_fitted_with_a_users_term_does_not_pass_for_the_commands(phosa, photos, tmp_path):
+    photos("a.png")
+    phosa("reconstruct a.png --out out")
+    project = load_project(tmp_path / "out/a/a.phosa")
+    write_result(replace(project, versions={**project.versions, OWN_TERMS: "lidar=2"}), tmp_path / "out/a")
+    assert "terms of your own (lidar=2)" in phosa("reconstruct a.png --out out").errors[0]
+
+
+def test_one_results_folder_exports_as_its_project_and_every_file_written_is_named(phosa, photos, tmp_path):
+    photos("in/a.png")
+    phosa("reconstruct in --out out")
+    said = phosa("export out/a --out sent/one.glb").out
+    assert len(written := list((tmp_path / "sent").iterdir())) == 3 and all(each.name in said for each in written)
+    assert "one scene's contacts" in phosa("export out --out all.contacts.json").errors[0]
 
 
 def test_a_second_batch_can_start_from_what_the_first_saw(photos, engine, tmp_path):

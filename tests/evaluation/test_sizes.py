@@ -35,6 +35,15 @@ def test_a_start_that_is_far_off_reaches_the_planted_size(planted, library, monk
     assert last["bicycle"].size.length_m == pytest.approx(usual.length_m, rel=0.05)
 
 
+def test_the_unit_is_the_starts_stature_and_not_the_one_that_a_project_was_fitted_with(planted, library, monkeypatch):
+    monkeypatch.setattr(sizes, "FEWEST_INSTANCES", 1)
+    person, pair = library.category("person"), (planted.instance("person-1"), planted.instance("bicycle-1"))
+    scene = replace(planted, instances=pair, categories={"person": person})
+    settings = Settings(sizes=(Size("person", 1.2 * person.length_m, person.spread),))
+    *_, last = learn_sizes(lambda: [scene], library, settings, rounds=2)
+    assert last["bicycle"].factor == pytest.approx(1.2, rel=0.05)
+
+
 def test_a_few_wild_instances_move_neither_length_nor_spread():
     measures = [Measure(2.0, scale) for scale in (*[1.08, 1.1, 1.12] * 5, 0.3, 2.0, 3.0)]
     size = Estimate(Category("cart", 2.0, 0.1), tuple(measures), people_spread=0.05).size

@@ -20,13 +20,12 @@ from phosa.model.scene import Scene
 from phosa.model.settings import DeviceName
 from phosa.model.snapshot import Download, Notice, Snapshot
 from phosa.model.terms import OwnTerm
-from phosa.results.provenance import finished_project
+from phosa.results.provenance import OWN_TERMS, finished_project
 
 if TYPE_CHECKING:
     from phosa.fitting.pipeline import Engine
 
 _LOG: Final = logging.getLogger("phosa")
-_OWN_TERMS: Final = "own_terms"  # among a project's versions
 
 
 @lru_cache
@@ -90,9 +89,9 @@ class Run:
             yield snapshot, self._at(project, snapshot)
 
     def _at(self, project: Project, snapshot: Snapshot) -> Project:
-        versions: Mapping[str, str] = {name: each for name, each in project.versions.items() if name != _OWN_TERMS}
+        versions: Mapping[str, str] = {name: each for name, each in project.versions.items() if name != OWN_TERMS}
         if self._terms:
-            versions = {**versions, _OWN_TERMS: " ".join(f"{term.name}={term.weight:g}" for term in self._terms)}
+            versions = {**versions, OWN_TERMS: " ".join(f"{term.name}={term.weight:g}" for term in self._terms)}
         return replace(
             project, scene=snapshot.scene, losses=snapshot.losses, seconds=snapshot.seconds, versions=versions
         )

@@ -77,7 +77,7 @@ class Batch:
         prepare_out(self.out)
         with writing(self.out):
             folders = assign_folders(list(self._inputs.photos), self.out)
-            self._passed_over = PassedOverLog(self.out, self._settings)
+            self._passed_over = PassedOverLog(self.out, self._settings, self._observed_in)
             self._observed = assign_folders(list(folders), self._observed_in) if self._observed_in else {}
         for problem in self._library.problems():
             listen(Notice(problem))

@@ -16,10 +16,12 @@ _FILE: Final = ".phosa-passed-over.jsonl"
 
 
 class PassedOverLog:
-    def __init__(self, out: Path, settings: Settings) -> None:
+    def __init__(self, out: Path, settings: Settings, other_out: Path | None = None) -> None:
+        """It also knows what a batch into `other_out` passed over."""
         self._path, self._looker = out / _FILE, f"{versions()[OUR_PACKAGE]} {recorded(settings)}"
         self._seen: dict[str, frozenset[str]] = {}
-        for line in self._path.read_bytes().splitlines() if self._path.is_file() else ():
+        files = (folder / _FILE for folder in (other_out, out) if folder)
+        for line in (line for file in files if file.is_file() for line in file.read_bytes().splitlines()):
             with suppress(ValueError):  # cut short by a kill
                 key, self._seen[key] = msgspec.json.decode(line, type=tuple[str, frozenset[str]])
 

@@ -1,6 +1,7 @@
 """What a batch leaves beside its results: a table of its photos, and a gallery of everything in the folder."""
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Final
@@ -11,6 +12,7 @@ from phosa.formats.gallery import GALLERY, GALLERY_START, encode_gallery
 from phosa.formats.result_folder import list_results
 from phosa.formats.tables import encode_table
 from phosa.library.atomic import write_durably, writing
+from phosa.library.resources import home_folder
 from phosa.model.errors import PhosaError
 from phosa.results.placing import workspace
 
@@ -29,8 +31,13 @@ def write_report(out: Path, outcomes: Sequence[Outcome], inputs: Inputs) -> Iter
 
     def problem(outcome: Outcome) -> str:
         """With no local path, since the folder may be passed on."""
-        text = outcome.problem.replace(str(outcome.photo), name(outcome)).replace(f"{out}{os.sep}", "")
-        return text.replace(str(inputs.coco.path), inputs.coco.path.name) if inputs.coco else text
+        folders = {Path.home(): f"~{os.sep}", home_folder(): f"PHOSA_HOME{os.sep}", out.resolve(): "", out: ""}
+        short = {f"{folder}{os.sep}": text for folder, text in folders.items()} | {str(outcome.photo): name(outcome)}
+        if inputs.coco:
+            short[str(inputs.coco.path)] = inputs.coco.path.name
+        # Only where a path starts, since `out/` is also the end of `workout/`.
+        paths = "|".join(map(re.escape, sorted(short, key=len, reverse=True)))
+        return re.sub(rf"(?<![^\s('\"])({paths})", lambda found: short[found[1]], outcome.problem)
 
     def row(outcome: Outcome) -> tuple[str | float | None, ...]:
         if not (result := outcome.result):

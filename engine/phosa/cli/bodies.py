@@ -1,5 +1,7 @@
 """`phosa body` and `phosa refit`: a user's own SMPL, SMPL-H and SMPL-X files as the body."""
 
+import hashlib
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Final, TypeAlias
 
@@ -11,6 +13,7 @@ from phosa.model.errors import PhosaError
 
 app: Final = Typer(no_args_is_help=True, help="Your own SMPL, SMPL-H and SMPL-X models.")
 
+_REFITTED_FROM: Final = "refitted_from"  # among the versions, so that a later correction of the source is noticed
 _HELP: Final = "An SMPL, SMPL-H or SMPL-X file, a name from `phosa body list`, or builtin."
 Body: TypeAlias = Annotated[str | None, Option("--body", metavar="FILE|NAME", help=_HELP)]
 
@@ -86,15 +89,22 @@ def refit(
         raise Exit(1)
 
 
-def _refit_one(project: Path, folder: Path, body: str | None, device: options.Device) -> str:
-    from phosa.api.scene import load
-    from phosa.formats.project_file import read_manifest
+def _refit_one(path: Path, folder: Path, body: str | None, device: options.Device) -> str:
+    import msgspec
+
+    from phosa.api.scene import Scene
+    from phosa.formats.project_file import load_project, read_manifest
     from phosa.formats.result_folder import read_result
 
+    source = hashlib.sha256(msgspec.json.encode(read_manifest(path))).hexdigest()[:16]
     if there := read_result(folder):
-        made = there.provenance
-        if (made.photo_sha256, made.settings.body) != (read_manifest(project).provenance.photo_sha256, body):
-            raise PhosaError(f"{folder} holds another result. Use another --out.")
+        made = there.origin.provenance
+        if (made.versions.get(_REFITTED_FROM), made.settings.body) != (source, body):
+            raise PhosaError(
+                f"{folder} was made with another body, or not from {path} as it is now. Move it, or use another --out."
+            )
         return f"skipped, already done in {folder}"
-    load(project).refit(body=body, device=device).write_result(folder)
+    project = load_project(path)
+    scene = Scene(replace(project, versions={**project.versions, _REFITTED_FROM: source}))
+    scene.refit(body=body, device=device).write_result(folder)
     return f"wrote {folder}"

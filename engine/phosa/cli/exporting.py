@@ -26,7 +26,7 @@ def export(
 
     \b
     From a project:
-      .glb            scene with skinned people and the photo's camera
+      .glb            scene with skinned people and camera; beside it, the photo and a Blender script
       .obj .ply       meshes
       .json           the scene's numbers
       .coco.json      masks and keypoints
@@ -43,6 +43,10 @@ def export(
       .csv            the index alone
       .json           the COCO file alone
     """
+    from phosa.formats.result_folder import read_result
+
+    if result := read_result(source):
+        source = result.project
     if os.path.isdir(source):  # noqa: PTH112 - `Path.is_dir` raises where access is denied
         if only:
             raise PhosaError(f"--only picks instances of one project, and {source} is a folder. Leave it out.")
@@ -66,6 +70,7 @@ def _export_results(folder: Path, out: Path | None, accepted: bool) -> None:
 
 def _export_project(path: Path, out: Path, only: list[str] | None) -> None:
     from phosa.cli.progress import fraction_bar
+    from phosa.formats.blender import blender_names
     from phosa.formats.project_file import PROJECT_SUFFIX, load_project
     from phosa.results.existing import refuse_if_corrected
     from phosa.results.export import export as write_export
@@ -76,3 +81,5 @@ def _export_project(path: Path, out: Path, only: list[str] | None) -> None:
     with fraction_bar(f"Writing {out.name}") as show:
         write_export(project, out, only, show)
     say(f"Wrote {out}.")
+    if out.suffix.lower() == ".glb":
+        say("Beside it, for Blender, are {} and the whole photo as {}.".format(*blender_names(out.name)))

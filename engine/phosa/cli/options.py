@@ -43,7 +43,7 @@ Models: TypeAlias = Annotated[
     Path | None, Option(metavar="FOLDER", help="Read the networks' weights from this folder.")
 ]
 Force: TypeAlias = Annotated[
-    bool, Option("--force", help="Replace results that were made differently. Corrected projects are always kept.")
+    bool, Option("--force", help="Replace results that were made differently. Corrected and accepted ones are kept.")
 ]
 Segmenter: TypeAlias = Annotated[SegmenterName, Option(help="What finds the masks: DETR with SAM, or Detectron2.")]
 Detectron2Config: TypeAlias = Annotated[

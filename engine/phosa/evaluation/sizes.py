@@ -86,9 +86,9 @@ def learn_sizes(
     """
     starts = dict(library.categories)
     starts |= {each.category: each.applied_to(library.category(each.category)) for each in settings.sizes}
-    people_spread = starts.pop(PERSON).spread
+    people_spread = starts[PERSON].spread
     estimates: dict[str, Estimate] = {}
-    moving = set(starts)
+    moving = set(starts) - {PERSON}
     for _ in range(max(rounds, 1)):
         expected = starts | {name: each.size.applied_to(each.start) for name, each in estimates.items()}
         measures: dict[str, list[Measure]] = defaultdict(list)

@@ -31,9 +31,9 @@ class _SizesFile(msgspec.Struct, forbid_unknown_fields=True, kw_only=True):
     sizes: dict[str, Any]  # each a `SizeRecord`, checked one by one so that a message can name its category
 
 
-def read_sizes(path: Path) -> tuple[Size, ...]:
+def read_sizes(path: Path | str) -> tuple[Size, ...]:
     try:
-        return _decoded(read_limited(path, _MOST_BYTES, "Give a file that phosa learn-sizes wrote."))
+        return _decoded(read_limited(Path(path), _MOST_BYTES, "Give a file that phosa learn-sizes wrote."))
     except (ValueError, RecursionError) as error:
         raise PhosaError(f"{path} is no usable sizes file: {error}. Correct it, or learn the sizes again.") from None
 

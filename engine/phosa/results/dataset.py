@@ -51,6 +51,8 @@ def export_results(
             yield load_project(result.project)
 
     out = Path(out) if out else _unused_beside(results_folder.resolve(), "accepted" if accepted else "export")
+    if out.name.lower().endswith(f".{_CONTACTS}"):
+        raise PhosaError(f"{out} would hold one scene's contacts. Give --out a new folder, where each result has them.")
     if out.suffix.lower() == ".csv":
         write_atomically(out, _index(results))
     elif out.suffix.lower() == ".json":

@@ -20,6 +20,7 @@ from phosa.model.settings import Settings
 from phosa.model.snapshot import Snapshot
 
 OUR_PACKAGE: Final = "phosa-studio"
+OWN_TERMS: Final = "own_terms"  # among the versions, with their weights
 _USER_LIBRARY: Final = "user_library"  # among the versions, where the user has changed or added anything
 _RECORDED_PACKAGES: Final = (OUR_PACKAGE, "numpy", "numba", "torch", "ai-edge-litert")
 
@@ -97,6 +98,8 @@ def differences(
     if (earlier := made.versions.get(OUR_PACKAGE)) != versions()[OUR_PACKAGE]:
         found.append(f"PHOSA Studio {earlier}, not {versions()[OUR_PACKAGE]}")
     found += [f"another {key}" for key in RECORDED if made.versions.get(key) != recorded(settings).get(key)]
+    if own_terms := made.versions.get(OWN_TERMS):
+        found.append(f"terms of your own ({own_terms})")
     if made.versions.get(_USER_LIBRARY, "") != library_fingerprint:
         found.append("other categories, meshes or labels than your library has now")
     return found
