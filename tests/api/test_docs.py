@@ -1,7 +1,9 @@
+import inspect
 import re
 import shutil
 from pathlib import Path
 
+from phosa import edits
 from phosa.library.bodies import Bodies
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -21,6 +23,12 @@ def test_the_python_pages_examples(tmp_path, monkeypatch):
     assert names["as_in_the_paper"].finished and "upright" not in names["as_in_the_paper"].losses
     assert {(each.person, each.object) for each in names["mine"].contacts} == {("person-1", "bicycle-1")}
     assert all((tmp_path / name).stat().st_size for name in ("park.glb", "rider.ply", "results/park/scene.json"))
+
+
+def test_the_table_of_edits_names_every_edit_and_its_arguments():
+    table = (DOCS / "python.md").read_text("utf-8").split("| Edit | Meaning |")[1].split("\n\n")[0]
+    real = {name: ", ".join(inspect.signature(getattr(edits, name)).parameters) for name in {*edits.__all__} - {"Edit"}}
+    assert dict(re.findall(r"`(\w+)\((.*?)\)`", table)) == real
 
 
 def test_the_smpl_pages_examples(models, tmp_path, monkeypatch):

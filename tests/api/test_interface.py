@@ -196,6 +196,7 @@ def test_an_instance_tells_what_the_exports_do(scene, tmp_path):
         (edits.SetKeypoint("person-1", "nose", (1, np.inf)), "finite"),
         (edits.SetExemplar("bicycle-1", "tandem"), "hybrid"),
         (edits.TurnJoint("person-1", "tail", np.zeros(3)), "left_knee"),
+        (edits.SetStretch("bench-1", "x", 1.1), "0, 1 or 2"),
         (edits.Place("bench-1", 2 * np.eye(3), (0, 0, 3), 1.0), "no rotation"),
         (edits.PinVertices("person-1", 10**6, "bench-1", 0), "numbered from 0"),
         (edits.RefuseContact("person-1", "nose", "bench-1"), "left_palm"),

@@ -14,6 +14,7 @@ from phosa.model.corrections import Pin, Refusal
 from phosa.model.errors import PhosaError
 from phosa.model.observation import LANDMARKS, PERSON
 from phosa.model.scene import Instance, Scene
+from phosa.model.stretching import SIDES
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,6 +116,8 @@ def _engines(scene: Scene, edit: Edit) -> edits.Edit:
         case edits.TurnJoint(name, joint, angles_rad):
             require_among(f"joint of {name} called", joint, scene.instance(name).shape.skeleton.names[1:])
             return edits.TurnJoint(name, joint, numbers("The angles", angles_rad, 3))
+        case edits.SetStretch(_, side) if not (isinstance(side, int | np.integer) and 0 <= side < len(SIDES)):
+            raise PhosaError(f"A side is 0, 1 or 2, for the {', '.join(SIDES)}, not {side!r}.")
         case edits.PushLimb(name, landmark):
             require_among(f"keypoint of {name} called", landmark, LANDMARKS * scene.instance(name).is_person)
     return edit
