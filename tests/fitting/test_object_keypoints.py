@@ -15,9 +15,10 @@ from phosa.model.errors import PhosaError
 from phosa.model.flexing import MOST_MODE, modes, stretch
 from phosa.model.keypoint_edits import marked, unmarked
 from phosa.model.mask import Box, Mask
-from phosa.model.scene import Scene
+from phosa.model.scene import Redo, Scene
 from phosa.model.settings import Settings
 from phosa.model.wireframes import keypoints_m, whole_mask, yaw_deg
+from phosa.shapes.observing import observed
 from phosa.shapes.variety import VARIED
 from sighted import CAMERA, sighted, standing, turn_deg
 from small_projects import small_project
@@ -85,6 +86,22 @@ def test_turning_round_overrules_the_network(library):
     truth = standing(library.exemplar("car", "estate"), -30, 10)
     scene = fitted(library, waiting(sighted(replace(truth, rotation=truth.rotation * (-1, 1, -1)))))
     assert turn_deg(fitted(library, edits.apply(scene, edits.TurnAround(truth.id))).instances[0], truth) < 5
+
+
+def test_keypoints_that_are_vague_or_of_another_mask_are_ignored(library):
+    car = standing(library.exemplar("car", "estate"), -30, 10)
+    assert sightings(sighted(car, noise=0.1)) and not sightings(sighted(car, noise=0.2))
+    elsewhere = Mask(Box(0, 0, 50, 30), np.ones((1, 1), bool))
+    assert not sightings(edits.apply(Scene(CAMERA, (sighted(car),)), edits.SetMask(car.id, elsewhere)).instances[0])
+
+
+def test_cars_that_start_inside_each_other_are_parted_and_not_crushed(library):
+    near, far = (standing(library.exemplar("car", "saloon"), 90, *at_m) for at_m in ((20, 3.0), (25, 3.3)))
+    far = replace(far, observation=replace(far.observation, id="car-2"))
+    near, far = observed(Scene(CAMERA, (near, far))).instances
+    scene = fitted(library, Scene(CAMERA, (near, far.grown(0.85)), todo={far.id: Redo.RELINK}))
+    assert not scene.collisions
+    np.testing.assert_allclose(scene.instance(far.id).extents_m(), far.extents_m(), rtol=0.08)
 
 
 def test_a_few_clicks_pose_any_exemplar(library):

@@ -17,6 +17,7 @@ from phosa.fitting.keypoint_search import TO_PHOTO, KeypointSearch
 from phosa.fitting.links import recalled_links, with_pins
 from phosa.fitting.objects import PoseSearch
 from phosa.fitting.own_terms import obeyed
+from phosa.fitting.parking import parted
 from phosa.fitting.repertoire import categories_for, exemplars_for
 from phosa.fitting.solver import descend_together
 from phosa.fitting.summary import assessed, ground_under, mask_overlap, summarise
@@ -202,6 +203,8 @@ class Fit:
             for layout in relink(self._layout, thing, None if picked else self._search(observation)):
                 yield share * done / len(waiting), layout, {}
             self._leave(Redo.SETTLE, [observation.id])
+        for observation in reversed(waiting):
+            self._layout = parted(self._layout, observation.id, self._searches.get(observation.id))
         for progress, layout, losses in settle(self._layout, self._scene.todo, self._levels):
             yield share + (1 - share) * progress, layout, losses
         if self._own_terms:

@@ -18,6 +18,7 @@ MISPLACED: Final = Penalty(power=0.5, knee=2.0)
 _NETWORK_WORTH: Final = 10.0  # independent measurements, in all: a network's errors on one object go together
 _HIDDEN_WORTH: Final = 0.2  # beside a point that is seen
 _PLACED_WORTH: Final = 6.0  # each
+_VAGUEST: Final = 0.15  # of the mask's longer side; a network that is usually less sure has not made the object out
 _OVERRULED: Final = 0.4  # what each point that the user places leaves of the network's worth
 
 
@@ -31,7 +32,8 @@ class Sightings(NamedTuple):
 
 
 @lru_cache(maxsize=1024)
-def _matched(seen: Keypoints, wireframe: Wireframe, trusts_network: bool) -> Sightings | None:
+def _matched(seen: Keypoints, wireframe: Wireframe, vaguest_px: float) -> Sightings | None:
+    trusts_network = np.median(seen.spread_px) < vaguest_px
     placed = np.array([name in seen.placed for name in seen.names])
     known = np.array([name in wireframe.names for name in seen.names]) & (placed | trusts_network)
     if not known.any():
@@ -46,7 +48,8 @@ def _matched(seen: Keypoints, wireframe: Wireframe, trusts_network: bool) -> Sig
 def sightings(thing: Instance) -> Sightings | None:
     """Once the user has chosen which way it faces, only their own points count."""
     seen, wireframe = thing.observation.keypoints, thing.shape.keypoints
-    return _matched(seen, wireframe, not thing.holds.heading) if seen and wireframe else None
+    vaguest_px = 0.0 if thing.holds.heading else _VAGUEST * thing.observation.mask.box.longer_side
+    return _matched(seen, wireframe, vaguest_px) if seen and wireframe else None
 
 
 def rows(layout: Layout) -> Iterator[Rows]:

@@ -74,6 +74,8 @@ def masked_anew(scene: Scene, name: str, mask: Mask) -> Scene:
     """Landmarks that a network found in a quite different mask are looked for again."""
     before = scene.observation(name)
     observation = replace(before, mask=mask, crowd=False)
+    if before.keypoints and not before.keypoints.placed and mask.box.iou(before.mask.box) < _SAME_PERSON_IOU:
+        observation = replace(observation, keypoints=None)
     if before.landmarks and not before.landmarks.placed and mask.box.iou(before.mask.box) < _SAME_PERSON_IOU:
         _require_unlocked(scene, name)
         return observed_anew(scene.unfitted(name), replace(observation, landmarks=None))
