@@ -90,7 +90,7 @@ def test_turning_round_overrules_the_network(library):
 
 def test_keypoints_that_are_vague_or_of_another_mask_are_ignored(library):
     car = standing(library.exemplar("car", "estate"), -30, 10)
-    assert sightings(sighted(car, noise=0.1)) and not sightings(sighted(car, noise=0.2))
+    assert sightings(sighted(car, noise=0.1)) and not sightings(sighted(car, noise=0.3))
     elsewhere = Mask(Box(0, 0, 50, 30), np.ones((1, 1), bool))
     assert not sightings(edits.apply(Scene(CAMERA, (sighted(car),)), edits.SetMask(car.id, elsewhere)).instances[0])
 

@@ -32,7 +32,7 @@ _POLISHED, _POLISHING_STEPS = 4, 4
 _APART_COSINE: Final = np.cos(np.radians(20))
 # The outline of anything smaller adds little to a network's keypoints, so its poses are not searched as well.
 _TELLING_OUTLINE_PX: Final = 48
-_FIXING_POINTS: Final = 6
+_FIXING_POINTS, _SURE = 6, 0.1  # so many must be within this share of its size
 
 
 def _any_way(up: Float[np.ndarray, "3"] | None) -> Float[np.ndarray, "starts 3 3"]:
@@ -81,7 +81,9 @@ class KeypointSearch(PoseSearch):
         if not self._usuals or self._holds.locked or self._holds.place:
             return super().steered_by(magnets)
         seen, size_px = sightings(self._usuals[0]), self._observation.mask.box.longer_side
-        quick = bool(seen and len(seen.indices) >= _FIXING_POINTS and size_px < _TELLING_OUTLINE_PX)
+        quick = bool(
+            seen and (seen.spread_px < _SURE * size_px).sum() >= _FIXING_POINTS and size_px < _TELLING_OUTLINE_PX
+        )
         starts = [] if quick else [each for each, _ in super().steered_by(magnets) if sightings(each)]
         if magnets:
             return self._ranked(map(self._state, starts))

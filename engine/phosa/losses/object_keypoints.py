@@ -18,7 +18,7 @@ MISPLACED: Final = Penalty(power=0.5, knee=2.0)
 _NETWORK_WORTH: Final = 10.0  # independent measurements, in all: a network's errors on one object go together
 _HIDDEN_WORTH: Final = 0.2  # beside a point that is seen
 _PLACED_WORTH: Final = 6.0  # each
-_VAGUEST: Final = 0.15  # of the mask's longer side; a network that is usually less sure has not made the object out
+_VAGUEST: Final = 0.2  # of the mask's longer side; a network that is usually less sure has not made the object out
 _OVERRULED: Final = 0.4  # what each point that the user places leaves of the network's worth
 
 
