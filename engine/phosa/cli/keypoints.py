@@ -13,9 +13,9 @@ from phosa.cli.progress import fraction_bar
 from phosa.library.atomic import replacing, write_atomically
 from phosa.library.resources import home_folder
 from phosa.model.errors import PhosaError
-from phosa.model.snapshot import Download, Notice
 
 if TYPE_CHECKING:
+    from phosa.model.snapshot import Download, Notice
     from phosa.training.examples import Examples
     from phosa.training.renders import Split
 
@@ -95,7 +95,9 @@ def _examples(split: "Split", count: int, models: Path | None, device: str) -> "
         return examples(dino, split, count, device, show)
 
 
-def _report(news: Download | Notice) -> None:
+def _report(news: "Download | Notice") -> None:
+    from phosa.model.snapshot import Notice
+
     if isinstance(news, Notice):
         note(news.text)
     elif not news.done_bytes:
