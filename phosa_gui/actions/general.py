@@ -16,6 +16,11 @@ def _mesh_selected(window: "MainWindow") -> bool:
     return scene is not None and any(each.id == window.document.selection for each in scene.instances)
 
 
+def _has_keypoints(window: "MainWindow") -> bool:
+    scene = window.document.scene
+    return scene is not None and any(each.shape.keypoints for each in scene.instances)
+
+
 def _theme(name: str) -> Action:
     return Action(
         *(name, f"{name.capitalize()} theme", lambda w: w.theme.choose(name)),
@@ -63,6 +68,7 @@ MENUS: Final[Menus] = {
                 "export_selection", "Export the selection…", lambda w: w.exports.selection(), enabled=_mesh_selected
             ),
             _labels("export_coco", ".coco.json", "masks and keypoints as COCO", is_editable),
+            _labels("export_keypoints", ".keypoints.json", "objects' keypoints and yaw", _has_keypoints),
             _labels("export_contacts", ".contacts.json", "contacts for each vertex", has_meshes),
             Action(
                 *("export_result", "Export a result folder…", lambda w: w.exports.result_folder(), "Ctrl+Shift+E"),

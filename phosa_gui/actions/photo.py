@@ -24,6 +24,10 @@ def _has_person(window: "MainWindow") -> bool:
     return window.document.editable and window.workspace.photo_pane.keypoints.person is not None
 
 
+def _has_keypoints(window: "MainWindow") -> bool:
+    return _has_person(window) or (window.document.editable and window.workspace.photo_pane.keypoints.thing is not None)
+
+
 def _swap(limbs: Literal["all", "arms", "legs"], title: str, shortcut: str, tip: str) -> Action:
     return Action(
         f"swap_{limbs}",
@@ -54,7 +58,7 @@ MENUS: Final[Menus] = {
             tool("add", "Add", "N", "shape-square-plus", "Add a missed person or object, by clicking or boxing it"),
             tool("fix_mask", "Fix mask", "Shift+B", "auto-fix", "Click to include or exclude a part of a mask"),
             tool("brush", "Brush", "B", "brush", "Paint or erase a mask"),
-            tool("keypoint_tool", "Keypoints", "J", "vector-polyline-edit", "Drag a person's keypoints"),
+            tool("keypoint_tool", "Keypoints", "J", "vector-polyline-edit", "Drag a person's or an object's keypoints"),
         ),
         (_resize_brush("smaller", "-", -1), _resize_brush("larger", "=; +", 1)),
     ),
@@ -65,8 +69,8 @@ MENUS: Final[Menus] = {
             _swap("legs", "Swap the legs", "Alt+W", "Swap the left and right legs' keypoints"),
             Action(
                 *("anew", "Place keypoints anew", lambda w: w.workspace.photo_pane.keypoints.place_anew(), "Shift+J"),
-                enabled=_has_person,
-                tip="Start the keypoints again, and click the joints in turn",
+                enabled=_has_keypoints,
+                tip="Click each of its keypoints in turn",
             ),
         ),
     ),

@@ -52,6 +52,9 @@ _TOOLS: Final = (
 _LAYERS: Final = (
     _layer("part_colours", "Part colours", "V", "palette-outline", "Give parts that belong together one colour"),
     _layer("contacts", "Contacts and collisions", "", "vector-line", "Mark contacts, their gaps, and collisions"),
+    _layer(
+        "skeletons", "Objects' skeletons", "Shift+K", "vector-polyline", "Show objects' keypoints through their meshes"
+    ),
     _layer("frustum", "Camera and photo", "", "camera-outline", "Show the camera's frustum with the photo in it"),
 )
 TOOLS: Final = tuple(each.name for each in _TOOLS)

@@ -30,6 +30,10 @@ class EvidenceForm(Form):
         if landmarks := instance.observation.landmarks:
             guessed = _guessed_joints(landmarks)
             seen.append(f"{len(set(COCO_KEYPOINTS).intersection(landmarks.seen))} of {len(COCO_KEYPOINTS)} joints")
+        if wireframe := instance.shape.keypoints:
+            found = instance.observation.keypoints
+            count = len(set(wireframe.names).intersection(found.seen if found else ()))
+            seen.append(f"{count} of {len(wireframe.names)} keypoints")
         source = scene.camera.focal_source
         (guessed if source == "assumed" else seen).append(_FOCAL_LENGTHS[source])
         self.seen.setText(_sentence(seen))

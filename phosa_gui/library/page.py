@@ -1,6 +1,7 @@
 """Where each panel of the Library sits, and the painter's place among them."""
 
 from collections.abc import Mapping
+from typing import Final
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QColor, QShowEvent, QUndoStack
@@ -18,9 +19,14 @@ from phosa_gui.library.pairs import Pairs
 from phosa_gui.library.parts import PartList
 from phosa_gui.library.shelf import Shelf
 from phosa_gui.library.traits import Traits
+from phosa_gui.painter.marking import KEYPOINT
 from phosa_gui.painter.painter import Painter
 from phosa_gui.panels.widgets import ElidedLabel, column, row
 from phosa_gui.theme import FIELD_STYLE, Theme
+
+_MARKING: Final = (
+    "Click four or more spots that are easy to find in a photo. Then press J in the Scene to pose it by them."
+)
 
 
 class LibraryPage(QSplitter):
@@ -57,6 +63,7 @@ class LibraryPage(QSplitter):
             self.addWidget(part)
         self.setStretchFactor(1, 1)
         self.setSizes([240, 806, 320])
+        self.painter.tool_changed.connect(self._refresh)
         self.parts.changed.connect(self._refresh)
         theme.changed.connect(self._restyle)
         self._restyle()
@@ -79,11 +86,13 @@ class LibraryPage(QSplitter):
 
     def _on_painted(self, shape: Shape) -> None:
         if entry := self._shelf.entry:
-            self._shelf.change(f"Paint {spoken(self.parts.part or '')}", entry.with_shape(shape))
+            step = "Change keypoints" if self.painter.kit.tool == KEYPOINT else f"Paint {spoken(self.parts.part or '')}"
+            self._shelf.change(step, entry.with_shape(shape))
 
     def _refresh(self) -> None:
         entry, shape, part = self._shelf.entry, self._shelf.shape, self.parts.part
-        self.next_step.setText(_next_step(entry, shape, part) if entry else "")
+        marking = shape and shape.category != PERSON and self.painter.kit.tool == KEYPOINT
+        self.next_step.setText(_MARKING if marking else _next_step(entry, shape, part) if entry else "")
         if not (entry and self._loaded and self.isVisible()):
             return
         self.painter.setVisible(shape is not None)

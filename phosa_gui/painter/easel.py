@@ -11,9 +11,11 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from phosa.model.appearance import Colour
+from phosa.model.observation import PERSON
 from phosa.model.shape import Shape
 from phosa.model.subdividing import for_painting
 from phosa_gui.background import Background
+from phosa_gui.painter.marking import KEYPOINT, Marking
 from phosa_gui.painter.strokes import STROKES, Kit, Stroke
 
 if TYPE_CHECKING:
@@ -64,6 +66,8 @@ class Easel(QObject):
         """Why nothing can be painted now, if so."""
         if not self.ready:
             return "Preparing the mesh…" if self.shape and self.background.jobs else "There is no mesh to paint."
+        if self.kit.tool == KEYPOINT:
+            return "The body's keypoints are its joints." if self.shape and self.shape.category == PERSON else ""
         if self.part is None:
             return "Choose or add a part to paint."
         return "This part is hidden. Show it to paint it." if self.part in self.hidden else ""
@@ -92,8 +96,12 @@ class Easel(QObject):
             self.background.run(lambda: subject.surface.images, lambda _: None)
 
     def begin(self, inverted: bool) -> Stroke:
-        assert self.subject
-        self.stroke, self.erasing = STROKES[self.kit.tool](self.subject.surface, self.kit), self.kit.erase != inverted
+        assert self.subject and self._fine
+        self.erasing = self.kit.erase != inverted
+        if self.kit.tool == KEYPOINT:
+            self.stroke = Marking(self.subject.surface, self.kit, self._fine, self.erasing)
+        else:
+            self.stroke = STROKES[self.kit.tool](self.subject.surface, self.kit)
         return self.stroke
 
     def drop(self) -> bool:
@@ -105,6 +113,11 @@ class Easel(QObject):
 
     def commit(self) -> None:
         assert self.stroke and self.subject and self.shape and self._fine
+        if isinstance(marking := self.stroke, Marking):
+            self.drop()
+            if marking.shape is not self._fine:
+                self._undo_stack.push(_Painted("Change keypoints", self.shape, marking.shape, self._restore))
+            return
         label = f"{'Erase' if self.erasing else self.stroke.verb} {self.part}"
         changes = {
             part: self.subject.surface.relabelled(self._fine.parts.get(part, np.zeros(0, int)), region)

@@ -6,6 +6,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, Qt
 
 from phosa_gui.painter.easel import Easel
+from phosa_gui.painter.marking import KEYPOINT, REACH_PX, keypoint_at
 from phosa_gui.painter.strokes import graze, touch_at
 from phosa_gui.viewport.lens import Pixel
 
@@ -56,6 +57,9 @@ class Hand:
         """A drag that starts well off the mesh turns the view instead, unless it is a lasso's."""
         subject, kit, lens = self._easel.subject, self._easel.kit, self._view.lens
         assert subject
+        if kit.tool == KEYPOINT and (shape := self._easel.shape):
+            surface = subject.surface
+            return bool(keypoint_at(shape.keypoints, surface, lens, at_px) or graze(surface, lens, at_px, REACH_PX))
         if kit.tool == "brush":
             return graze(subject.surface, lens, at_px, kit.radius_px) is not None
         return kit.tool == "lasso" or touch_at(subject.surface, lens, at_px) is not None

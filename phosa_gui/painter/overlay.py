@@ -8,6 +8,7 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from phosa_gui.painter.easel import Easel
+from phosa_gui.painter.marking import KEYPOINT, Marking, paint_keypoints
 from phosa_gui.painter.strokes import Lasso, touch_at
 from phosa_gui.scene_tools.ink import AXIS_COLOURS, PLAIN_COLOUR, Ink, length_text
 from phosa_gui.theme import Theme
@@ -47,8 +48,16 @@ class Overlay(QWidget):
                 self._paint_axes(ink, lens)
             if obstacle := self._easel.obstacle:
                 ink.tag(np.zeros(2), obstacle)
-            elif lens and self._at_px is not None:
-                self._paint_cursor(ink, lens, self._at_px)
+            elif lens:
+                self._paint_keypoints(ink, lens)
+                if self._at_px is not None:
+                    self._paint_cursor(ink, lens, self._at_px)
+
+    def _paint_keypoints(self, ink: Ink, lens: Lens) -> None:
+        easel = self._easel
+        shape = easel.stroke.shape if isinstance(easel.stroke, Marking) else easel.shape
+        if easel.kit.tool == KEYPOINT and easel.subject and shape and shape.keypoints:
+            paint_keypoints(ink, shape.keypoints, easel.subject.surface, lens, self._at_px)
 
     def _paint_axes(self, ink: Ink, lens: Lens) -> None:
         origin_px = np.array([_AXES_MARGINS_PX[0], self.height() - _AXES_MARGINS_PX[1]])

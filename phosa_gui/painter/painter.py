@@ -5,13 +5,14 @@ from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import Final
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QAction, QColor, QKeySequence, QUndoStack
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtCore import QRegularExpression, Qt, Signal
+from PySide6.QtGui import QAction, QColor, QKeySequence, QRegularExpressionValidator, QUndoStack
+from PySide6.QtWidgets import QLineEdit, QSizePolicy, QWidget
 
 from phosa.model.shape import Shape
 from phosa_gui.painter.commands import COMMANDS, OPTIONS, TOOLS, VIEWS, Command
 from phosa_gui.painter.easel import Easel
+from phosa_gui.painter.marking import KEYPOINT
 from phosa_gui.painter.strokes import Kit
 from phosa_gui.painter.view import PaintView
 from phosa_gui.panels.widgets import ElidedLabel, Slider, column, fill, label, row, tool_button
@@ -21,11 +22,13 @@ _RADII_PX: Final = (3, 120)
 _STEPS_PER_DOUBLING: Final = 12  # of the size slider
 _STEPS_PER_NOTCH: Final = 3
 _SHARP_DEG: Final = (2, 89)
+_KEYPOINT_NAME: Final = QRegularExpression(r"[\p{L}\p{N}_ ]{0,30}")
 _HINT: Final = "Right-drag turns · Shift+drag pans · Wheel zooms · Ctrl erases"
 
 
 class Painter(QWidget):
     shape_changed = Signal(object)  # the `Shape`, after each stroke, undo or redo
+    tool_changed = Signal()
     failed = Signal(str)
 
     def __init__(self, theme: Theme, undo_stack: QUndoStack) -> None:
@@ -41,7 +44,15 @@ class Painter(QWidget):
         self.sharp_slider.setValue(round(self.kit.sharp_deg))
         self.sharp_slider.valueChanged.connect(lambda degrees: self.set_kit(sharp_deg=degrees))
         self._sharp_text = label()
+        self.keypoint_name = QLineEdit(placeholderText="such as left grip")
+        self.keypoint_name.setAccessibleName("The name of the next keypoint")
+        self.keypoint_name.setValidator(QRegularExpressionValidator(_KEYPOINT_NAME, self))
+        self.keypoint_name.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.keypoint_name.textChanged.connect(lambda text: self.set_kit(keypoint="_".join(text.lower().split())))
+        self.keypoint_name.returnPressed.connect(self.keypoint_name.clearFocus)
+        self._easel.painted.connect(self.keypoint_name.clear)
         self._settings = {
+            KEYPOINT: row(label("Name", "muted"), self.keypoint_name, margins=(0, 0), spacing=8),
             "brush": row(label("Size", "muted"), self.size_slider, margins=(0, 0), spacing=8),
             "fill": row(label("Edges", "muted"), self.sharp_slider, self._sharp_text, margins=(0, 0), spacing=8),
         }
@@ -97,6 +108,8 @@ class Painter(QWidget):
             self._easel.prepare_mirror()
         self.view.overlay.update()
         self._refresh()
+        if "tool" in changes:
+            self.tool_changed.emit()
 
     def grow_brush(self, notches: float) -> None:
         steps = math.copysign(math.ceil(_STEPS_PER_NOTCH * abs(notches)), notches)

@@ -29,6 +29,7 @@ class Kit:
     erase: bool = False
     hidden_side: bool = False
     mirror: bool = False
+    keypoint: str = ""  # the name of the next one to be placed
 
 
 def touch_at(surface: "Surface", lens: Lens, at_px: Pixel) -> "Touch | None":

@@ -18,6 +18,7 @@ from phosa_gui.inspecting.flags import flags
 from phosa_gui.inspecting.flex import FlexForm
 from phosa_gui.inspecting.forms import Form, PhotoForm, PlaceForm, SizeForm
 from phosa_gui.inspecting.gallery import Gallery
+from phosa_gui.inspecting.modes import ModesForm
 from phosa_gui.inspecting.notes import WARNING_INK, Note
 from phosa_gui.inspecting.remedies import REMEDIES
 from phosa_gui.inspecting.selection import Selection, held
@@ -44,7 +45,7 @@ class Inspector(QWidget):
         self.title = ElidedLabel("name")
         self.buttons = {name: tool_button(actions[name]) for name in ("paint_selection", "lock", "hide", "delete")}
         self.photo, self.sizes, self.place = PhotoForm(document), SizeForm(document), PlaceForm(document)
-        self.evidence, self.flex = EvidenceForm(), FlexForm(document)
+        self.evidence, self.flex, self.modes = EvidenceForm(), FlexForm(document), ModesForm(document)
         self.category: NameField = NameField(
             "Category", "A name with no mesh makes it hide what is behind it", self._categories
         )
@@ -87,7 +88,7 @@ class Inspector(QWidget):
             header.addWidget(button)
         header.addStrut(26)
         facts = column(self._naming, self.sizes, self.evidence, spacing=4)
-        parts = (self.photo, facts, self.status, self.remedy, self.gallery)
+        parts = (self.photo, facts, self.status, self.remedy, self.gallery, self.modes)
         meshes = (*self.offers.values(), self.stand_ins)
         notes = (self.flags, self.held, self.release, self.contacts, self.flex, self.place)
         self.scroller = QScrollArea(widgetResizable=True)
@@ -139,8 +140,10 @@ class Inspector(QWidget):
             part.setVisible(instance is not None)
         if instance and not instance.is_person:
             self.flex.show_instance(instance)
+            self.modes.show_instance(instance)
         else:
             self.flex.hide()
+            self.modes.hide()
         self.photo.setVisible(seen is None)
         self.status.setVisible(bool(seen and not instance))
         self.remedy.setVisible(self._omission in REMEDIES)

@@ -1,5 +1,7 @@
 """Lines, knobs and tags that can be read over any mesh, in either theme."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Final, Literal
 
 import numpy as np
@@ -39,6 +41,12 @@ class Ink:
         self._taken: list[QRectF] = []
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setClipRect(rect)
+
+    @contextmanager
+    def faded(self, opacity: float) -> Iterator[None]:
+        self._painter.setOpacity(opacity)
+        yield
+        self._painter.setOpacity(1.0)
 
     def line(self, points_px: Line, colour: str, width: float = 2.0, dashed: bool = False) -> None:
         points = _polygon(points_px)

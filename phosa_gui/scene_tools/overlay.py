@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QWidget
 
 from phosa.model.appearance import Colour
 from phosa_gui.scene_tools.ink import Ink
+from phosa_gui.scene_tools.skeletons import paint_skeletons
 from phosa_gui.scene_tools.toolbox import Toolbox
 from phosa_gui.theme import Theme
 
@@ -26,12 +27,16 @@ class Overlay(QWidget):
         self._toolbox, self._theme = toolbox, theme
         self.captions: Sequence[str] = ()  # of the two halves
         self.legend: Sequence[tuple[str, Colour]] = ()
+        self.skeletons = True
         toolbox.changed.connect(self.update)
 
     def paintEvent(self, _: QPaintEvent) -> None:
         with QPainter(self) as painter:
             for sight in self._toolbox.sights:
-                self._toolbox.paint(Ink(painter, sight.lens.rect, self._theme.colours), sight)
+                ink = Ink(painter, sight.lens.rect, self._theme.colours)
+                if self.skeletons:
+                    paint_skeletons(ink, sight)
+                self._toolbox.paint(ink, sight)
             painter.setClipping(False)
             self._paint_captions(painter)
             self._paint_legend(painter)

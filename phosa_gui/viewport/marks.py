@@ -2,7 +2,6 @@
 
 import weakref
 from collections.abc import Mapping
-from itertools import pairwise
 from typing import Final
 
 import contourpy
@@ -12,21 +11,12 @@ from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPolygonF, QTran
 
 from phosa.model.appearance import Colour
 from phosa.model.mask import Mask
-from phosa.model.observation import LANDMARKS, Landmarks, Observation
+from phosa.model.observation import Observation
+from phosa_gui.viewport.figures import Figure
 
-_LIMBS: Final = (
-    ("left_shoulder", "right_shoulder"),
-    ("left_hip", "right_hip"),
-    *(
-        (f"{side}_{start}", f"{side}_{end}")
-        for side in ("left", "right")
-        for start, end in pairwise(("wrist", "elbow", "shoulder", "hip", "knee", "ankle", "toe"))
-    ),
-)
-_JOINTS: Final = ("nose", *dict.fromkeys(name for limb in _LIMBS for name in limb))
-LEAST_CONFIDENCE: Final = 0.3
+DIMMED: Final = 0.35  # the opacity of a keypoint that is hidden
 _OUTLINE_CELLS: Final = 400  # finer masks are thinned before tracing, to keep outlines quick to paint
-_SIDE_COLOURS: Final = {"left": QColor(70, 235, 120), "right": QColor(255, 115, 190), "nose": QColor(255, 255, 255)}
+_SIDE_COLOURS: Final = {"left": QColor(70, 235, 120), "right": QColor(255, 115, 190)}
 _SHADE: Final = QColor(0, 0, 0, 170)  # beside a light line, so that it shows on any photo
 
 _outlines: Final[weakref.WeakKeyDictionary[Mask, QPainterPath]] = weakref.WeakKeyDictionary()
@@ -44,22 +34,28 @@ def paint_mask(
     painter.drawPath(outline)
 
 
-def joints(to_widget: QTransform, landmarks: Landmarks) -> dict[str, QPointF]:
-    return {name: to_widget.map(QPointF(*landmarks.points_px[LANDMARKS.index(name)])) for name in _JOINTS}
+def points_of(to_widget: QTransform, figure: Figure) -> dict[str, QPointF]:
+    return {name: to_widget.map(QPointF(*point_px)) for name, point_px in figure.points_px.items()}
 
 
-def paint_keypoints(painter: QPainter, to_widget: QTransform, landmarks: Landmarks, colour: Colour) -> None:
-    points = {name: point for name, point in joints(to_widget, landmarks).items() if _is_sure(landmarks, name)}
-    # Smaller for a small figure, which its own dots would otherwise bury.
+def dot_radius(span: float) -> float:
+    """Smaller for a small figure, which its own dots would otherwise bury."""
+    return float(np.clip(span / 60, 1.0, 3.5))
+
+
+def paint_keypoints(painter: QPainter, to_widget: QTransform, figure: Figure, colour: Colour) -> None:
+    points, opacity = points_of(to_widget, figure), painter.opacity()
     span = QPolygonF(list(points.values())).boundingRect()
-    radius = float(np.clip(max(span.width(), span.height()) / 60, 1.0, 3.5))
+    radius = dot_radius(max(span.width(), span.height()))
     painter.setPen(QPen(QColor(255, 255, 255, 190), radius / 2))
-    for start, end in _LIMBS:
-        if start in points and end in points:
-            painter.drawLine(points[start], points[end])
+    for start, end in figure.edges:
+        painter.setOpacity(opacity * (1.0 if start in figure.seen and end in figure.seen else DIMMED))
+        painter.drawLine(points[start], points[end])
     painter.setBrush(QColor(*colour).darker(140))
-    for point in points.values():
+    for name, point in points.items():
+        painter.setOpacity(opacity * (1.0 if name in figure.seen else DIMMED))
         painter.drawEllipse(point, radius, radius)
+    painter.setOpacity(opacity)
 
 
 def paint_selection(painter: QPainter, to_widget: QTransform, observation: Observation, colour: Colour) -> None:
@@ -80,26 +76,26 @@ def paint_tag(painter: QPainter, bottom_left: QPointF, text: str, colour: QColor
     return tag
 
 
-def paint_handles(painter: QPainter, points: Mapping[str, QPointF], landmarks: Landmarks, large: bool) -> None:
+def paint_handles(painter: QPainter, points: Mapping[str, QPointF], figure: Figure, large: bool) -> None:
     """Squares were placed by the user, discs were seen, and rings on dotted limbs are in doubt or not seen."""
     radius = 4.0 if large else 2.5
-    for start, end in (limb for limb in _LIMBS if points.keys() >= set(limb)):
-        colour = _side_colour(start) if _side_colour(start) == _side_colour(end) else QColor("white")
-        sure = _is_sure(landmarks, start) and _is_sure(landmarks, end)
+    for start, end in figure.edges:
+        colour = side_colour(start) if side_colour(start) == side_colour(end) else QColor("white")
+        sure = start in figure.seen and end in figure.seen
         for pen in (QPen(_SHADE, radius * 0.8), QPen(colour, radius * 0.4))[not sure :]:
             pen.setStyle(Qt.PenStyle.SolidLine if sure else Qt.PenStyle.DotLine)
             painter.setPen(pen)
             painter.drawLine(points[start], points[end])
     for name, point in points.items():
-        colour, sure = _side_colour(name), _is_sure(landmarks, name)
+        colour, sure = side_colour(name), name in figure.seen
         painter.setPen(QPen(_SHADE if sure else colour, 1.3))
         painter.setBrush(colour if sure else _SHADE)
         around = QRectF(point, point).adjusted(-radius, -radius, radius, radius)
-        (painter.drawRect if name in landmarks.placed else painter.drawEllipse)(around)
+        (painter.drawRect if name in figure.placed else painter.drawEllipse)(around)
 
 
 def paint_joint_name(painter: QPainter, point: QPointF, joint: str, text: str) -> None:
-    paint_tag(painter, point + QPointF(12, -10), text, _side_colour(joint))
+    paint_tag(painter, point + QPointF(12, -10), text, side_colour(joint))
 
 
 def paint_ring(painter: QPainter, centre: QPointF, radius: float) -> None:
@@ -124,12 +120,8 @@ def paint_sign(painter: QPainter, centre: QPointF, plus: bool) -> None:
         painter.drawLine(centre - arm, centre + arm)
 
 
-def _side_colour(joint: str) -> QColor:
-    return _SIDE_COLOURS[joint.partition("_")[0]]
-
-
-def _is_sure(landmarks: Landmarks, joint: str) -> bool:
-    return bool(landmarks.confidence[LANDMARKS.index(joint)] >= LEAST_CONFIDENCE)
+def side_colour(joint: str) -> QColor:
+    return _SIDE_COLOURS.get(joint.partition("_")[0], QColor("white"))
 
 
 def _outline(mask: Mask) -> QPainterPath:

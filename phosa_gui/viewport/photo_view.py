@@ -17,7 +17,7 @@ from phosa_gui.photo_tools.grid import Grid
 from phosa_gui.photo_tools.tool import Tool
 from phosa_gui.reading import Opened
 from phosa_gui.theme import Theme
-from phosa_gui.viewport import marks, mismatch
+from phosa_gui.viewport import figures, marks, mismatch
 from phosa_gui.viewport.picking import pick_in_photo
 from phosa_gui.viewport.pointer import Pointer
 from phosa_gui.viewport.pyramid import Pyramid
@@ -149,7 +149,11 @@ class PhotoView(QWidget):
         painter.setOpacity(layers.opacity)
         for each in shown if layers.keypoints and not tool else ():
             if each.landmarks:
-                marks.paint_keypoints(painter, to_widget, each.landmarks, colours[each.id])
+                figure = figures.of_person(each.landmarks).only(each.landmarks.seen)
+                marks.paint_keypoints(painter, to_widget, figure, colours[each.id])
+        for thing in scene.instances if layers.keypoints and not tool else ():
+            if thing.shape.keypoints and thing.id not in scene.hidden:
+                marks.paint_keypoints(painter, to_widget, figures.of_object(thing, scene.camera), colours[thing.id])
         painter.setOpacity(1.0)
         for each in shown:
             if each.id == self._document.selection:

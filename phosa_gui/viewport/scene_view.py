@@ -31,6 +31,7 @@ _ORBIT_RAD_PER_PX: Final = math.radians(0.4)
 class Layers:
     part_colours: bool = False
     contacts: bool = True  # and collisions
+    skeletons: bool = True  # of objects
     frustum: bool = True  # with the photo in it
 
 
@@ -191,6 +192,7 @@ class SceneView(QWidget):
         self.renderer.draw(sights, [each.by_id for each in pairings], look)
         self.overlay.captions = (self._compared.name, "Current") if self._compared else ()
         self.overlay.legend = pairings[-1].legend if pairings else ()
+        self.overlay.skeletons = self.layers.skeletons
         self.toolbox.follow(sights, self.layers.contacts)
 
     def _on_changed_by_user(self) -> None:

@@ -36,7 +36,7 @@ with fitted_example(scale=1.25) as window:
     document.history.undo()
     rider = document.scene.observation("person-1")
     view.zoom_by(1.8, view.to_widget.mapRect(QRectF(*rider.mask.box)).topLeft())
-    wrist = pane.keypoints.handles(rider)["left_wrist"].toPoint()
+    wrist = pane.keypoints.handles(pane.keypoints.figures()[rider.id])["left_wrist"].toPoint()
     drag(wrist, wrist + QPoint(10, -45))
     shoot()
 

@@ -293,7 +293,7 @@ def test_a_joint_outside_the_photo_and_a_person_with_none_can_be_reached(hand):
     hand.open(change).press("J")
     hand.drag((634, 100), (500, 100))
     assert hand.joint("left_elbow")[0] == pytest.approx((500, 100), abs=4)
-    nose = hand.pane.keypoints.handles(hand.document.scene.observation("person-2"))["nose"]
+    nose = hand.pane.keypoints.handles(hand.pane.keypoints.figures()["person-2"])["nose"]
     hand.drag(hand.pane.keypoints.to_photo(nose), (170, 90))
     assert hand.joint("nose", "person-2")[0] == pytest.approx((170, 90), abs=2)
     hand.until(lambda: hand.document.scene.finished)

@@ -31,6 +31,7 @@ def export(
       .json           the scene's numbers
       .coco.json      masks and keypoints
       .contacts.json  the vertices that touch
+      .keypoints.json objects' keypoints and yaw
       .npz            body parameters
       .png .jpg       overlay at full size
       .mp4            turntable video

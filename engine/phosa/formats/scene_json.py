@@ -87,6 +87,17 @@ def strict_json(document: dict[str, Any]) -> bytes:
     return json.dumps(document, default=plain, allow_nan=False).encode()
 
 
+def encode_keypoints(scene: Scene) -> bytes:
+    """Of the objects that have any, with the fields that `scene.json` gives them."""
+    objects = [
+        _observation_fields(thing.observation) | {"exemplar": thing.shape.name} | keypoint_fields(scene, thing)
+        for thing in scene.instances
+        if thing.shape.keypoints
+    ]
+    document = {"format_version": FORMAT_VERSION, "camera": camera_fields(scene.camera), "objects": objects}
+    return msgspec.json.format(strict_json(document), indent=2) + b"\n"
+
+
 def encode_scene_json(project: Project, corrects: Origin | None = None) -> bytes:
     """`corrects` is the run whose result this one takes the place of."""
     scene, ground = project.scene, project.scene.ground

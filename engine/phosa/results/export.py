@@ -11,12 +11,13 @@ from phosa.formats.coco_writing import encode_coco
 from phosa.formats.excerpt import Excerpt
 from phosa.formats.export import ALL_FORMATS, EXPORT_FORMATS, export_scene, suffix_among
 from phosa.formats.png import png_bytes
+from phosa.formats.scene_json import encode_keypoints
 from phosa.formats.video import encode_video
 from phosa.library.atomic import replacing
 from phosa.model.errors import PhosaError
 from phosa.model.project import Project
 
-LABEL_FORMATS: Final = (".coco.json", ".contacts.json")
+LABEL_FORMATS: Final = (".coco.json", ".contacts.json", ".keypoints.json")
 VIDEO_SIZE_PX: Final = (1280, 720)
 VIDEO_FRAMES: Final = 180
 _FRAMES_PER_S: Final = 30
@@ -37,6 +38,8 @@ def export(
     with replacing(path) as file:  # first, so that no time is spent on a file that cannot be written
         if suffix == ".coco.json":
             file.write(encode_coco([excerpt.project]))
+        elif suffix == ".keypoints.json":
+            file.write(encode_keypoints(excerpt.project.scene))
         elif suffix == ".contacts.json":
             from phosa.results.contacts import encode_contacts
 
