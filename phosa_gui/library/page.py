@@ -25,7 +25,7 @@ from phosa_gui.panels.widgets import ElidedLabel, column, row
 from phosa_gui.theme import FIELD_STYLE, Theme
 
 _MARKING: Final = (
-    "Click four or more spots that are easy to find in a photo. Then press J in the Scene to pose it by them."
+    "Click four or more spots that are easy to find in a photo. Then press Shift+J in the Scene to pose it."
 )
 
 

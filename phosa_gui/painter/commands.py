@@ -39,7 +39,9 @@ TOOLS: Final = (
     _tool("fill", "Fill", "G", "format-color-fill", "Fill up to sharp edges"),
     _tool("piece", "Fill a piece", "P", "puzzle-outline", "Fill a whole connected piece"),
     _tool("lasso", "Lasso", "L", "lasso", "Paint what is inside a loop"),
-    _tool("keypoint", "Keypoints", "K", "vector-point", "Place keypoints, by which it can be posed on the photo"),
+    _tool(
+        "keypoint", "Keypoints", "K", "vector-polyline-edit", "Place keypoints, by which it can be posed on the photo"
+    ),
 )
 OPTIONS: Final = (
     _option("erase", "Erase", "E", "eraser", "Erase with the tool in hand, as holding Ctrl does"),

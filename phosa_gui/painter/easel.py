@@ -96,10 +96,10 @@ class Easel(QObject):
             self.background.run(lambda: subject.surface.images, lambda _: None)
 
     def begin(self, inverted: bool) -> Stroke:
-        assert self.subject and self._fine
+        assert self.subject and self.shape
         self.erasing = self.kit.erase != inverted
         if self.kit.tool == KEYPOINT:
-            self.stroke = Marking(self.subject.surface, self.kit, self._fine, self.erasing)
+            self.stroke = Marking(self.subject.surface, self.kit, self.shape, self.erasing)
         else:
             self.stroke = STROKES[self.kit.tool](self.subject.surface, self.kit)
         return self.stroke
@@ -114,9 +114,12 @@ class Easel(QObject):
     def commit(self) -> None:
         assert self.stroke and self.subject and self.shape and self._fine
         if isinstance(marking := self.stroke, Marking):
+            # The mesh stays as coarse as it was, and needs no preparing again.
+            before, self.shape = self.shape, marking.shape
+            self._fine = replace(self._fine, keypoints=self.shape.keypoints)
             self.drop()
-            if marking.shape is not self._fine:
-                self._undo_stack.push(_Painted("Change keypoints", self.shape, marking.shape, self._restore))
+            if self.shape is not before:
+                self._undo_stack.push(_Painted("Change keypoints", before, self.shape, self._restore))
             return
         label = f"{'Erase' if self.erasing else self.stroke.verb} {self.part}"
         changes = {

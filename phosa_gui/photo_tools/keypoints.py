@@ -15,8 +15,9 @@ from phosa.model.mask import Pixel
 from phosa.model.observation import LANDMARKS, PERSON, Landmarks, Observation
 from phosa.model.scene import Instance
 from phosa_gui.document import Document
-from phosa_gui.panels.widgets import label, row, text_button, tool_button
+from phosa_gui.panels.widgets import label, row, tool_button
 from phosa_gui.photo_tools.object_turns import ObjectTurns
+from phosa_gui.photo_tools.person_turns import PersonTurns
 from phosa_gui.photo_tools.tool import Tool
 from phosa_gui.viewport import figures, marks
 from phosa_gui.viewport.figures import Figure, words
@@ -24,15 +25,7 @@ from phosa_gui.viewport.figures import Figure, words
 if TYPE_CHECKING:
     from phosa_gui.viewport.photo_view import PhotoView
 
-IN_TURN: Final = (
-    "nose",
-    *(f"{side}_{joint}" for side in ("left", "right") for joint in ("shoulder", "elbow", "wrist")),
-    *(f"{side}_{joint}" for side in ("left", "right") for joint in ("hip", "knee", "ankle")),
-)
-_IN_TURN_HINT: Final = "Left and right are the person's own. Right click skips a joint that is hidden. Escape gives up."
-_OBJECT_HINT: Final = "Left and right are the object's own. Right click skips a keypoint. Three or four are enough."
 _NO_KEYPOINTS: Final = "Its exemplar has no keypoints. Place some in the Library (Shift+P, then K)."
-_ENOUGH_PLACED: Final = 4  # with fewer, the fit needs the faint figure to lean on
 _GRAB_RADIUS: Final = 10.0
 _EDGE_MARGIN: Final = 5.0
 
@@ -52,11 +45,9 @@ class Keypoints(Tool):
         self.hovered: _Handle | None = None
         self._drag: tuple[_Handle, QPointF, QPointF] | None = None  # where it was pressed, and where the joint was
         self._dragged_px: Pixel | None = None
-        self._anew: list[Landmarks] = []  # the faint figure, and then as it is after each turn
-        self._placing: str | None = None
-
-        self.turns = ObjectTurns(document)
-        self.turns.changed.connect(self.refresh)
+        self.person_turns, self.object_turns = self._all_turns = PersonTurns(document), ObjectTurns(document)
+        for turns in self._all_turns:
+            turns.changed.connect(self.refresh)
 
         plain = Qt.ToolButtonStyle.ToolButtonTextOnly
         for name, text in (("swap_all", "All"), ("swap_arms", "Arms"), ("swap_legs", "Legs"), ("anew", "Place anew")):
@@ -64,12 +55,8 @@ class Keypoints(Tool):
         swaps = (tool_button(actions[name], plain) for name in ("swap_all", "swap_arms", "swap_legs"))
         self._swaps = row(label("Swap sides", "muted"), *swaps, label("|", "muted"), margins=(0, 0))
         self._options = row(self._swaps, tool_button(actions["anew"], plain), margins=(0, 0))
-        runs = (("Back", self._back), ("Not seen", self._take_turn), ("Done", self._finish))
-        self.buttons = {text: text_button(text, run) for text, run in runs}
-        for button in self.buttons.values():
-            button.clicked.connect(self.refresh)
-        self.status, self._steps = label(), row(*self.buttons.values(), margins=(0, 0))
-        self.furnish(row(self.status, self._options, self._steps, self.turns, margins=(6, 2), spacing=10))
+        self.status = label()
+        self.furnish(row(self.status, self._options, *self._all_turns, margins=(6, 2), spacing=10))
 
     @property
     def person(self) -> Observation | None:
@@ -91,10 +78,9 @@ class Keypoints(Tool):
         self.document.choose_tool(self.name)
         self.drop()
         if person := self.person:
-            self._placing = person.id
-            self._anew = [landmark_edits.standing_in(person.mask.box, self.document.library.body)]
+            self.person_turns.start(person)
         elif thing := self.thing:
-            self.turns.start(thing)
+            self.object_turns.start(thing)
         self.refresh()
 
     def figures(self) -> dict[str, Figure]:
@@ -102,7 +88,7 @@ class Keypoints(Tool):
         found, camera = {}, self.scene.camera
         for person in self._people:
             landmarks = self._landmarks(person)
-            if (body := self._body(person)) and not self._anew:
+            if (body := self._body(person)) and not self.person_turns.id:
                 seen, own_px = np.isin(LANDMARKS, landmarks.seen), camera.project(body.landmarks_m())
                 landmarks = replace(landmarks, points_px=np.where(seen[:, None], landmarks.points_px, own_px))
             found[person.id] = figures.of_person(landmarks)
@@ -125,17 +111,14 @@ class Keypoints(Tool):
         }
 
     def hover(self, position: QPointF | None, modifiers: Qt.KeyboardModifier | None = None) -> None:
-        self.hovered = self._handle_at(position) if position and not self._in_turn else None
-        idle = Qt.CursorShape.CrossCursor if self._in_turn else Qt.CursorShape.ArrowCursor
+        self.hovered = self._handle_at(position) if position and not self._turns else None
+        idle = Qt.CursorShape.CrossCursor if self._turns else Qt.CursorShape.ArrowCursor
         self.cursor = Qt.CursorShape.OpenHandCursor if self.hovered else idle
         super().hover(position)
 
     def begin(self, position: QPointF, negative: bool) -> bool:
-        if self._anew:
-            self._take_turn(None if negative else position)
-            return True
-        if self.turns.id:
-            self.turns.take(None if negative else self.to_photo(position))
+        if turns := self._turns:
+            turns.take(None if negative else self.to_photo(position))
             return True
         if (handle := self._handle_at(position)) is None:
             return False
@@ -164,37 +147,30 @@ class Keypoints(Tool):
         self.hover(position)
 
     def drop(self) -> bool:
-        in_hand = bool(self._drag or self._in_turn)
-        self._drag, self._dragged_px, self._anew, self.hovered = None, None, [], None
-        self.turns.stop()
+        in_hand = bool(self._drag or self._turns)
+        self._drag = self._dragged_px = self.hovered = None
+        for turns in self._all_turns:
+            turns.stop()
         self.cursor = Qt.CursorShape.ArrowCursor
         return in_hand
 
     def fill_tray(self) -> bool:
         chosen = self.person or self.thing
-        if self._in_turn and not (chosen and chosen.id == (self.turns.id or self._placing)):
+        if self._turns and not (chosen and chosen.id == self._turns.id):
             self.drop()
-        if self._anew:
-            self.status.setText(f"{len(self._anew)}/{len(IN_TURN)}  Click their {words(self._joint_in_turn)}")
-            self.status.setMinimumWidth(
-                self.status.fontMetrics().horizontalAdvance("00/00  Click their right shoulder")
-            )
-            self.buttons["Back"].setEnabled(len(self._anew) > 1)
-        else:
-            self.status.setText(self._advice)
-            self.status.setMinimumWidth(0)
-        self.status.setVisible(bool(self._anew) or not chosen)
-        self._options.setVisible(bool(chosen) and not self._in_turn)
+        self.status.setText(self._advice)
+        self.status.setVisible(not chosen)
+        self._options.setVisible(bool(chosen) and not self._turns)
         self._swaps.setVisible(bool(self.person))
-        self._steps.setVisible(bool(self._anew))
-        self.turns.setVisible(bool(self.turns.id))
-        self.document.hint(_IN_TURN_HINT if self._anew else _OBJECT_HINT if self.turns.id else self.hint)
+        for turns in self._all_turns:
+            turns.setVisible(turns is self._turns)
+        self.document.hint((self._turns or self).hint)
         return True
 
     def paint(self, painter: QPainter) -> None:
         shown, chosen = self.figures(), self.document.selection
-        if self._in_turn and chosen in shown:
-            self._paint_turns(painter, shown[chosen])
+        if self._turns and chosen in shown:
+            self._paint_turns(painter, shown[chosen], self._turns.name)
             return
         for name in sorted(shown, key=lambda each: each == chosen):
             painter.setOpacity(0.6 if chosen in shown and name != chosen else 1.0)
@@ -209,14 +185,13 @@ class Keypoints(Tool):
             marks.paint_ring(painter, point, _GRAB_RADIUS - 1)
             marks.paint_joint_name(painter, point, joint, words(joint) + ("" if joint in figure.seen else ", not seen"))
 
-    def _paint_turns(self, painter: QPainter, figure: Figure) -> None:
+    def _paint_turns(self, painter: QPainter, figure: Figure, joint: str) -> None:
         points, placed = self.handles(figure), figure.only(figure.placed)
         painter.setOpacity(0.3)
         marks.paint_handles(painter, points, figure, large=False)
         painter.setOpacity(1.0)
         marks.paint_handles(painter, self.handles(placed), placed, large=True)
-        joint = self._joint_in_turn if self._anew else self.turns.name
-        if self.turns.id and joint in points:  # which shows what a name such as "point 3" means
+        if self.object_turns.id and joint in points:  # which shows what a name such as "point 3" means
             marks.paint_ring(painter, points[joint], _GRAB_RADIUS - 1)
         if self.pointer:
             marks.paint_joint_name(painter, self.pointer, joint, words(joint))
@@ -228,8 +203,9 @@ class Keypoints(Tool):
         return "Click a person or an object." if self.scene.observations else "There is nobody here. Add someone (N)."
 
     @property
-    def _in_turn(self) -> bool:
-        return bool(self._anew or self.turns.id)
+    def _turns(self) -> PersonTurns | ObjectTurns | None:
+        """Those under way."""
+        return next((each for each in self._all_turns if each.id), None)
 
     @property
     def _things(self) -> list[Instance]:
@@ -240,17 +216,13 @@ class Keypoints(Tool):
         shown = (each for each in self.scene.observations if each.id not in self.scene.hidden)
         return [each for each in shown if each.category == PERSON and not each.crowd]
 
-    @property
-    def _joint_in_turn(self) -> str:
-        return IN_TURN[len(self._anew) - 1]
-
     def _body(self, person: Observation) -> Instance | None:
         return next((each for each in self.scene.instances if each.id == person.id), None)
 
     def _landmarks(self, person: Observation) -> Landmarks:
         """With the gesture in hand."""
-        if self._anew and person.id == self.document.selection:
-            return self._anew[-1]
+        if person.id == self.person_turns.id:
+            return self.person_turns.landmarks
         if self._drag and self._dragged_px and (held := self._drag[0]).id == person.id:
             return landmark_edits.moved(self._found(person), held.joint, np.array(self._dragged_px))
         return self._found(person)
@@ -266,14 +238,14 @@ class Keypoints(Tool):
         return replace(seen, points_px=np.where(seen.confidence[:, None] > 0, seen.points_px, figure.points_px))
 
     def _handle_at(self, position: QPointF) -> _Handle | None:
-        """The selection's come first."""
+        """The selection's come first. Where two coincide, as a seat's and a missing armrest's do, the earlier does."""
         near = [
-            (name != self.document.selection, distance, _Handle(name, joint))
+            (name != self.document.selection, round(distance, 1), _Handle(name, joint))
             for name, figure in self.figures().items()
             for joint, point in self.handles(figure).items()
             if (distance := QLineF(point, position).length()) <= _GRAB_RADIUS
         ]
-        return min(near)[-1] if near else None
+        return min(near, key=lambda each: each[:2])[-1] if near else None
 
     def _forget(self, handle: _Handle) -> None:
         text, found = f"Mark {words(handle.joint)} as not seen", self.scene.observation(handle.id).keypoints
@@ -281,23 +253,3 @@ class Keypoints(Tool):
             self.document.edit(SetKeypoint(*handle, None), label=text)
         elif self.person and (landmarks := self._found(self.person)).confidence[LANDMARKS.index(handle.joint)]:
             self.document.edit(SetLandmarks(handle.id, landmark_edits.unseen(landmarks, handle.joint)), label=text)
-
-    def _take_turn(self, position: QPointF | None = None) -> None:
-        """With no position, the joint is not seen."""
-        figure, joint = self._anew[-1], self._joint_in_turn
-        self._anew.append(
-            landmark_edits.moved(figure, joint, np.array(self.to_photo(position))) if position else figure
-        )
-        if len(self._anew) > len(IN_TURN):
-            self._finish()
-
-    def _back(self) -> None:
-        self._anew.pop()
-
-    def _finish(self) -> None:
-        figure, name = self._anew[-1], self._placing
-        self.drop()
-        if len(figure.placed) >= _ENOUGH_PLACED:
-            figure = replace(figure, confidence=np.isin(LANDMARKS, list(figure.placed)).astype(float))
-        if name and figure.placed:
-            self.document.edit(SetLandmarks(name, figure), label="Place keypoints")

@@ -13,6 +13,7 @@ from phosa_gui.viewport.figures import words
 
 class ObjectTurns(QWidget):
     changed = Signal()
+    hint = "Left and right are the object's own. Right click skips a keypoint. Three or four are enough."
 
     def __init__(self, document: Document) -> None:
         super().__init__()
@@ -22,10 +23,11 @@ class ObjectTurns(QWidget):
         self.names.setAccessibleName("The keypoint to place")
         self.names.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.names.activated.connect(self.changed)
-        self.skip, self.done = text_button("Skip", self.take), text_button("Done", self.stop)
-        for button in (self.skip, self.done):
+        runs = (("Back", self._back), ("Skip", self.take), ("Done", self.stop))
+        self.buttons = {text: text_button(text, run) for text, run in runs}
+        for button in self.buttons.values():
             button.clicked.connect(self.changed)
-        fill(self, row(label("Click its"), self.names, self.skip, self.done, margins=(0, 0)))
+        fill(self, row(label("Click its"), self.names, *self.buttons.values(), margins=(0, 0)))
 
     @property
     def name(self) -> str:
@@ -51,3 +53,6 @@ class ObjectTurns(QWidget):
 
     def stop(self) -> None:
         self.id = None
+
+    def _back(self) -> None:
+        self.names.setCurrentIndex(max(self.names.currentIndex() - 1, 0))

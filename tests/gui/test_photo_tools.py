@@ -21,7 +21,7 @@ from phosa.model.project import Project
 from phosa.model.scene import Occluder, Omission
 from phosa.model.settings import Settings
 from phosa_gui.engine_client import ENGINE_COMMAND
-from phosa_gui.photo_tools.keypoints import IN_TURN
+from phosa_gui.photo_tools.person_turns import IN_TURN
 from phosa_gui.viewport.mismatch import SPILT, UNCOVERED
 from scripted_engine import final_scene
 from studio_driver import LEFT, PLAIN, pixels
@@ -304,9 +304,9 @@ def test_keypoints_are_placed_anew_in_turn(hand):
     hand.open().click((370, 250))
     hand.press("Shift+J")
     hand.click((600, 20))
-    hand.studio.click(hand.pane.keypoints.buttons["Back"])
+    hand.studio.click(hand.pane.keypoints.person_turns.buttons["Back"])
     for number, joint in enumerate(IN_TURN):
-        assert joint.replace("_", " ") in hand.pane.keypoints.status.text() and hand.steps == 0
+        assert joint.replace("_", " ") in hand.pane.keypoints.person_turns.status.text() and hand.steps == 0
         hand.click((100 + 30 * number, 200), RIGHT if joint == "left_elbow" else LEFT)
     landmarks = hand.document.scene.observation("person-1").landmarks
     assert hand.steps == 1 and landmarks.placed == set(IN_TURN) - {"left_elbow"} and landmarks.points_m is None

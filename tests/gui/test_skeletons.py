@@ -175,16 +175,19 @@ def test_keypoints_placed_in_the_library_are_clicked_on_the_photo(seated):
     assert list(saved_x_m()) == ["point_1"]
     seated.press("Ctrl+Z")
     assert len(saved_x_m()) == 3
+    assert len(Library().exemplar("bench", name).display.faces) == len(shape.display.faces)
 
     seated.press("Ctrl+1")
     seated.document.select("bench-1")
     seated.until(seated.window.commands["anew"].isEnabled)
     seated.press("Shift+J")
+    QTest.mouseClick(seated.window.photo_view, LEFT, PLAIN, on_photo(seated, (500, 200)))
+    seated.click(seated.workspace.photo_pane.keypoints.object_turns.buttons["Back"])
     for button, point_px in ((LEFT, (450, 300)), (RIGHT, (10, 10)), (LEFT, (400, 310))):
         QTest.mouseClick(seated.window.photo_view, button, PLAIN, on_photo(seated, point_px))
     wanted_px = {"left_seat_end": pytest.approx((450, 300), abs=2), "point_1": pytest.approx((400, 310), abs=2)}
     assert placed_px(seated, "bench-1") == wanted_px
-    assert not seated.workspace.photo_pane.keypoints.turns.isVisible()
+    assert not seated.workspace.photo_pane.keypoints.object_turns.isVisible()
 
 
 def test_the_photo_and_the_inspector_agree_on_which_joints_were_seen():
