@@ -200,7 +200,7 @@ class Keypoints(Tool):
     def _advice(self) -> str:
         if any(each.id == self.document.selection and not each.is_person for each in self.scene.instances):
             return _NO_KEYPOINTS if self.selected else "It is hidden. Show it first (H)."
-        return "Click a person or an object." if self.scene.observations else "There is nobody here. Add someone (N)."
+        return "Select something." if self.scene.observations else "There is nobody here. Add someone (N)."
 
     @property
     def _turns(self) -> PersonTurns | ObjectTurns | None:
