@@ -113,7 +113,8 @@ class Exports(QObject):
             self._on_reply(Writing(request.path, 0.0))
 
     def _report_done(self, path: Path) -> None:
-        self.reported.emit(f"Exported {path}")
+        beside = ", with the whole photo and a script for Blender beside it" if path.suffix.lower() == ".glb" else ""
+        self.reported.emit(f"Exported {path}{beside}")
 
     def _on_reply(self, reply: Reply) -> None:
         match reply:

@@ -169,10 +169,12 @@ def test_every_format_is_offered_and_a_slow_export_can_be_cancelled_during_a_fit
 
 def test_exports(studio):
     studio.fit()
+    reports = []
+    studio.window.exports.reported.connect(reports.append)
     studio.press("Ctrl+E")
     studio.type_path(studio.folder / "scene")
     until_written(studio)
-    assert (studio.folder / "scene.glb").read_bytes()[:4] == b"glTF"
+    assert (studio.folder / "scene.glb").read_bytes()[:4] == b"glTF" and "the whole photo" in reports[-1]
 
     studio.document.select("bench-1")
     studio.choose_from_menu("export_selection")
