@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -17,6 +18,7 @@ from phosa.model.primitives import stand_in
 from phosa_gui.library.import_dialog import ImportDialog
 from phosa_gui.library.parts import COLOUR, EYE, NAME
 from scripted_engine import DOG
+from small_projects import PLANK
 
 
 @pytest.fixture
@@ -298,3 +300,20 @@ def test_learned_sizes_are_taken_as_one_step_and_unknown_categories_are_named(li
     assert "has no <i>harp" in librarian.window.banner.texts[0]
     librarian.command("undo")
     assert Library().categories == before
+
+
+def test_removing_a_mesh_that_stood_in_for_a_built_in_shows_that_and_can_be_undone(studio, librarian):
+    def faces_on_show():
+        return len(librarian.shelf.entry.shape("park").display.faces)
+
+    Library().save(replace(PLANK, name="park"))
+    librarian.open("bench")
+    librarian.shelf.open("bench", "park")
+    studio.until(lambda: librarian.shelf.shape.name == "park")
+    librarian.command("remove_exemplar")
+    studio.answer("Yes")
+    studio.until(lambda: faces_on_show() > 12)
+    librarian.until_saved()
+    studio.press("Ctrl+Z")
+    librarian.until_saved()
+    assert faces_on_show() == 12 and not Library().is_built_in("bench", "park")

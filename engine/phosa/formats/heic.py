@@ -19,6 +19,7 @@ from PIL import Image
 from PIL.ExifTags import Base
 
 from phosa.formats.ffmpeg import NO_WINDOW, ffmpeg_program
+from phosa.library.atomic import writing
 from phosa.model.errors import PhosaError
 
 _BRANDS: Final = frozenset({b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx"})
@@ -59,7 +60,7 @@ class Heic:
 
     def decode(self, name: str, most_pixels: int) -> Image.Image:
         """Upright, whatever its EXIF says: in this format the container turns the picture."""
-        with tempfile.TemporaryDirectory(prefix="phosa-") as folder:
+        with writing(Path(tempfile.gettempdir())), tempfile.TemporaryDirectory(prefix="phosa-") as folder:
             (file := Path(folder, "photo")).write_bytes(self.content)
             source = [*_INPUT.split(), "-max_pixels", str(most_pixels), "-i", str(file)]
             try:
@@ -69,12 +70,14 @@ class Heic:
                     timeout=_TIME_LIMIT_S,
                     creationflags=NO_WINDOW,
                 )
+            except OSError as error:
+                raise PhosaError(f"{name} needs FFmpeg, which cannot start. Run `phosa doctor`.") from error
             except subprocess.SubprocessError as error:
                 raise ValueError("FFmpeg cannot decode it") from error
-        image = Image.open(io.BytesIO(pixels), formats=["PPM"])
-        if any(abs(found - stated) > 1 for found, stated in zip(image.size, self.size_px, strict=True)):
+        decoded = Image.open(io.BytesIO(pixels), formats=["PPM"])
+        if any(abs(found - stated) > 1 for found, stated in zip(decoded.size, self.size_px, strict=True)):
             raise PhosaError(f"FFmpeg decodes only a part of {name}. Save the photo as a JPEG.")
-        image = image.resize(self.size_px)  # FFmpeg rounds an odd side down
+        image = decoded.resize(self.size_px)  # FFmpeg rounds an odd side down
         image.info = {"icc_profile": self.profile, "exif": self._exif()}
         return image
 
