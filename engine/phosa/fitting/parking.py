@@ -6,7 +6,7 @@ from typing import Final
 from phosa.fitting.objects import PoseSearch
 from phosa.fitting.resting import cleared
 from phosa.fitting.solver import State
-from phosa.losses.layout import Freedom, Layout
+from phosa.losses.layout import Layout
 from phosa.losses.posed import Posed
 from phosa.model.recipe import Recipe
 
