@@ -93,9 +93,10 @@ def _from_instance(scene: Scene, instance: Instance) -> ExportedInstance:
     box = instance.observation.mask.box
     angles_rad = dict(zip(instance.shape.skeleton.names, map(tuple, instance.angles_rad.tolist()), strict=True))
     body = BodyRecord(instance.shape.name, angles_rad) if instance.is_person else None
-    width_m, height_m, length_m = instance.extents_m().tolist()
-    stated = scene.confidences.get(instance.id), (width_m, height_m, length_m), body
-    return ExportedInstance(instance.id, instance.category, box, instance.rotation, *mesh, keypoints_m, *stated)
+    confidence, extents_m = scene.confidences.get(instance.id), tuple(instance.extents_m().tolist())
+    return ExportedInstance(
+        instance.id, instance.category, box, instance.rotation, *mesh, keypoints_m, confidence, extents_m, body
+    )
 
 
 def _read_instance(folder: Path, record: _InstanceRecord) -> ExportedInstance:
