@@ -79,5 +79,5 @@ def test_the_keypoints_of_renders_are_found_in_a_photo_of_them_all():
         assert found.names == TOPOLOGIES[each.category].names and (found.spread_px > 0).all()
         near.extend(np.linalg.norm(found.points_px - (300 * place, 0) - each.points_px, axis=1) < 0.1 * each.side_px)
         agreed.extend((found.visibility > 0.5) == each.visible)
-    assert progress == 1 and np.mean(near) > 0.7 and np.mean(agreed) > 0.75
+    assert progress == 1 and np.mean(near) > 0.85 and np.mean(agreed) > 0.8
     assert not list(perceiver.complete(photo, seen))

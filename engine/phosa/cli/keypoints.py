@@ -25,8 +25,8 @@ Renders: TypeAlias = Annotated[int, Option(metavar="N", min=1, max=_MOST_RENDERS
 
 def train_keypoints(
     out: Annotated[Path, Option("--out", metavar="FILE.safetensors", help="Where the weights go.")],
-    renders: Renders = 7500,
-    steps: Annotated[int, Option(metavar="N", min=1, help="Each learns from 32 renders.")] = 1000,
+    renders: Renders = 40_000,
+    steps: Annotated[int, Option(metavar="N", min=1, help="Each learns from 32 renders.")] = 7500,
     heads_at_end: Annotated[
         bool, Option("--heads-at-end", help="Put every head after the last block, to compare with deep supervision.")
     ] = False,
