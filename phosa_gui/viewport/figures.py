@@ -1,13 +1,13 @@
 """A person's or an object's keypoints in one form, so that one painter draws them and one tool drags them."""
 
 from collections.abc import Collection, Mapping, Sequence
-from itertools import pairwise
+from itertools import compress, pairwise
 from typing import Final, NamedTuple
 
 import numpy as np
 
 from phosa.model.camera import NEAR_PLANE_M, Camera
-from phosa.model.mask import Pixel
+from phosa.model.mask import Box, Pixel
 from phosa.model.observation import LANDMARKS, Landmarks
 from phosa.model.scene import Instance
 from phosa.model.wireframes import keypoints_m
@@ -43,6 +43,12 @@ class Figure(NamedTuple):
 def of_person(landmarks: Landmarks) -> Figure:
     points_px = {name: landmarks.points_px[LANDMARKS.index(name)] for name in _JOINTS}
     return Figure(points_px, _LIMBS, landmarks.seen, landmarks.placed)
+
+
+def of_person_within(landmarks: Landmarks, box: Box) -> Figure:
+    """Less the guesses that stray from the person's box, and the joints of which nothing is known."""
+    inside = (np.abs(landmarks.points_px - box.centre) <= np.array([box.width, box.height]) / 2).all(axis=1)
+    return of_person(landmarks).only({*landmarks.seen, *compress(LANDMARKS, inside & (landmarks.confidence > 0))})
 
 
 def of_object(thing: Instance, camera: Camera) -> Figure:

@@ -149,7 +149,7 @@ class PhotoView(QWidget):
         painter.setOpacity(layers.opacity)
         for each in shown if layers.keypoints and not tool else ():
             if each.landmarks:
-                figure = figures.of_person(each.landmarks).only(each.landmarks.seen)
+                figure = figures.of_person_within(each.landmarks, each.mask.box)
                 marks.paint_keypoints(painter, to_widget, figure, colours[each.id])
         for thing in scene.instances if layers.keypoints and not tool else ():
             if thing.shape.keypoints and thing.id not in scene.hidden:

@@ -13,11 +13,12 @@ from library_driver import Librarian, retype
 from phosa.library.library import Library
 from phosa.model.edits import SetLocked
 from phosa.model.flexing import modes
+from phosa.model.mask import Box
 from phosa.model.observation import LANDMARKS, Keypoints, Landmarks
 from phosa.model.project import Project
 from phosa.model.settings import Settings
 from phosa.model.wireframes import keypoints_m
-from phosa_gui.viewport.figures import of_person
+from phosa_gui.viewport.figures import of_person_within
 from scripted_engine import _standing, final_scene
 from studio_driver import LEFT, PLAIN, pixels
 
@@ -191,5 +192,8 @@ def test_keypoints_placed_in_the_library_are_clicked_on_the_photo(seated):
 
 
 def test_the_photo_and_the_inspector_agree_on_which_joints_were_seen():
-    confidence = np.where(np.array(LANDMARKS) == "nose", 0.9, 0.4)
-    assert set(of_person(Landmarks(np.zeros((len(LANDMARKS), 2)), confidence)).seen) == {"nose"}
+    confidence, points_px = np.zeros(len(LANDMARKS)), np.full((len(LANDMARKS), 2), 5.0)
+    nose, hip, knee = map(LANDMARKS.index, ("nose", "left_hip", "left_knee"))
+    confidence[[nose, hip, knee]], points_px[knee] = (0.9, 0.4, 0.4), (5, 50)
+    figure = of_person_within(Landmarks(points_px, confidence), Box(0, 0, 10, 10))
+    assert (set(figure.seen), set(figure.points_px)) == ({"nose"}, {"nose", "left_hip"})
