@@ -36,7 +36,7 @@ class SidePane(QWidget):
         self.tree.refreshed.connect(self._count_flagged)
         show_all = tool_button(actions["show_all"], Qt.ToolButtonStyle.ToolButtonTextOnly)
         tree = titled("Scene", self.tree, self.flagged, show_all)
-        fill(self, split(Qt.Orientation.Vertical, (tree, self.inspector), (230, 450), (1, 1)))
+        fill(self, split(Qt.Orientation.Vertical, (tree, self.inspector), (200, 480), (1, 1)))
         self.setMinimumWidth(260)
         self._count_flagged()
 

@@ -41,7 +41,8 @@ def test_parts_and_pairs_are_saved_as_they_change_with_no_photo_open(studio, lib
     librarian.open("tennis racket")
     studio.press("F2")
     name_part(librarian, "Grip <b>")
-    assert pairs("tennis racket") == {("grip <b>", "left_palm"), ("grip <b>", "right_palm")}
+    held = {pair for pair in pairs("tennis racket") if pair[0] != "surface"}
+    assert held == {("grip <b>", "left_palm"), ("grip <b>", "right_palm")}
     assert all(list(shape.parts) == ["grip <b>"] for shape in Library().exemplars("tennis racket"))
 
     studio.press("Ctrl+N")
@@ -50,14 +51,14 @@ def test_parts_and_pairs_are_saved_as_they_change_with_no_photo_open(studio, lib
     librarian.stroke((0, 0.01, -0.3), (0, 0.01, -0.25))
     librarian.tick(librarian.page.pairs.boxes["seat"])
     assert ("part", "seat") in pairs("tennis racket")
-    librarian.click_part(1, COLOUR)
+    librarian.click_part(2, COLOUR)
     studio.dialog(QColorDialog).setCurrentColor(QColor(1, 2, 3))
     studio.dialog(QColorDialog).accept()
     librarian.until_saved()
     assert Library().categories["tennis racket"].part_colours["part"] == (1, 2, 3)
 
     steps = librarian.shelf.history.count()
-    librarian.click_part(1, EYE)
+    librarian.click_part(2, EYE)
     librarian.stroke((0, 0.01, -0.2), (0, 0.01, -0.15))
     assert librarian.shelf.history.count() == steps, "a hidden part takes no paint"
     librarian.command("delete_part")

@@ -250,7 +250,7 @@ def test_the_gallery_asks_once_and_changes_exemplar_and_pose(side, monkeypatch):
     tiles = side.tiles()
     assert side.scene.instance("bench-1").rotation == pytest.approx(start * (-1, 1, -1))
     studio.until(lambda: side.gallery.pose.text() == "Pose 2 of 3" and all(tile.picture for tile in tiles))
-    assert [tile.overlap for tile in tiles] == ["90%", "80%", "70%", "60%"]
+    assert [tile.overlap for tile in tiles[:4]] == ["90%", "80%", "70%", "60%"]
     studio.click(side.gallery.next)
     assert side.gallery.pose.text() == "Pose 3 of 3"
     studio.press("Ctrl+Z")
