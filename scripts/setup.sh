@@ -109,5 +109,5 @@ install_python_packages() {
     for part in base "$@"; do
         printf '%s\n' "$fingerprint" >"$venv/.installed-$part"
     done
-    say "Installed. The first photo of your own downloads about 350 MB of models; the built-in example needs none."
+    say "Installed. The first photo of your own downloads about 450 MB of models; the built-in example needs none."
 }

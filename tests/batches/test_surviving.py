@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 from contextlib import ExitStack
+from functools import partial
 
 import pytest
 
@@ -16,7 +17,9 @@ from phosa.results.placing import workspace
 
 
 def command(*arguments, **options):
-    return subprocess.Popen([sys.executable, "-m", *map(str, arguments)], text=True, **options)
+    # A shell that runs the tests in the background ignores Ctrl+C, and its children would inherit that.
+    heeding = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    return subprocess.Popen([sys.executable, "-m", *map(str, arguments)], text=True, preexec_fn=heeding, **options)
 
 
 def test_no_crash_hang_bug_or_pipe_stops_the_rest(photos, engine, tmp_path):

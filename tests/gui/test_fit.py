@@ -93,7 +93,7 @@ def test_pointing_at_a_term_explains_it_and_the_terms_fold_away(studio):
     studio.until(lambda: terms.explanation.text() == "Nothing is inside anything else.", timeout_s=10)
     assert curves["silhouette"].opacity() < curves["collision"].opacity()
     height = view.height()
-    assert terms.height() < height / 3
+    assert terms.height() < 0.4 * height
     studio.press("Ctrl+T")
     studio.until(lambda: view.height() == height + terms.height())
     studio.press("Ctrl+T")

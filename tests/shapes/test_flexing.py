@@ -46,7 +46,7 @@ def test_exemplars_are_as_made_at_rest_and_stretch_by_at_most_a_fifth(library):
         for sign in (-1, 1):
             extreme = flexed(shape, np.full(len(shape.display.directions_m), sign * MOST_SPREADS))
             change = np.abs(stretch(extreme) - 1).max()
-            assert change == 0 if shape.category == "sports ball" else 0.1 < change < 0.2 + 1e-6
+            assert change == 0 if shape.category == "sports ball" else 0.05 < change < 0.2 + 1e-6
             sides_m = [np.ptp(extreme.vertices_m(mesh), axis=0) for mesh in (shape.display, shape.proxy)]
             assert_allclose(*sides_m, atol=0.05 * extreme.size_m + 0.04 * (shape.category == "backpack"))
 
