@@ -16,7 +16,7 @@ from phosa.formats.mesh_file import RawMesh
 from phosa.formats.project_file import load_project, save_project
 from phosa.library.library import Library
 from phosa.library.shape_files import decode_shape, encode_arrays, encode_labels
-from phosa.model.flexing import MOST_SPREADS, hinge_angles_deg, hinges, stretch, with_shape
+from phosa.model.flexing import MOST_SPREADS, hinge_angles_deg, hinges, is_stretch, stretch, with_shape
 from phosa.model.scene import Scene
 from phosa.model.shape import Mesh, Shape
 from phosa.model.subdividing import for_painting
@@ -44,7 +44,7 @@ def test_exemplars_are_as_made_at_rest_and_stretch_by_at_most_a_fifth(library):
         shape = library.exemplar(design.category, name)
         assert_allclose(flexed(shape).vertices_m(), shape.display.vertices_m, atol=1e-6)
         for sign in (-1, 1):
-            extreme = flexed(shape, np.full(len(shape.display.directions_m), sign * MOST_SPREADS))
+            extreme = flexed(shape, sign * MOST_SPREADS * is_stretch(shape))
             change = np.abs(stretch(extreme) - 1).max()
             assert change == 0 if shape.category == "sports ball" else 0.05 < change < 0.2 + 1e-6
             sides_m = [np.ptp(extreme.vertices_m(mesh), axis=0) for mesh in (shape.display, shape.proxy)]

@@ -1,6 +1,7 @@
 """Turns the solver's layout into a scene: its contacts' gaps, a ground to stand it on, and how well it fits."""
 
 from dataclasses import replace
+from functools import lru_cache
 from typing import Final
 
 import numpy as np
@@ -13,21 +14,25 @@ from phosa.losses.layout import Freedom, Layout, Link
 from phosa.losses.pins import pinned_points
 from phosa.losses.posed import Posed
 from phosa.model.appearance import subjects
-from phosa.model.category import WHOLE_SURFACE
+from phosa.model.category import WHOLE_SURFACE, PartPair
 from phosa.model.scene import Collision, Contact, Ground, Scene
 
 _OVERLAP_CELLS: Final = 64
 _NOTICEABLE_DEPTH_M: Final = 0.04  # flesh and clothes give about this much
 
 
+@lru_cache(maxsize=256)  # most instances do not move from one snapshot to the next
+def _gap_m(person: Posed, thing: Posed, pair: PartPair) -> float:
+    surface = thing.rig.part_surfaces[pair.part]
+    return closest(person.part_m(pair.body_part), thing.points_m(surface), surface.faces).distances_m.min()
+
+
 def _contact(layout: Layout, link: Link) -> Contact:
-    person, thing = layout.posed[link.person], layout.posed[link.object]
     if link.pin:
         on_body, on_object = pinned_points(layout, link.pin)
-        gap_m = np.linalg.norm(on_body.values - on_object.values)
+        gap_m = float(np.linalg.norm(on_body.values - on_object.values))
     else:
-        surface = thing.rig.part_surfaces[link.pair.part]
-        gap_m = closest(person.part_m(link.pair.body_part), thing.points_m(surface), surface.faces).distances_m.min()
+        gap_m = _gap_m(layout.posed[link.person], layout.posed[link.object], link.pair)
     return Contact(link.person, link.pair.body_part, link.object, link.pair.part, float(gap_m), link.pin, link.pair.way)
 
 

@@ -96,7 +96,7 @@ class Posed:
         """From 0, to 1 for an instance that spans half the photo."""
         return min(2 * self.instance.observation.mask.box.longer_side / max(self.camera.width, self.camera.height), 1.0)
 
-    @property
+    @cached_property
     def box(self) -> Box:
         return Box.around(self.bounds[:, :2])
 
