@@ -20,7 +20,7 @@ from phosa_gui.panels.widgets import ElidedLabel, Slider, label, swatch
 
 _PALETTE: Final = (
     *("#3f83e0", "#e5534b", "#35ad5f", "#9a6ae0", "#f08c28", "#26b3c4"),
-    *("#e566b0", "#a3784f", "#c2b320", "#8891a0", "#7fcfa8", "#5a58c8"),
+    *("#e566b0", "#a3784f", "#c2b320", "#8891a0", "#7fcfa8", "#5a58c8", "#e8a090"),
 )
 COLOURS: Final = {term.name: QColor(colour) for term, colour in zip(TERMS, cycle(_PALETTE))}
 _NOTCHES_PER_DECADE: Final = 10
