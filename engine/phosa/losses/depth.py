@@ -1,21 +1,17 @@
 """The ordinal depth term (the paper's equation 9)."""
 
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import Final
 
 import numpy as np
 
-from phosa.losses.evidence import Evidence
 from phosa.losses.layout import Layout
 from phosa.losses.rows import Anchors, Column, Penalty, Points, Rows
-from phosa.model.observation import Observation
 
 _SOFTNESS_M: Final = 0.04
 _WORTH: Final = 10.0  # of the smaller mask's whole area being in the wrong order
 # Masks are rough where instances meet, so a few pixels must not drag things far.
 _PENALTY: Final = Penalty(power=0.2)
-_MARGIN: Final = 0.015  # of a mask's longer side
 _ROOM_M, _ROOM_SPREAD_M = 1.0, 0.4  # between a person and a thing that they do not use
 _CLEAR_SHARE: Final = 0.05  # of the smaller mask: this much overlap leaves no doubt of the order
 
@@ -29,15 +25,6 @@ def room_residuals(front_m: Points, back_m: Points) -> Column:
     return np.maximum(_ROOM_M - (back_m - front_m)[..., 2:], 0) / _ROOM_SPREAD_M
 
 
-@lru_cache(maxsize=256)
-def _plainly_in_front(evidence: Evidence, front: Observation, back: Observation) -> tuple[np.ndarray, float]:
-    """Just outside a mask, and in its holes, a near miss of the outline would pass for a wrong order."""
-    points_px, area_px = evidence.in_front(front, back)
-    field = evidence.field(back)
-    clear = field.sample(field.to_mask_px, points_px)[:, 0] > _MARGIN * back.mask.box.longer_side + 0.5
-    return points_px[clear], area_px
-
-
 def rows(layout: Layout) -> Iterator[Rows]:
     # The middle of the depths that the order allows is a better guess than their edge.
     roomy = layout.recipe.contact == "surfaces" and layout.focus is None and layout.camera_height_m is not None
@@ -47,7 +34,7 @@ def rows(layout: Layout) -> Iterator[Rows]:
         if front.bounds[1, 2] + room * _ROOM_M < back.bounds[0, 2]:
             continue
         seen = front.instance.observation, back.instance.observation
-        points_px, area_px = _plainly_in_front(layout.evidence, *seen)
+        points_px, area_px = layout.evidence.in_front(*seen)
         on_front, on_back = layout.seen_at(front, points_px), layout.seen_at(back, points_px)
         both = (on_front.faces >= 0) & (on_back.faces >= 0)
         anchors = Anchors.at_hits(front, front.proxy, on_front), Anchors.at_hits(back, back.proxy, on_back)

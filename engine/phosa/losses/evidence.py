@@ -17,6 +17,7 @@ _FIELD_CELLS: Final = 168  # along the longer side
 _FIELD_MARGIN: Final = 0.25  # of the mask's longer side
 _BACKDROP_SHARE: Final = 0.8
 _EDGE_SAMPLES: Final = 100
+_ORDER_MARGIN: Final = 0.015  # of a mask's longer side
 _ORDER_SAMPLES: Final = 20  # along each side
 
 
@@ -123,5 +124,8 @@ class Evidence:
             near = front.mask.box.intersection(back.mask.box.grown(0.1 * back.mask.box.longer_side))
             points_px = near.cell_centres(_ORDER_SAMPLES, _ORDER_SAMPLES).reshape(-1, 2)
             alone = front.mask.contains(points_px) & ~back.mask.contains(points_px) & (near.area > 0)
-            self._in_front[front, back] = points_px[alone], near.area / len(points_px)
+            # Just outside a mask, and in its holes, a near miss of the outline would pass for a wrong order.
+            field, margin_px = self.field(back), _ORDER_MARGIN * back.mask.box.longer_side + 0.5
+            clear = field.sample(field.to_mask_px, points_px[alone])[:, 0] > margin_px
+            self._in_front[front, back] = points_px[alone][clear], near.area / len(points_px)
         return self._in_front[front, back]
