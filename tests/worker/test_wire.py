@@ -1,9 +1,14 @@
 import gc
 import io
+import os
 import weakref
+from contextlib import ExitStack
 from dataclasses import replace
 
-from phosa.model.wire import Writer, read_messages
+import numpy as np
+
+from phosa.model.mask import Box, Mask
+from phosa.model.wire import Identities, Writer, read_messages
 from small_projects import plain, small_project
 
 
@@ -45,3 +50,31 @@ def test_a_writer_that_dies_in_mid_message_just_ends_the_stream():
     writer.send(small_project())
     for length in range(whole_bytes, pipe.tell(), 997):
         assert list(read_messages(io.BytesIO(pipe.getvalue()[:length]))) == ["whole"]
+
+
+def test_a_value_that_comes_back_is_its_original_and_neither_end_keeps_it_for_ever():
+    def link(sender, receiver):
+        reading, writing = os.pipe()
+        writer = Writer(pipes.enter_context(os.fdopen(writing, "wb")), sender)
+        messages = read_messages(pipes.enter_context(os.fdopen(reading, "rb")), receiver)
+        return lambda message: writer.send(message) or next(messages)
+
+    with ExitStack() as pipes:
+        here, there = Identities(), Identities()
+        out, back = link(here, there), link(there, here)
+        mask = Mask(Box(0, 0, 2, 2), np.eye(2, dtype=bool))
+        copy = out(mask)
+        assert copy is not mask
+        assert back(copy) is mask
+        assert out(back(copy)) is copy
+
+        back(None)  # since a reader holds its last message
+        original = weakref.ref(mask)
+        del mask  # and the other end has not heard so yet
+        assert original() is None
+        stand_in = back(copy)
+        assert (stand_in.cells == copy.cells).all()
+        alive = [weakref.ref(each) for each in (copy, stand_in)]
+        del copy, stand_in
+        back(out(None))
+        assert [each() for each in alive] == [None, None]
