@@ -1,4 +1,4 @@
-"""Makes the synthetic benchmark's own shapes. Running it again makes a new benchmark; see docs/evaluation.md."""
+"""Makes the synthetic benchmark's own shapes. Running it again makes a new benchmark; see docs/synthetic.md."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass

@@ -5,6 +5,8 @@ import json
 import re
 import subprocess
 import sys
+from dataclasses import fields
+from itertools import repeat
 
 import numpy as np
 import pytest
@@ -146,6 +148,14 @@ def test_a_wrong_detection_is_named_and_explained(detection, words):
         ({"without": "gravity"}, "collision"),
         ({"weights": {"depth": 1e6}}, "weight of depth"),
         ({"principal_px": 3}, "principal_px"),
+        ({"focal_px": 0.5}, "focal length"),
+        ({"principal_px": (1e9, 0)}, "principal point"),
+        ({"seed": "1"}, "whole number"),
+        ({"weights": 2}, "{'collision': 2}"),
+        ({"without": 5}, "names of terms"),
+        ({"terms": 5}, "function"),
+        ({"sizes": {"bench": 2}}, "path"),
+        ({"models_folder": 5}, "path"),
         ({"body": "smpl_absent"}, "builtin"),
         ({"terms": [lambda scene: 0]}, "name of its own"),
         ({"terms": {"depth": len}}, "name of its own"),
@@ -155,6 +165,22 @@ def test_a_wrong_detection_is_named_and_explained(detection, words):
 )
 def test_a_wrong_option_is_refused_before_any_work(options, words):
     assert words in refusal(phosa.steps, PIXELS, [], **options)
+
+
+@pytest.mark.parametrize("field", [each.name for each in fields(phosa.Settings)])
+@pytest.mark.parametrize("value", [object(), [[]], np.eye(2)], ids=["object", "list", "matrix"])
+def test_settings_of_the_wrong_type_are_explained(field, value):
+    assert refusal(phosa.Settings, **{field: value})
+
+
+def test_settings_are_the_same_in_any_form():
+    loose = {"without": "depth", "weights": {"scale": np.float32(2), "pins": 1}, "principal_px": np.array([3, 4])}
+    strict = {"without": ("depth",), "weights": (("scale", 2.0),), "principal_px": (3.0, 4.0)}
+    assert repr(phosa.Settings(seed=np.int64(1), **loose)) == repr(phosa.Settings(seed=1, **strict))
+
+
+def test_endless_detections_are_refused():
+    assert "limit of 200" in refusal(phosa.steps, PIXELS, repeat(Detection("bench", mask=MASK)))
 
 
 def test_no_detections_give_an_empty_scene():
@@ -200,6 +226,9 @@ def test_an_instance_tells_what_the_exports_do(scene, tmp_path):
         (edits.Place("bench-1", 2 * np.eye(3), (0, 0, 3), 1.0), "no rotation"),
         (edits.PinVertices("person-1", 10**6, "bench-1", 0), "numbered from 0"),
         (edits.RefuseContact("person-1", "nose", "bench-1"), "left_palm"),
+        (edits.Add(None, MASK), "a name"),
+        (edits.SetSize("bench-1", "1,8"), "size_m"),
+        (edits.SetFocal(None), "focal_px"),
         (edits.Add("bench", MASK), "height and width"),
     ],
 )

@@ -9,7 +9,8 @@ from pathlib import Path
 import pytest
 from scipy.stats import binomtest
 
-from phosa.cli.compare import ablate, compare
+from phosa.cli.ablation import ablate
+from phosa.cli.compare import compare
 from phosa.evaluation.preference import preferences
 from phosa.formats.choices import Choice, Outcome, Trial, add_choice, trials_of
 from phosa.library.example import example_files

@@ -117,13 +117,14 @@ def test_a_broken_result_fails_its_photo_and_is_named(data, name, damage):
 
 @pytest.mark.parametrize(("options", "given"), [((), "masks.json"), (("--automatic",), None)])
 def test_the_fit_gets_no_keypoints_and_a_failed_fit_no_older_result(data, monkeypatch, options, given):
-    def second_photo_fails(photos, out, settings, *, annotations_file, **_):
-        assert annotations_file == (given and data / given)
+    def second_photo_fails(photos, out, settings, *, annotations, **_):
+        assert annotations == (given and data / given)
         assert settings == Settings(recipe="paper", without=("depth",), seed=3)
         statuses = zip(photos, (batch.Status.RECONSTRUCTED, batch.Status.FAILED), strict=True)
         return [batch.Outcome(photo, data / "perfect" / photo.stem, status) for photo, status in statuses]
 
-    monkeypatch.setattr(batch, "reconstruct_photos", second_photo_fails)
+    monkeypatch.setattr("phosa.batches.batch.Batch", second_photo_fails)
+    monkeypatch.setattr(batch, "run", list)
     outcome, report, values = evaluate(data, "--recipe", "paper", "--without", "depth", "--seed", 3, *options)
     assert (outcome.exit_code, values["found"], report["run"]["recipe"]) == (1, 0.5, "paper")
 

@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 
 from phosa.batches.inputs import find_inputs
-from phosa.formats.coco import MAX_INSTANCES, CocoFile
+from phosa.formats.coco import CocoFile
 from phosa.model.errors import PhosaError
 from phosa.model.mask import Box
-from phosa.model.observation import LANDMARKS
+from phosa.model.observation import LANDMARKS, MAX_INSTANCES
 
 SIZE_PX = (60, 40)
 JOINTS = ["left_wrist", "right_ankle"]

@@ -12,7 +12,7 @@ from phosa.pictures import overlay
 from phosa.pictures.floor import round_length_m
 from phosa.pictures.overlay import draw_overlay
 from phosa.pictures.silhouette import silhouette
-from phosa.pictures.views import draw_view, draw_views
+from phosa.pictures.views import draw_views
 from planted_scenes import CAMERA, grey_photo, scene_of, seen_as, standing
 
 QUAD = np.array([[0, 1, 2], [0, 2, 3]])
@@ -97,12 +97,12 @@ def test_occluders_are_outlined_not_filled():
 
 def test_each_view_shows_the_bench_where_it_is(scene):
     def bench_from_person_px(view):
-        picture = draw_view(scene, view, 300)
+        picture = draw_views(scene).crop((512 * view, 0, 512 * view + 512, 512))
         person, bench = (np.argwhere(showing(picture, colours(scene)[each.id])) for each in scene.instances)
-        assert min(person.min(), bench.min()) > 0 and max(person.max(), bench.max()) < 299
+        assert min(person.min(), bench.min()) > 0 and max(person.max(), bench.max()) < 511
         return (bench.mean(axis=0) - person.mean(axis=0))[::-1]
 
-    front, side, top = map(bench_from_person_px, ("front", "side", "top"))
+    front, side, top = map(bench_from_person_px, range(3))
     assert front[0] > 0 and side[0] > 0
     assert top == pytest.approx((front[0], -side[0]), rel=0.15)
     assert side[0] / front[0] == pytest.approx(1.2 / 0.8, rel=0.2)
@@ -110,9 +110,9 @@ def test_each_view_shows_the_bench_where_it_is(scene):
 
 def test_the_scale_bar_is_true(library):
     scene = scene_of(standing(library.body, "person-1", 0.0, 4.0))
-    picture = draw_view(scene, "front", 680)
+    picture = draw_views(scene).crop((0, 0, 512, 512))
     height_px = np.ptp(np.flatnonzero(showing(picture, colours(scene)["person-1"]).any(axis=1)))
-    bar_px = (np.asarray(picture)[660, 20:].max(axis=-1) < 100).argmin()
+    bar_px = (np.asarray(picture)[497, 15:].max(axis=-1) < 100).argmin()
     assert 0.5 * height_px / bar_px == pytest.approx(1.70, rel=0.03)
 
 

@@ -1,12 +1,10 @@
-"""Users' arrays and names, checked. Each fault is one line that says what was wanted."""
+"""Users' arrays, checked. Each fault is one line that says what was wanted."""
 
-from collections.abc import Collection
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from phosa.formats.coco_masks import MAX_MASK_CELLS
 from phosa.model.camera import Camera
 from phosa.model.errors import PhosaError
 from phosa.model.mask import Box, Mask
@@ -51,11 +49,4 @@ def as_mask(what: str, value: ArrayLike, camera: Camera) -> Mask:
         raise PhosaError(f"{what} is empty. Leave it out.")
     if array.dtype.kind != "b" and not (array.reshape(size)[cells] == array.max()).all():
         raise PhosaError(f"{what} must be boolean, and has several values. Compare it first, as in `mask > 0.5`.")
-    rows, columns = np.ceil(np.multiply(mask.cells.shape, min(1, MAX_MASK_CELLS / mask.box.longer_side))).astype(int)
-    return Mask(mask.box, mask.on_grid(mask.box, columns, rows))
-
-
-def require_among(what: str, name: object, known: Collection[str]) -> None:
-    if not isinstance(name, str) or name not in known:
-        choices = f"Choose from {', '.join(known)}." if known else "There are none."
-        raise PhosaError(f"There is no {what} {name!r}. {choices}")
+    return Mask(mask.box, mask.on_grid(mask.box, *mask.box.grid()))

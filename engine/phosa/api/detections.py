@@ -2,21 +2,18 @@
 
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass
-from typing import Final
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from phosa.api.arrays import as_array, as_mask, numbers, require_among
+from phosa.api.arrays import as_array, as_mask, numbers
 from phosa.api.body_parameters import BodyParameters
 from phosa.library.names import check_name
 from phosa.model.camera import Camera
 from phosa.model.editing import SIZES_M
-from phosa.model.errors import PhosaError
+from phosa.model.errors import PhosaError, require_among, require_within
 from phosa.model.mask import Box
 from phosa.model.observation import COCO_KEYPOINTS, LANDMARKS, PERSON, Annotation, Landmarks
-
-_KEYPOINT_MARGIN: Final = 0.15  # how far a body reaches past its keypoints, as a share of their extent
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,16 +33,22 @@ class Detection:
     size_m: float | None = None  # an object's longest side, or a person's stature
 
 
+def as_category(given: str) -> str:
+    if not isinstance(given, str):
+        raise PhosaError(f"A category must be a name, such as 'person', not {given!r}.")
+    return check_name(given)
+
+
 def as_annotation(given: Detection, camera: Camera) -> Annotation:
     if not isinstance(given, Detection):
         raise PhosaError(f"It must be a phosa.Detection, not {type(given).__name__}.")
-    if not isinstance(given.category, str):
-        raise PhosaError(f"Its category must be a name, such as 'person', not {given.category!r}.")
-    category = check_name(given.category)
-    if category != PERSON and (given.keypoints is not None or given.body):
+    category = as_category(given.category)
+    if category != PERSON and (given.keypoints is not None or given.body is not None):
         raise PhosaError(f"Only a person has keypoints or body parameters, and this is a {category}.")
     if given.body is not None and not isinstance(given.body, BodyParameters):
         raise PhosaError(f"Its body must be phosa.BodyParameters, not {type(given.body).__name__}.")
+    if not isinstance(given.exemplar, str | None):
+        raise PhosaError(f"Its exemplar must be a name, as `phosa library list` gives them, not {given.exemplar!r}.")
     mask = None if given.mask is None else as_mask("Its mask", given.mask, camera)
     landmarks = None if given.keypoints is None else _landmarks(given.keypoints, camera)
     box = mask.box if mask else _box(given, landmarks, camera)
@@ -56,8 +59,7 @@ def as_annotation(given: Detection, camera: Camera) -> Annotation:
 
 
 def _within(what: str, value: float, least: float, most: float) -> float:
-    if not least <= (number := float(numbers(what, value))) <= most:
-        raise PhosaError(f"{what} must be from {least:g} to {most:g}, not {number:g}.")
+    require_within(what, number := float(numbers(what, value)), least, most)
     return number
 
 
@@ -70,8 +72,7 @@ def _box(given: Detection, landmarks: Landmarks | None, camera: Camera) -> Box:
     elif given.body:
         return Box(0, 0, 0, 0)
     elif landmarks:
-        box = Box.around(landmarks.points_px[landmarks.confidence > 0])
-        box = box.grown(max(_KEYPOINT_MARGIN * box.longer_side, 1))
+        box = landmarks.box
     else:
         raise PhosaError("It has no mask, box, keypoints or body. Give at least one.")
     if min(box.width, box.height) > 0 and max(box) <= 1:

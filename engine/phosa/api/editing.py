@@ -1,17 +1,17 @@
 """Edits in users' terms, of arrays and names, and the checks that the window's own tools make needless."""
 
-from dataclasses import dataclass, replace
-from typing import TypeAlias
+from dataclasses import dataclass, fields, replace
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from phosa.api.arrays import as_mask, numbers, require_among, rotations
+from phosa.api.arrays import as_mask, numbers, rotations
+from phosa.api.detections import as_category
 from phosa.library.library import Library
-from phosa.library.names import check_name
 from phosa.model import edits, landmark_edits
 from phosa.model.corrections import Pin, Refusal
-from phosa.model.errors import PhosaError
+from phosa.model.errors import PhosaError, require_among
 from phosa.model.observation import LANDMARKS, PERSON
 from phosa.model.scene import Instance, Scene
 from phosa.model.stretching import SIDES
@@ -85,15 +85,17 @@ def applied(scene: Scene, edit: Edit) -> Scene:
         require_among("object", edit.object, [each.id for each in scene.instances if not each.is_person])
     if isinstance(edit, PinVertices) and edit.on:
         scene = scene.with_instance(scene.instance(edit.object).holding(exemplar=True))
-    return edits.apply(scene, _engines(scene, edit))
+    typed = [each.name for each in fields(edit) if each.type is float]
+    floats: dict[str, Any] = {name: float(numbers(name, getattr(edit, name))) for name in typed}
+    return edits.apply(scene, _engines(scene, replace(edit, **floats)))
 
 
 def _engines(scene: Scene, edit: Edit) -> edits.Edit:
     match edit:
         case Add(category, mask):
-            return edits.Add(check_name(category), as_mask("The mask", mask, scene.camera))
+            return edits.Add(as_category(category), as_mask("The mask", mask, scene.camera))
         case edits.SetCategory(name, category):
-            return edits.SetCategory(name, check_name(category))
+            return edits.SetCategory(name, as_category(category))
         case SetMask(name, mask):
             return edits.SetMask(name, as_mask("The mask", mask, scene.camera))
         case SetKeypoint():
@@ -112,7 +114,7 @@ def _engines(scene: Scene, edit: Edit) -> edits.Edit:
             return edits.SetRefusal(Refusal(person, body_part, thing_id), on)
         case edits.Place(name, rotation, translation_m, scale):
             place = rotations("The rotation", rotation), numbers("The translation", translation_m, 3)
-            return edits.Place(name, *place, float(numbers("The scale", scale)))
+            return edits.Place(name, *place, scale)
         case edits.TurnJoint(name, joint, angles_rad):
             require_among(f"joint of {name} called", joint, scene.instance(name).shape.skeleton.names[1:])
             return edits.TurnJoint(name, joint, numbers("The angles", angles_rad, 3))

@@ -10,10 +10,11 @@ from typing import TYPE_CHECKING, Any, Final
 import numpy as np
 
 from phosa.api.arrays import as_array
-from phosa.api.options import Options, TermFunction, optional_path, weighted_terms
+from phosa.api.options import Options, TermFunction, weighted_terms
 from phosa.library.resources import home_folder
 from phosa.model.errors import PhosaError
 from phosa.model.observation import Annotation
+from phosa.model.paths import optional_path
 from phosa.model.project import Project
 from phosa.model.recipe import RECIPES
 from phosa.model.scene import Scene

@@ -5,9 +5,9 @@ from functools import lru_cache
 import numpy as np
 from jaxtyping import Bool, Float, Int
 
-from phosa.api.arrays import require_among
 from phosa.formats.body_parameters import smplx_arguments
 from phosa.model import scene as model
+from phosa.model.errors import require_among
 from phosa.model.mask import Box
 from phosa.model.observation import LANDMARKS
 from phosa.model.shape import Mesh, Shape

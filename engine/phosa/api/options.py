@@ -2,18 +2,15 @@
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
-from operator import index
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict
 
 from numpy.typing import ArrayLike
 
-from phosa.api.arrays import numbers, require_among
-from phosa.api.photos import AnyPath
 from phosa.formats.sizes_file import read_sizes
 from phosa.library.library import Library
-from phosa.model.errors import PhosaError
-from phosa.model.settings import DeviceName, RecipeName, RendererName, SegmenterName, Settings, check_weight
+from phosa.model.errors import PhosaError, require_among
+from phosa.model.paths import AnyPath, as_path, optional_path
+from phosa.model.settings import DeviceName, RecipeName, RendererName, SegmenterName, Settings, check_weight, formed
 from phosa.model.terms import TERM_NAMES
 
 if TYPE_CHECKING:
@@ -46,21 +43,17 @@ def add_body(file: AnyPath) -> str:
     """Makes a body of your SMPL, SMPL-H or SMPL-X file, keeps it in your library, and returns its name."""
     from phosa.shapes import smpl_body
 
-    return smpl_body.add_body(Path(file), Library())
-
-
-def optional_path(given: AnyPath | None) -> Path | None:
-    return None if given is None else Path(given)
+    return smpl_body.add_body(as_path(file), Library())
 
 
 def _without(options: Options) -> tuple[str, ...]:
-    given = options.get("without", ())
-    return (given,) if isinstance(given, str) else tuple(given)
+    return formed("without", options.get("without", ()))
 
 
 def _functions(options: Options) -> dict[str, TermFunction]:
     given = options.get("terms", ())
-    functions: list[Any] = list(given.values() if isinstance(given, Mapping) else [given] if callable(given) else given)
+    given = given if isinstance(given, Iterable) else [given]
+    functions: list[Any] = list(given.values() if isinstance(given, Mapping) else given)
     names = list(given if isinstance(given, Mapping) else (getattr(each, "__name__", "") for each in functions))
     for name, function in zip(names, functions, strict=True):
         if not callable(function):
@@ -71,8 +64,7 @@ def _functions(options: Options) -> dict[str, TermFunction]:
 
 
 def _weights(options: Options) -> dict[str, float]:
-    weights = dict(options.get("weights", {}))
-    return {name: float(numbers(f"The weight of {name}", factor)) for name, factor in weights.items()}
+    return dict(formed("weights", options.get("weights", ())))
 
 
 def weighted_terms(options: Options) -> dict[str, tuple[TermFunction, float]]:
@@ -89,22 +81,17 @@ def settings_with(base: Settings, options: Options) -> Settings:
     """The options that are given replace those of `base`. Those that are about this machine are never kept."""
     for name in options:
         require_among("option", name, Options.__annotations__)
-    given: Mapping[str, Any] = options
-    readers: dict[str, Callable[[Any], Any]] = {
-        "recipe": str,
-        "segmenter": str,
-        "without": lambda _: tuple(name for name in _without(options) if name in TERM_NAMES),
-        "weights": lambda _: tuple(each for each in _weights(options).items() if each[0] in TERM_NAMES),
-        "focal_px": lambda value: None if value is None else float(numbers("focal_px", value)),
-        "principal_px": lambda value: None if value is None else tuple(numbers("principal_px", value, 2).tolist()),
-        "body": _body,
-        "sizes": lambda path: () if path is None else read_sizes(Path(path)),
-        "seed": index,
-        "detectron2_config": optional_path,
-        "detectron2_weights": optional_path,
-    }
-    changes = {name: read(given[name]) for name, read in readers.items() if name in given}
-    return replace(base, device=options.get("device", "auto"), renderer=options.get("renderer", "builtin"), **changes)
+    changes: dict[str, Any] = {"device": "auto", "renderer": "builtin"}
+    changes |= {name: each for name, each in options.items() if name not in ("terms", "models_folder")}
+    if "without" in options:
+        changes["without"] = [name for name in _without(options) if name in TERM_NAMES]
+    if "weights" in options:
+        changes["weights"] = {name: factor for name, factor in _weights(options).items() if name in TERM_NAMES}
+    if "body" in options:
+        changes["body"] = _body(options["body"])
+    if "sizes" in options:
+        changes["sizes"] = read_sizes(path) if (path := optional_path(options["sizes"])) else ()
+    return replace(base, **changes)
 
 
 def _body(given: AnyPath | None) -> str | None:

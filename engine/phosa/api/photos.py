@@ -13,9 +13,9 @@ from PIL import Image
 from phosa.api.arrays import as_array
 from phosa.formats.photo import MAX_PIXELS, photo_from, read_photo, refusing_damage
 from phosa.model.errors import PhosaError
+from phosa.model.paths import AnyPath
 from phosa.model.photo import Photo
 
-AnyPath: TypeAlias = str | os.PathLike[str]
 AnyPhoto: TypeAlias = AnyPath | Image.Image | ArrayLike
 
 

@@ -9,13 +9,14 @@ from typing import Any, Unpack
 from phosa.api.detections import Detection, as_annotation
 from phosa.api.fits import Run
 from phosa.api.options import Options, settings_with
-from phosa.api.photos import AnyPath, AnyPhoto, as_photo
+from phosa.api.photos import AnyPhoto, as_photo
 from phosa.api.scene import Scene, Snapshot, last_scene, snapshots
 from phosa.formats.coco import CocoFile, CocoImage
 from phosa.model import scene as model
 from phosa.model.camera import Camera
 from phosa.model.errors import PhosaError
-from phosa.model.observation import Annotation
+from phosa.model.observation import MAX_INSTANCES, Annotation
+from phosa.model.paths import AnyPath
 from phosa.model.project import Project
 from phosa.model.settings import Settings
 
@@ -56,6 +57,8 @@ def _coco_file(path: Path, _changed_ns: int) -> CocoFile[CocoImage]:
 
 def _annotations(detections: Any, camera: Camera) -> Iterator[Annotation]:
     for index, detection in enumerate(detections if isinstance(detections, Iterable) else [detections]):
+        if index == MAX_INSTANCES:
+            raise PhosaError(f"There are more detections than the limit of {MAX_INSTANCES}. Leave out the least sure.")
         try:
             yield as_annotation(detection, camera)
         except PhosaError as error:

@@ -3,25 +3,23 @@
 from collections import deque
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any, Final, Unpack, cast
 
 import numpy as np
 from jaxtyping import UInt8
 from PIL import Image
 
-from phosa.api.arrays import require_among
 from phosa.api.editing import Edit, applied
 from phosa.api.fits import Run
 from phosa.api.instances import Instance
 from phosa.api.notebook import display_bundle
 from phosa.api.options import Options, settings_with
-from phosa.api.photos import AnyPath
 from phosa.formats.project_file import PROJECT_SUFFIX, load_project
 from phosa.formats.result_folder import read_result
 from phosa.model import edits, snapshot
 from phosa.model.camera import Camera
-from phosa.model.errors import PhosaError
+from phosa.model.errors import PhosaError, require_among
+from phosa.model.paths import AnyPath, as_path
 from phosa.model.project import Project
 from phosa.model.scene import Contact, Ground, Redo
 from phosa.model.snapshot import Stage
@@ -140,20 +138,20 @@ class Scene:
 
     def save(self, path: AnyPath) -> None:
         """As a `.phosa` project, for `phosa.load` and the studio. A mere fit never replaces a corrected one."""
-        if Path(path).suffix.lower() != PROJECT_SUFFIX:
+        if as_path(path).suffix.lower() != PROJECT_SUFFIX:
             raise PhosaError(f"A project's name ends with {PROJECT_SUFFIX}, and {path} does not. Rename it, or export.")
         self.export(path)
 
     def export(self, path: AnyPath, only: str | Collection[str] | None = None) -> None:
         """In the format that the extension names, as `phosa export` does. With `only`, just those instances."""
-        if (path := Path(path)).suffix.lower() == PROJECT_SUFFIX and not self.project.corrected:
+        if (path := as_path(path)).suffix.lower() == PROJECT_SUFFIX and not self.project.corrected:
             refuse_if_corrected(path)
         export(self.project, path, [only] if isinstance(only, str) else only)
 
     def write_result(self, folder: AnyPath) -> None:
         """All the files that `phosa reconstruct` writes for a photo. A mere fit never replaces a corrected result."""
-        corrects = self.project.corrected and read_result(Path(folder))
-        (rewrite_result if corrects else write_result)(self.project, Path(folder))
+        corrects = self.project.corrected and read_result(as_path(folder))
+        (rewrite_result if corrects else write_result)(self.project, as_path(folder))
 
     def overlay(self) -> Image.Image:
         """The meshes over the photo, at its size."""
@@ -195,5 +193,5 @@ def last_scene(steps: Iterable[Snapshot]) -> Scene:
 
 def load(path: AnyPath) -> Scene:
     """From a `.phosa` project, or a photo's result folder."""
-    result = read_result(Path(path))
-    return Scene(load_project(result.project if result else Path(path)))
+    result = read_result(as_path(path))
+    return Scene(load_project(result.project if result else as_path(path)))

@@ -1,28 +1,13 @@
 """Runs a batch on a terminal: progress, a few lines for each photo, and a table at the end."""
 
 import time
-from collections.abc import Sequence
 from contextlib import closing
-from pathlib import Path
 
 from phosa.batches.batch import Batch
 from phosa.batches.outcomes import Outcome, Status
 from phosa.cli import summary
 from phosa.cli.batch_bar import BatchBar
 from phosa.cli.console import complain, note, say, stderr
-from phosa.model.settings import Settings
-
-
-def reconstruct_photos(
-    photos: Sequence[Path],
-    out: Path,
-    settings: Settings,
-    *,
-    annotations_file: Path | None = None,
-    models_folder: Path | None = None,
-    force: bool = False,
-) -> list[Outcome]:
-    return run(Batch(photos, out, settings, annotations=annotations_file, models_folder=models_folder, force=force))
 
 
 def run(batch: Batch) -> list[Outcome]:

@@ -5,13 +5,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Final, get_args
 
-from rich import box
-from rich.table import Column, Table
+from rich.table import Table
 from rich.text import Text
 from typer import Argument, Exit, Option
 
 from phosa.cli import options
-from phosa.cli.console import complain, counted, note, one_line, say, stdout
+from phosa.cli.console import complain, counted, note, one_line, plain_table, say, stdout
 from phosa.cli.progress import fraction_bar
 from phosa.model.errors import PhosaError
 from phosa.model.recipe import Recipe
@@ -103,12 +102,6 @@ def meshes(
     if all(each.problem for each in scored):
         complain("No photo was scored. Name the folders of TRUTH as the results are, and objects by category.")
         raise Exit(1)
-
-
-def plain_table(*headers: str) -> Table:
-    """Names down the left, and numbers beside them."""
-    columns = (Column(header, justify="right") for header in headers)
-    return Table("", *columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
 
 
 def _by_recipe(figures: Mapping[str, Mapping[str, "Summary"]]) -> Table:

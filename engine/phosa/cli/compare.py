@@ -1,26 +1,18 @@
-"""`phosa compare`, the paper's forced choice, and `phosa ablate`, which makes the runs for its six comparisons."""
+"""`phosa compare`: the paper's forced choice."""
 
-import shlex
 from collections.abc import Mapping
-from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Final, Literal
+from typing import TYPE_CHECKING, Annotated, Final
 
 from typer import Argument, Exit, Option
 
-from phosa.batches import TIME_LIMIT_S
-from phosa.cli import options
 from phosa.cli.console import counted, one_line, say, stdout
 from phosa.model.errors import PhosaError
-from phosa.model.settings import Settings
 
 if TYPE_CHECKING:
     from phosa.evaluation.preference import Preference, Row
     from phosa.formats.choices import Study
 
-_FULL: Final = "full"
-_PAPER_TERMS: Final = ("silhouette", "interaction", "scale", "depth", "collision")
-_AS_USUAL: Final = "As for `phosa reconstruct`."
 _COLUMNS: Final = 10  # to a block of the table: the paper's eight categories and both means
 
 
@@ -97,53 +89,3 @@ def _print_table(first: str, rows: Mapping[str, "Row"]) -> None:
         stdout.print(made, crop=False)
     say(f"Percent of photos where {first} was preferred, equal counting half; its 95% interval; photos judged.")
     say("Avg. weighs each category the same, and All each photo.")
-
-
-def ablate(
-    paths: Annotated[
-        list[Path],
-        Argument(metavar="PHOTO|FOLDER|COCO.json", readable=False, help=_AS_USUAL),
-    ],
-    out: Annotated[Path, Option("--out", metavar="DIR", help="Where the seven runs go, in one folder each.")],
-    annotations: Annotated[Path | None, Option(metavar="COCO.json", readable=False, help=_AS_USUAL)] = None,
-    images: Annotated[Path | None, Option(metavar="FOLDER", readable=False, help=_AS_USUAL)] = None,
-    category: Annotated[list[str] | None, Option(metavar="NAME", help=_AS_USUAL)] = None,
-    recipe: Annotated[Literal["default", "paper"], Option(help="The one to leave terms out of.")] = "default",
-    sizes: Annotated[Path | None, Option(metavar="SIZES.json", readable=False, help=_AS_USUAL)] = None,
-    device: options.Device = "auto",
-    seed: options.Seed = 0,
-    models: options.Models = None,
-    time_limit: options.TimeLimit = TIME_LIMIT_S,
-    scheduler: options.Scheduler = None,
-    force: options.Force = False,
-) -> None:
-    """Make the runs for the paper's six comparisons: in full, independent, and without each of its five terms.
-
-    The networks see each photo once. Stopped at any time, the same command carries on.
-    """
-    from phosa.batches.batch import Batch
-    from phosa.batches.outcomes import Status
-    from phosa.cli.batch import run
-    from phosa.formats.sizes_file import read_sizes
-
-    full = Settings(recipe=recipe, seed=seed, device=device, sizes=read_sizes(sizes) if sizes else ())
-    runs = {_FULL: full, "independent": replace(full, recipe="independent")}
-    runs |= {f"no-{term}": replace(full, without=(term,)) for term in _PAPER_TERMS}
-    failed = False
-    for number, (name, settings) in enumerate(runs.items(), start=1):
-        say(f"Run {number} of {len(runs)}: {name}", style="bold")
-        batch = Batch(
-            *(paths, out / name, settings),
-            annotations=annotations,
-            images=images,
-            categories=category or (),
-            time_limit_s=time_limit,
-            scheduler=scheduler,
-            models_folder=models,
-            force=force,
-            observed_in=None if name == _FULL else out / _FULL,
-        )
-        failed |= any(outcome.status is Status.FAILED for outcome in run(batch))
-    say(f"To judge them: {shlex.join(['phosa', 'compare', *(str(out / name) for name in runs)])}")
-    if failed:
-        raise Exit(1)

@@ -2,7 +2,9 @@
 
 from typing import Final
 
+from rich import box
 from rich.console import Console
+from rich.table import Column, Table
 
 # Users' text stays text: no markup, no emoji codes, and no wrapping, which would split a path.
 stdout: Final = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
@@ -28,3 +30,9 @@ def complain(text: str) -> None:
 
 def counted(count: int, singular: str, plural: str | None = None) -> str:
     return f"{count} {singular if count == 1 else plural or singular + 's'}"
+
+
+def plain_table(*headers: str, first: str = "") -> Table:
+    """Names down the left, and numbers beside them."""
+    columns = (Column(header, justify="right") for header in headers)
+    return Table(first, *columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)

@@ -5,12 +5,11 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Final
 
-from rich import box
-from rich.table import Column, Table
+from rich.table import Table
 from typer import Argument, Exit, Option, Typer
 
 from phosa.cli import chamfer, keypoints, kitti, options
-from phosa.cli.console import complain, counted, note, say, stdout
+from phosa.cli.console import complain, counted, note, one_line, plain_table, say, stdout
 from phosa.evaluation.figures import BODY_FIGURES, Figure, Mean
 from phosa.model.errors import PhosaError
 from phosa.model.settings import Settings
@@ -96,9 +95,11 @@ def _reconstruct(
     photos: Sequence[Path], out: Path, settings: Settings, masks: Path | None, models: Path | None, force: bool
 ) -> dict[Path, Path]:
     """The folder of each photo that did not fail. One that did may still have an older result, which must not count."""
-    from phosa.cli.batch import Status, reconstruct_photos
+    from phosa.batches.batch import Batch
+    from phosa.batches.outcomes import Status
+    from phosa.cli.batch import run
 
-    outcomes = reconstruct_photos(photos, out, settings, annotations_file=masks, models_folder=models, force=force)
+    outcomes = run(Batch(photos, out, settings, annotations=masks, models_folder=models, force=force))
     if reused := sum(outcome.status is Status.SKIPPED for outcome in outcomes):
         note(f"Reusing {counted(reused, 'earlier result')} from {out}. To measure changed code, use a new --out.")
     return {outcome.photo: outcome.folder for outcome in outcomes if outcome.status is not Status.FAILED}
@@ -106,10 +107,10 @@ def _reconstruct(
 
 def _table(rows: Mapping[str, Mapping[Figure, Mean]]) -> Table:
     figures = [figure for figure in Figure if figure not in BODY_FIGURES]
-    columns = (Column(figure, justify="right") for figure in figures)
-    table = Table("", *columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 0, 0, 1))
+    table = plain_table(*figures)
+    table.padding = (0, 0, 0, 1)
     for place, (name, row) in enumerate(rows.items()):
         values = (f"{row[figure].value:.2f}" if figure in row else "" for figure in figures)
-        table.add_row(name, *values, style=None if place else "bold")
+        table.add_row(one_line(name), *values, style=None if place else "bold")
         table.add_row("", *(f"({row[figure].count})" if figure in row else "" for figure in figures), style="dim")
     return table

@@ -7,8 +7,7 @@ import msgspec
 from typer import Option
 
 from phosa.cli import options
-from phosa.cli.chamfer import plain_table
-from phosa.cli.console import note, say, stdout
+from phosa.cli.console import note, plain_table, say, stdout
 from phosa.cli.progress import fraction_bar
 from phosa.library.atomic import replacing, write_atomically
 from phosa.library.resources import home_folder

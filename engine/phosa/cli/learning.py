@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 from rich.text import Text
 from typer import Argument, Option
 
-from phosa.cli.chamfer import plain_table
-from phosa.cli.console import counted, note, one_line, say, stdout
+from phosa.cli.console import counted, note, one_line, plain_table, say, stdout
 from phosa.cli.progress import fraction_bar
 from phosa.model.errors import PhosaError
 from phosa.model.settings import Settings

@@ -6,11 +6,10 @@ from contextlib import suppress
 from pathlib import Path
 from statistics import fmean
 
-from rich import box
-from rich.table import Column, Table
+from rich.table import Table
 
 from phosa.batches.outcomes import Outcome, Status
-from phosa.cli.console import counted, one_line, say, stdout
+from phosa.cli.console import counted, one_line, plain_table, say, stdout
 from phosa.formats.gallery import GALLERY
 from phosa.formats.result_folder import ListedInstance, Result, listed
 from phosa.formats.verdicts import read_review
@@ -66,8 +65,8 @@ def _by_category(results: Sequence[Result]) -> Table:
     for result in results:
         for instance in result.instances:
             found[instance.category].append((instance, result.folder))
-    numbers = (Column(title, justify="right") for title in ("Photos", "Instances", "Mean confidence"))
-    table = Table("Category", *numbers, "Least confident", box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    table = plain_table("Photos", "Instances", "Mean confidence", first="Category")
+    table.add_column("Least confident")
     for category, cases in sorted(found.items(), key=lambda item: -len(item[1])):
         rated = [(each.confidence, folder.name) for each, folder in cases if each.confidence is not None]
         confidences = (f"{fmean(value for value, _ in rated):.2f}", one_line(min(rated)[1])) if rated else ()

@@ -19,17 +19,15 @@ from phosa.library.names import folded
 from phosa.model.editing import SIZES_M
 from phosa.model.errors import PhosaError
 from phosa.model.mask import Box
-from phosa.model.observation import COCO_KEYPOINTS, LANDMARKS, PERSON, Annotation, Landmarks
+from phosa.model.observation import COCO_KEYPOINTS, LANDMARKS, MAX_INSTANCES, PERSON, Annotation, Landmarks
 from phosa.model.photo import Photo
 from phosa.model.settings import Settings
 
 Id: TypeAlias = int | str
 Side: TypeAlias = Annotated[int, msgspec.Meta(ge=0, lt=2**31)]  # CVAT writes 0 where it does not know
 
-MAX_INSTANCES: Final = 200  # in one photo
 MAX_FILE_BYTES: Final = 2 * 10**9
 _HIDDEN_CONFIDENCE: Final = 0.5  # of a keypoint that is labelled but not visible
-_KEYPOINT_MARGIN: Final = 0.15  # how far a body reaches past its keypoints, as a share of their extent
 
 
 class CocoImage(msgspec.Struct, kw_only=True):
@@ -200,7 +198,7 @@ class CocoFile(Generic[ImageT]):
         if mask:
             box = mask.box
         elif landmarks and _only_spans(record):
-            box = _box_around(landmarks)
+            box = landmarks.box
         elif record.bbox and any(record.bbox):
             if len(record.bbox) != 4 or not np.isfinite(record.bbox).all() or min(record.bbox[2:]) < 0:
                 raise ValueError(f"its bbox {record.bbox} is not x, y, width and height")
@@ -275,9 +273,3 @@ def _landmarks(record: CocoRecord, category: CocoCategory, image_side_px: int) -
         if name in LANDMARKS and score > 0:
             points_px[LANDMARKS.index(name)], confidence[LANDMARKS.index(name)] = point_px, min(score, 1)
     return Landmarks(points_px, confidence) if confidence.any() else None
-
-
-def _box_around(landmarks: Landmarks) -> Box:
-    points_px = landmarks.points_px[landmarks.confidence > 0]
-    box = Box(*points_px.min(axis=0).tolist(), *np.ptp(points_px, axis=0).tolist())
-    return box.grown(max(_KEYPOINT_MARGIN * box.longer_side, 1))

@@ -10,7 +10,6 @@ from jaxtyping import Int
 
 from phosa.model.mask import Box, Mask
 
-MAX_MASK_CELLS: Final = 1024  # along a side
 _MOST_POLYGONS: Final = 2_000
 _MOST_OUTLINE_CELLS: Final = 10**6  # a thousand times across the grid
 
@@ -48,12 +47,6 @@ def encode_mask(mask: Mask, width: int, height: int) -> dict[str, Any]:
     }
 
 
-def _grid(box: Box) -> tuple[int, int]:
-    """Columns and rows: one cell to a pixel, unless that is too many."""
-    scale = min(1, MAX_MASK_CELLS / box.longer_side)
-    return math.ceil(box.width * scale), math.ceil(box.height * scale)
-
-
 def _from_polygons(polygons: list[list[float]], width: int, height: int) -> Mask | None:
     if len(polygons) > _MOST_POLYGONS:
         raise ValueError(f"its segmentation has more than {_MOST_POLYGONS:,} polygons")
@@ -71,7 +64,7 @@ def _from_polygons(polygons: list[list[float]], width: int, height: int) -> Mask
     box = Box(*low.tolist(), *(high - low).tolist())
     if not box.area:
         return None
-    columns, rows = _grid(box)
+    columns, rows = box.grid()
     scaled = [(outline - low) * (columns / box.width, rows / box.height) for outline in outlines]
     if sum(np.abs(each - np.roll(each, 1, axis=0)).sum() for each in scaled) > _MOST_OUTLINE_CELLS:
         raise ValueError("its segmentation is too long an outline to be an object's")
@@ -92,7 +85,7 @@ def _from_runs(runs: RunLengths, width: int, height: int) -> Mask | None:
     ends = np.cumsum(counts)
     if (box := _box_of_runs(ends, height)) is None:
         return None
-    x, y = np.moveaxis(box.cell_centres(*_grid(box)).astype(np.int64), -1, 0)
+    x, y = np.moveaxis(box.cell_centres(*box.grid()).astype(np.int64), -1, 0)
     return Mask.cropped_from(np.searchsorted(ends, x * height + y, side="right") % 2 == 1, box)
 
 

@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import numpy as np
-
 from phosa.formats.coco_masks import encode_mask
 from phosa.model.flexing import modes
 from phosa.model.scene import Instance, Scene
@@ -20,7 +18,7 @@ def keypoint_fields(scene: Scene, thing: Instance) -> dict[str, Any]:
         "keypoints_px": {name: camera.project(point_m) for name, point_m in points_m.items()},
         "keypoints_seen": [name for name in points_m if name in seen],
         "keypoints_guessed": [name for name in points_m if name not in seen],
-        "yaw_deg": yaw_deg(thing, np.array(scene.ground.up if scene.ground else (0.0, -1.0, 0.0))),
+        "yaw_deg": yaw_deg(thing, scene.up),
         "shape_modes": modes(thing),
         "whole_mask": mask and encode_mask(mask, camera.width, camera.height)["segmentation"],
     }

@@ -74,7 +74,7 @@ def vertex_colours(shape: Shape, colour: Colour) -> UInt8[np.ndarray, "vertices 
 
 def world_from_camera(scene: Scene) -> Float[np.ndarray, "4 4"]:
     """To the level frame, as glTF has it: +Y up, the ground at y = 0, the camera above the origin facing -Z."""
-    up = np.array(scene.ground.up if scene.ground else (0.0, -1.0, 0.0))
+    up = scene.up
     right = np.cross((0.0, 0.0, 1.0), up)
     right /= np.linalg.norm(right)
     transform = np.eye(4)

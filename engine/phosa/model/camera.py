@@ -6,8 +6,16 @@ from typing import Final, Literal
 import numpy as np
 from jaxtyping import Float
 
+from phosa.model.errors import require_within
+
 # Projection divides by depth, so a point nearer than this would swamp every other.
 NEAR_PLANE_M: Final = 0.05
+_FOCAL_LENGTHS: Final = (0.05, 200.0)  # in the photo's longer sides: from a fisheye to a telescope
+
+
+def check_focal(focal_px: float, width: int, height: int) -> None:
+    least_px, most_px = (each * max(width, height) for each in _FOCAL_LENGTHS)
+    require_within(f"The focal length of a {width} x {height} photo", focal_px, least_px, most_px, "px")
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,10 @@ from typing import Final
 import numpy as np
 from jaxtyping import Float
 
-from phosa.model.camera import NEAR_PLANE_M
+from phosa.model.camera import NEAR_PLANE_M, check_focal
 from phosa.model.category import Category
 from phosa.model.corrections import Holds
-from phosa.model.errors import PhosaError
+from phosa.model.errors import PhosaError, require_within
 from phosa.model.flexing import with_shape
 from phosa.model.mask import Mask
 from phosa.model.observation import LANDMARKS, PERSON, Observation, left_and_right
@@ -20,14 +20,8 @@ from phosa.model.shape import Shape
 from phosa.model.stretching import flexed_as_held
 
 SIZES_M: Final = (0.01, 100.0)
-FOCAL_LENGTHS: Final = (0.05, 200.0)  # in the photo's longer sides: from a fisheye to a telescope
 _SAME_PERSON_IOU: Final = 0.7
 _TOUCH_UP: Final = 0.1  # a smaller change to a mask calls for no new search
-
-
-def _require_within(what: str, value: float, least: float, most: float, unit: str) -> None:
-    if not least <= value <= most:
-        raise PhosaError(f"{what} must be from {least:g} to {most:g} {unit}, not {value:g}.")
 
 
 def _require_unlocked(scene: Scene, name: str) -> None:
@@ -86,7 +80,7 @@ def masked_anew(scene: Scene, name: str, mask: Mask) -> Scene:
 
 
 def pushed(person: Instance, landmark: str, farther_m: float) -> Instance:
-    _require_within("A push", farther_m, -2, 2, "m")
+    require_within("A push", farther_m, -2, 2, "m")
     depths_m = person.landmarks_m()[:, 2]
     behind_hips_m = depths_m[LANDMARKS.index(landmark)] + farther_m - depths_m[left_and_right("hip")].mean()
     return person.holding(depths_m={**person.holds.depths_m, landmark: float(behind_hips_m / person.scale)})
@@ -103,7 +97,7 @@ def placed(
     instance: Instance, rotation: Float[np.ndarray, "3 3"], translation_m: Float[np.ndarray, "3"], scale: float
 ) -> Instance:
     moved = replace(instance, rotation=np.array(rotation), translation_m=np.array(translation_m, float), scale=scale)
-    _require_within("The size", math.copysign(moved.size_m, scale), *SIZES_M, "m")
+    require_within("The size", math.copysign(moved.size_m, scale), *SIZES_M, "m")
     if not (np.isfinite(translation_m).all() and translation_m[2] > NEAR_PLANE_M):
         raise PhosaError(f"{instance.id} must stay in front of the camera.")
     return moved.holding(place=True)
@@ -111,7 +105,7 @@ def placed(
 
 def resized(scene: Scene, name: str, size_m: float) -> Scene:
     """Whatever is in contact with it, and not held, keeps step."""
-    _require_within("The size", size_m, *SIZES_M, "m")
+    require_within("The size", size_m, *SIZES_M, "m")
     instance = scene.instance(name)
     factor = size_m / instance.size_m
     for other in map(scene.instance, scene.in_contact_with(name)):
@@ -180,8 +174,7 @@ def taught(scene: Scene, category: Category, shapes: Sequence[Shape]) -> Scene:
 def refocused(scene: Scene, focal_px: float) -> Scene:
     """Everything, held or not, moves in depth so as to stay where the photo shows it."""
     camera = scene.camera
-    least_px, most_px = max(camera.width, camera.height) * np.array(FOCAL_LENGTHS)
-    _require_within("The focal length", focal_px, least_px, most_px, "px")
+    check_focal(focal_px, camera.width, camera.height)
     stretch = np.array([1.0, camera.fy / camera.fx, focal_px / camera.fx])
     instances = tuple(replace(each, translation_m=each.translation_m * stretch) for each in scene.instances)
     camera = replace(camera, fx=focal_px, fy=focal_px, focal_source="given")

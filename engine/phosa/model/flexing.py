@@ -82,4 +82,4 @@ def with_shape(instance: Instance, shape: Shape) -> Instance:
         changed = replace(changed, coefficients=np.zeros(len(shape.display.directions_m)))
     if shape.skeleton.names != instance.shape.skeleton.names:
         changed = replace(changed, angles_rad=shape.skeleton.relaxed_rad).holding(joints=frozenset())
-    return replace(changed, scale=changed.scale * instance.size_m / changed.size_m) if instance.holds.size else changed
+    return changed.with_size_of(instance)

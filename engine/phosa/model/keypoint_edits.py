@@ -46,8 +46,7 @@ def with_mode(thing: Instance, mode: int, spreads: float) -> Instance:
         raise PhosaError(f"A shape mode must be from {-MOST_MODE} to {MOST_MODE}, not {spreads:g}.")
     coefficients = thing.coefficients.copy()
     coefficients[is_stretch(thing.shape).sum() + mode] += spreads - modes(thing)[mode]
-    changed = replace(thing, coefficients=coefficients).holding(stretch=True, exemplar=True)
-    return replace(changed, scale=changed.scale * thing.size_m / changed.size_m) if thing.holds.size else changed
+    return replace(thing, coefficients=coefficients).holding(stretch=True, exemplar=True).with_size_of(thing)
 
 
 def marked(shape: Shape, name: str, point_m: Float[np.ndarray, "3"]) -> Shape:

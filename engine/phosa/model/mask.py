@@ -1,8 +1,9 @@
 """Which of a photo's pixels show one instance."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple, Self, TypeAlias
+from typing import Final, NamedTuple, Self, TypeAlias
 
 import numpy as np
 from jaxtyping import Bool, Float
@@ -10,6 +11,7 @@ from jaxtyping import Bool, Float
 from phosa.model.value import Value
 
 Pixel: TypeAlias = tuple[float, float]  # x and y in the photo
+MAX_MASK_CELLS: Final = 1024  # along a side
 
 
 class Box(NamedTuple):
@@ -51,6 +53,11 @@ class Box(NamedTuple):
     def iou(self, other: "Box") -> float:
         shared = self.intersection(other).area
         return shared / (self.area + other.area - shared) if shared else 0.0
+
+    def grid(self) -> tuple[int, int]:
+        """The columns and rows of a mask over it: one cell to a pixel, unless that is too many."""
+        scale = min(1, MAX_MASK_CELLS / self.longer_side)
+        return math.ceil(self.width * scale), math.ceil(self.height * scale)
 
     def cell_centres(self, columns: int, rows: int) -> Float[np.ndarray, "rows columns 2"]:
         """The centres of an even grid of cells laid over the box."""

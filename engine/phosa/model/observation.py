@@ -16,6 +16,8 @@ from phosa.model.value import Value
 
 PERSON: Final = "person"
 _SEEN_ABOVE: Final = 0.5  # a landmark's confidence; an annotated but hidden one has just this
+_KEYPOINT_MARGIN: Final = 0.15  # how far a body reaches past its keypoints, as a share of their extent
+MAX_INSTANCES: Final = 200  # that a user may give for one photo
 
 
 def _both_sides(*names: str) -> tuple[str, ...]:
@@ -49,6 +51,12 @@ class Landmarks(Value):
     def seen(self) -> tuple[str, ...]:
         """Those that the photo shows. The rest are guessed."""
         return tuple(name for name, each in zip(LANDMARKS, self.confidence, strict=True) if each > _SEEN_ABOVE)
+
+    @property
+    def box(self) -> Box:
+        """Of the body that has those which are known."""
+        box = Box.around(self.points_px[self.confidence > 0])
+        return box.grown(max(_KEYPOINT_MARGIN * box.longer_side, 1))
 
 
 @dataclass(frozen=True, eq=False)

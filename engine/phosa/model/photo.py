@@ -7,10 +7,12 @@ from typing import Final
 import numpy as np
 from jaxtyping import UInt8
 
-from phosa.model.camera import Camera
+from phosa.model.camera import Camera, check_focal
+from phosa.model.errors import PhosaError
 from phosa.model.value import Value
 
 FILM_DIAGONAL_MM: Final = math.hypot(36, 24)  # of the frame that "35 mm equivalent" focal lengths refer to
+_MOST_OFF_AXIS: Final = 10.0  # the tangent of the angle at which the lens sees the middle of a crop
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +33,10 @@ class Photo(Value):
     def camera(self, focal_px: float | None = None, centre_px: tuple[float, float] | None = None) -> Camera:
         """The given intrinsics, else EXIF's focal length, else the longer side; centred unless told."""
         focal = focal_px or self.exif_focal_px or float(max(self.width, self.height))
+        check_focal(focal, self.width, self.height)
         cx, cy = centre_px or (self.width / 2, self.height / 2)
+        if math.hypot(cx - self.width / 2, cy - self.height / 2) > _MOST_OFF_AXIS * focal:
+            raise PhosaError(f"The principal point ({cx:g}, {cy:g}) is too far from the photo. Give it in its pixels.")
         return Camera(
             *(self.width, self.height, focal, focal, cx, cy),
             focal_source="given" if focal_px else "exif" if self.exif_focal_px else "assumed",

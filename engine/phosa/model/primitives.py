@@ -10,7 +10,6 @@ from phosa.model.shape import Mesh, Shape
 
 Kind: TypeAlias = Literal["box", "cylinder", "ball"]
 
-KINDS: Final[tuple[Kind, ...]] = ("box", "cylinder", "ball")
 _PROXY_SQUARES: Final = 500
 _DISPLAY_SQUARES: Final = 3000
 _ROUND_AXES: Final = {"box": [], "cylinder": [0, 2], "ball": [0, 1, 2]}

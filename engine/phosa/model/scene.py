@@ -86,6 +86,10 @@ class Instance(Value):
         """Larger and as much farther, so that it looks the same in the photo."""
         return replace(self, scale=self.scale * factor, translation_m=self.translation_m * factor)
 
+    def with_size_of(self, before: "Instance") -> Self:
+        """After a change of proportions, at the size that it had, if that was held."""
+        return replace(self, scale=self.scale * before.size_m / self.size_m) if before.holds.size else self
+
     def holding(self, **holds: Any) -> Self:
         return replace(self, holds=replace(self.holds, **holds))
 
@@ -169,9 +173,7 @@ class Scene:
     pending: tuple[Observation, ...] = ()  # seen, and still waiting for a fit
     contacts: tuple[Contact, ...] = ()
     ground: Ground | None = None  # None while there are no instances
-    todo: Mapping[str, Redo] = field(
-        default_factory=dict
-    )  # by instance id; with `pending`, all that a fit goes on from
+    todo: Mapping[str, Redo] = field(default_factory=dict)  # by id; with `pending`, all that a fit goes on from
     # Those that it was fitted with. They win over the library's, so that a project fits the same anywhere.
     categories: Mapping[str, Category] = field(default_factory=dict)
     # From the user. Holds are on the instances.
@@ -187,6 +189,11 @@ class Scene:
     @property
     def finished(self) -> bool:
         return not (self.pending or self.todo)
+
+    @property
+    def up(self) -> Float[np.ndarray, "3"]:
+        """The ground's, or else that of a level camera."""
+        return np.array(self.ground.up if self.ground else (0.0, -1.0, 0.0))
 
     @property
     def observations(self) -> tuple[Observation, ...]:

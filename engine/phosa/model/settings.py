@@ -1,12 +1,15 @@
 """What a user chooses about one reconstruction."""
 
 import math
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from operator import index
 from pathlib import Path
-from typing import Final, Literal, NamedTuple, TypeAlias, get_args
+from typing import Any, Final, Literal, NamedTuple, TypeAlias, get_args
 
 from phosa.model.category import Category
-from phosa.model.errors import PhosaError
+from phosa.model.errors import PhosaError, require_among, require_within
+from phosa.model.paths import optional_path
 from phosa.model.terms import TERM_NAMES
 
 RecipeName: TypeAlias = Literal["default", "paper", "independent"]
@@ -17,9 +20,7 @@ WEIGHT_RANGE: Final = (0.01, 100.0)
 
 
 def check_weight(term: str, factor: float) -> None:
-    least, most = WEIGHT_RANGE
-    if not least <= factor <= most:
-        raise PhosaError(f"The weight of {term} must be from {least:g} to {most:g}, not {factor}.")
+    require_within(f"The weight of {term}", factor, *WEIGHT_RANGE)
 
 
 class Size(NamedTuple):
@@ -31,6 +32,46 @@ class Size(NamedTuple):
 
     def applied_to(self, category: Category) -> Category:
         return replace(category.resized(self.length_m), spread=self.spread)
+
+
+def _names(given: Any) -> tuple[str, ...]:
+    """One, or several."""
+    return (given,) if isinstance(given, str) else tuple(sorted(set(given)))
+
+
+def _point(given: Any) -> tuple[float, float]:
+    x, y = given
+    return float(x), float(y)
+
+
+def _factors(given: Any) -> tuple[tuple[str, float], ...]:
+    return tuple(sorted((name, float(factor)) for name, factor in dict(given).items()))
+
+
+def _sizes(given: Any) -> tuple[Size, ...]:
+    by_name = {name: Size(name, float(length_m), float(spread)) for name, length_m, spread in given}
+    return tuple(sorted(by_name.values()))
+
+
+# What a field must be, and what makes the one form of it that is compared and saved.
+_FORMS: Final[Mapping[str, tuple[str, Callable[[Any], Any]]]] = {
+    "without": ("the names of terms", _names),
+    "seed": ("a whole number", index),
+    "focal_px": ("a number of pixels", lambda given: given if given is None else float(given)),
+    "principal_px": ("two numbers of pixels", lambda given: given if given is None else _point(given)),
+    "weights": ("terms with their factors, such as {'collision': 2}", _factors),
+    "sizes": ("what phosa.read_sizes gives", _sizes),
+    "detectron2_config": ("a path", optional_path),
+    "detectron2_weights": ("a path", optional_path),
+}
+
+
+def formed(field: str, given: Any) -> Any:
+    wanted, form = _FORMS[field]
+    try:
+        return form(given)
+    except (TypeError, ValueError):
+        raise PhosaError(f"{field} must be {wanted}, not {' '.join(repr(given).split()):.60}.") from None
 
 
 @dataclass(frozen=True)
@@ -51,18 +92,22 @@ class Settings:
     detectron2_weights: Path | None = None
 
     def __post_init__(self) -> None:
-        for what, chosen, known in (
-            ("recipe", (self.recipe,), get_args(RecipeName)),
-            ("device", (self.device,), get_args(DeviceName)),
-            ("segmenter", (self.segmenter,), get_args(SegmenterName)),
-            ("renderer", (self.renderer,), get_args(RendererName)),
-            ("term", (*self.without, *dict(self.weights)), TERM_NAMES),
-        ):
-            for name in chosen:
-                if name not in known:
-                    raise PhosaError(f"There is no {what} {name!r}. Choose from {', '.join(known)}.")
+        for field in _FORMS:
+            object.__setattr__(self, field, formed(field, getattr(self, field)))
+        self._check()
+        object.__setattr__(self, "weights", tuple(each for each in self.weights if each[1] != 1))
+
+    def _check(self) -> None:
+        require_among("recipe", self.recipe, get_args(RecipeName))
+        require_among("device", self.device, get_args(DeviceName))
+        require_among("segmenter", self.segmenter, get_args(SegmenterName))
+        require_among("renderer", self.renderer, get_args(RendererName))
+        for name in *self.without, *dict(self.weights):
+            require_among("term", name, TERM_NAMES)
         for name, factor in self.weights:
             check_weight(name, factor)
+        if not isinstance(self.body, str | None):
+            raise PhosaError(f"body must be a name that phosa.add_body gave, not {self.body!r:.60}.")
         if (self.detectron2_config or self.detectron2_weights) and self.segmenter != "detectron2":
             raise PhosaError("A config and weights are for Detectron2. Choose it as the segmenter too.")
         if self.seed < 0:
@@ -74,6 +119,3 @@ class Settings:
         for category, length_m, spread in self.sizes:
             if not (0 < length_m < math.inf and 0 < spread < math.inf):
                 raise PhosaError(f"The length and spread of {category} must be positive, not {length_m} and {spread}.")
-        object.__setattr__(self, "sizes", tuple(sorted({each[0]: Size(*each) for each in self.sizes}.values())))
-        object.__setattr__(self, "without", tuple(sorted(set(self.without))))
-        object.__setattr__(self, "weights", tuple(sorted(each for each in dict(self.weights).items() if each[1] != 1)))

@@ -37,8 +37,7 @@ def stretched(thing: Instance, side: int, factor: float) -> Instance:
         raise PhosaError(f"The {SIDES[side]} of {thing.id} stretches from {1 - most:.0%} to {1 + most:.0%}.")
     gains, coefficients = _gains(thing.shape)[:, side], thing.coefficients.copy()
     coefficients[gains.argmax()] = np.clip((factor - 1) / gains.max(), -MOST_SPREADS, MOST_SPREADS)
-    changed = replace(thing, coefficients=coefficients).holding(stretch=True, exemplar=True)
-    return replace(changed, scale=changed.scale * thing.size_m / changed.size_m) if thing.holds.size else changed
+    return replace(thing, coefficients=coefficients).holding(stretch=True, exemplar=True).with_size_of(thing)
 
 
 def flexed_as_held(chosen: Instance, before: Instance) -> Instance:

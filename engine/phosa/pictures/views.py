@@ -1,6 +1,6 @@
 """The scene from the front, the side and above, without perspective and all at one scale."""
 
-from typing import Final, Literal, NamedTuple, TypeAlias
+from typing import Final, NamedTuple
 
 import numpy as np
 from jaxtyping import Float
@@ -12,9 +12,8 @@ from phosa.pictures.lettering import FAINT_INK, INK, PAPER, font
 from phosa.pictures.stage import Stage, viewer_from_level
 from phosa.pictures.surfaces import lit_colours, paint, window
 
-ViewName: TypeAlias = Literal["front", "side", "top"]
-
 _PANEL_PX: Final = 512
+_TEXT_PX: Final = 15
 _DIVIDER: Final = (218, 222, 228)
 
 
@@ -24,22 +23,18 @@ class _View(NamedTuple):
 
 
 # Even the level views look down a little, so that the ground shows.
-_VIEWS: Final[dict[ViewName, _View]] = {
+_VIEWS: Final = {
     "front": _View("from the camera", viewer_from_level(0, 12)),
     "side": _View("camera to the left", viewer_from_level(90, 12)),
     "top": _View("camera at the bottom", viewer_from_level(0, 90)),
 }
 
 
-def draw_view(scene: Scene, view: ViewName, size_px: int = _PANEL_PX) -> Image.Image:
-    return _draw(_stage(scene), view, size_px)
-
-
 def draw_views(scene: Scene) -> Image.Image:
     """Three square panels in a row: front, side and top."""
     stage, picture = _stage(scene), Image.new("RGB", (len(_VIEWS) * _PANEL_PX, _PANEL_PX))
     for place, view in enumerate(_VIEWS):
-        picture.paste(_draw(stage, view, _PANEL_PX), (place * _PANEL_PX, 0))
+        picture.paste(_draw(stage, view), (place * _PANEL_PX, 0))
         if place:
             picture.paste(_DIVIDER, (place * _PANEL_PX, 0, place * _PANEL_PX + 1, _PANEL_PX))
     return picture
@@ -55,17 +50,17 @@ def _stage(scene: Scene) -> Stage | None:
     return Stage.around(scene, chosen, [view.rotation for view in _VIEWS.values()]) if chosen else None
 
 
-def _draw(stage: Stage | None, name: ViewName, size_px: int) -> Image.Image:
-    picture, view = Image.new("RGB", (size_px, size_px), PAPER), _VIEWS[name]
-    pen, text_px = ImageDraw.Draw(picture), max(size_px // 34, 10)
+def _draw(stage: Stage | None, name: str) -> Image.Image:
+    picture, view = Image.new("RGB", (_PANEL_PX, _PANEL_PX), PAPER), _VIEWS[name]
+    pen = ImageDraw.Draw(picture)
     if stage:
         _draw_stage(picture, stage, view)
-        _draw_legend(pen, stage, size_px, text_px)
+        _draw_legend(pen, stage)
     else:
-        pen.text((size_px / 2, size_px / 2), "Nothing was reconstructed", FAINT_INK, font(text_px), "mm")
-    title, title_font = f"{name.capitalize()}  ", font(round(1.25 * text_px))
-    pen.text((text_px, 2 * text_px), title, INK, title_font, "ls")
-    pen.text((text_px + pen.textlength(title, title_font), 2 * text_px), view.hint, FAINT_INK, font(text_px), "ls")
+        pen.text((_PANEL_PX / 2, _PANEL_PX / 2), "Nothing was reconstructed", FAINT_INK, font(_TEXT_PX), "mm")
+    title, title_font = f"{name.capitalize()}  ", font(round(1.25 * _TEXT_PX))
+    pen.text((_TEXT_PX, 2 * _TEXT_PX), title, INK, title_font, "ls")
+    pen.text((_TEXT_PX + pen.textlength(title, title_font), 2 * _TEXT_PX), view.hint, FAINT_INK, font(_TEXT_PX), "ls")
     return picture
 
 
@@ -89,11 +84,13 @@ def _draw_stage(picture: Image.Image, stage: Stage, view: _View) -> None:
     picture.paste(layer, (left, top), layer)
 
 
-def _draw_legend(pen: ImageDraw.ImageDraw, stage: Stage, size_px: int, text_px: int) -> None:
+def _draw_legend(pen: ImageDraw.ImageDraw, stage: Stage) -> None:
     """The scale bar, which is one square of the grid, and how many instances are not shown."""
-    left, base, tick = text_px, size_px - text_px, text_px // 3
-    right = left + round(stage.floor.step_m * size_px / stage.span_m)
-    pen.line([(left, base - tick), (left, base), (right, base), (right, base - tick)], INK, max(text_px // 8, 1))
-    pen.text((right + 2 * tick, base + 1), f"{stage.floor.step_m:g} m", INK, font(text_px), "ls")
+    left, base, tick = _TEXT_PX, _PANEL_PX - _TEXT_PX, _TEXT_PX // 3
+    right = left + round(stage.floor.step_m * _PANEL_PX / stage.span_m)
+    pen.line([(left, base - tick), (left, base), (right, base), (right, base - tick)], INK, 1)
+    pen.text((right + 2 * tick, base + 1), f"{stage.floor.step_m:g} m", INK, font(_TEXT_PX), "ls")
     if stage.left_out:
-        pen.text((size_px - text_px, base + 1), f"{stage.left_out} more out of view", FAINT_INK, font(text_px), "rs")
+        pen.text(
+            (_PANEL_PX - _TEXT_PX, base + 1), f"{stage.left_out} more out of view", FAINT_INK, font(_TEXT_PX), "rs"
+        )

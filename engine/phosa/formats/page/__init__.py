@@ -3,22 +3,20 @@
 import base64
 import hashlib
 import html
-import io
 from importlib.resources import files
 from string import Template
 from typing import Any, Final
 
 import numpy as np
 from jaxtyping import Float
-from PIL import Image
 
 from phosa.formats.excerpt import Excerpt
 from phosa.formats.gltf import CAMERA_FROM_GLTF_CAMERA
+from phosa.formats.jpeg import jpeg_bytes
 from phosa.formats.project_packing import recorded_name
 from phosa.formats.scene_json import camera_fields, strict_json
 from phosa.formats.surface import Surface
 from phosa.model.appearance import Colour, colours, world_from_camera
-from phosa.model.photo import Photo
 from phosa.model.scene import Instance
 
 _PHOTO_SIDE_PX: Final = 2560
@@ -31,13 +29,6 @@ def _base64(content: bytes) -> str:
 
 def _source(name: str) -> str:
     return files(__name__).joinpath(name).read_text("utf-8")
-
-
-def _jpeg(photo: Photo) -> bytes:
-    picture = Image.fromarray(photo.pixels)
-    picture.thumbnail((_PHOTO_SIDE_PX, _PHOTO_SIDE_PX))
-    picture.save(buffer := io.BytesIO(), "JPEG", quality=88)
-    return buffer.getvalue()
 
 
 def _name_anchor_m(instance: Instance, level_m: Float[np.ndarray, "n 3"]) -> Float[np.ndarray, "3"]:
@@ -78,7 +69,7 @@ def encode_page(excerpt: Excerpt) -> bytes:
     script = "\n".join(map(_source, _SCRIPTS))
     page = Template(_source("page.html")).substitute(
         title=html.escape(recorded_name(photo.name)),
-        photo=_base64(_jpeg(photo)),
+        photo=_base64(jpeg_bytes(photo.pixels, _PHOTO_SIDE_PX, quality=88)),
         data=strict_json(data).decode().replace("<", "\\u003c"),  # so that no name can end the element
         script=script,
         script_sha256=_base64(hashlib.sha256(script.encode()).digest()),
