@@ -6,8 +6,8 @@ import numpy as np
 from PIL import Image, ImageDraw
 from scipy.spatial.transform import Rotation
 
-from phosa.formats.normals import smooth_normals
-from phosa.formats.surface import Surface
+from phosa.formats.geometry.normals import smooth_normals
+from phosa.formats.geometry.surface import Surface
 from phosa.library.library import Library
 from phosa.library.resources import resources_folder
 from phosa.model.shape import Shape

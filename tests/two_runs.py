@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from phosa.formats.project_file import save_project
-from phosa.formats.scene_json import encode_scene_json
+from phosa.formats.writers.scene_json import encode_scene_json
 from small_projects import small_project
 
 PHOTOS = ("a", "b", "c", "d")

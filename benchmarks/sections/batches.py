@@ -11,10 +11,10 @@ import window_cases
 from PIL import Image
 
 from phosa.batches.batch import Batch
-from phosa.formats.gallery import encode_gallery
 from phosa.formats.project_file import load_project
 from phosa.formats.result_folder import list_results
 from phosa.formats.verdicts import Verdict, write_verdict
+from phosa.formats.writers.gallery import encode_gallery
 from phosa.model.errors import PhosaError
 from phosa.model.settings import Settings
 from phosa.results.dataset import export_results

@@ -19,9 +19,9 @@ import smpl_files
 from phosa import BodyParameters, Detection, PhosaError, edits
 from phosa.cli.app import app
 from phosa.fitting.changing_body import with_body
-from phosa.formats.body_parameters import smplx_arguments
 from phosa.formats.plain_pickle import read_plain_pickle
 from phosa.formats.smpl_file import read_smpl_file
+from phosa.formats.writers.body_parameters import smplx_arguments
 from phosa.library.bodies import Bodies
 from phosa.model.scene import Instance
 from small_projects import posed_person

@@ -8,7 +8,7 @@ import pytest
 
 from phosa.fitting.resection import resected
 from phosa.fitting.stages import Fit
-from phosa.formats.scene_json import encode_scene_json
+from phosa.formats.writers.scene_json import encode_scene_json
 from phosa.losses.object_keypoints import sightings
 from phosa.model import edits
 from phosa.model.errors import PhosaError

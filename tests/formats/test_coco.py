@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
 from phosa.formats.coco import CocoFile, CocoImage
-from phosa.formats.coco_masks import RunLengths, decode_mask
+from phosa.formats.coco.masks import RunLengths, decode_mask
 from phosa.model.errors import PhosaError
 from phosa.model.mask import MAX_MASK_CELLS, Box
 from phosa.model.observation import LANDMARKS

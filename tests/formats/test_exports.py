@@ -11,7 +11,7 @@ from numpy.testing import assert_allclose
 
 from gltf_reader import Gltf
 from phosa.formats.export import EXPORT_FORMATS, export_scene
-from phosa.formats.normals import split_at_creases
+from phosa.formats.geometry.normals import split_at_creases
 from phosa.formats.project_file import load_project
 from phosa.model.appearance import colours
 from phosa.model.errors import PhosaError

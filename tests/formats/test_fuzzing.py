@@ -19,12 +19,12 @@ from PIL.ExifTags import IFD, Base
 
 from phosa.formats.category_file import export_category, import_category
 from phosa.formats.coco import CocoFile
-from phosa.formats.coco_writing import encode_coco
 from phosa.formats.labels import with_labels_from, write_labels
 from phosa.formats.mesh_file import read_mesh
 from phosa.formats.photo import read_photo, upright_size
 from phosa.formats.project_file import load_project, save_project
 from phosa.formats.sizes_file import read_sizes
+from phosa.formats.writers.coco import encode_coco
 from phosa.library.folder import Folder
 from phosa.library.library import Library
 from phosa.model.errors import PhosaError

@@ -44,3 +44,9 @@ def test_a_slip_is_named_in_one_line(tmp_path, entries, message):
 def test_a_missing_file_is_named(tmp_path):
     with pytest.raises(PhosaError, match=r"Cannot read .*nowhere"):
         read_sizes(tmp_path / "nowhere.json")
+
+
+def test_a_newer_versions_file_asks_for_an_upgrade(tmp_path):
+    (path := tmp_path / "sizes.json").write_text('{"format_version": 2, "lengths": []}')
+    with pytest.raises(PhosaError, match="Upgrade"):
+        read_sizes(path)

@@ -13,9 +13,9 @@ from pycocotools.coco import COCO
 from scipy.spatial import KDTree
 
 from phosa.formats.coco import CocoFile
-from phosa.formats.coco_masks import encode_mask
-from phosa.formats.meshes import encode_ply
-from phosa.formats.scene_json import encode_scene_json
+from phosa.formats.coco.masks import encode_mask
+from phosa.formats.writers.meshes import encode_ply
+from phosa.formats.writers.scene_json import encode_scene_json
 from phosa.model.mask import Box, Mask
 from phosa.model.photo import Photo
 from phosa.model.project import Project

@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 from jaxtyping import Bool, Float, Int
 
-from phosa.formats.body_parameters import smplx_arguments
+from phosa.formats.writers.body_parameters import smplx_arguments
 from phosa.model import scene as model
 from phosa.model.errors import require_among
 from phosa.model.mask import Box

@@ -5,8 +5,8 @@ import html
 import io
 from typing import Final
 
-from phosa.formats.excerpt import Excerpt
-from phosa.formats.page import encode_page
+from phosa.formats.writers.excerpt import Excerpt
+from phosa.formats.writers.page import encode_page
 from phosa.model.project import Project
 
 _HEIGHT_PX: Final = 520

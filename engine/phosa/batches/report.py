@@ -8,9 +8,9 @@ from typing import Final
 
 from phosa.batches.inputs import Inputs
 from phosa.batches.outcomes import Outcome
-from phosa.formats.gallery import GALLERY, GALLERY_START, encode_gallery
 from phosa.formats.result_folder import list_results
-from phosa.formats.tables import encode_table
+from phosa.formats.writers.gallery import GALLERY, GALLERY_START, encode_gallery
+from phosa.formats.writers.tables import encode_table
 from phosa.library.atomic import write_durably, writing
 from phosa.library.resources import home_folder
 from phosa.model.errors import PhosaError

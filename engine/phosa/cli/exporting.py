@@ -71,8 +71,8 @@ def _export_results(folder: Path, out: Path | None, accepted: bool) -> None:
 
 def _export_project(path: Path, out: Path, only: list[str] | None) -> None:
     from phosa.cli.progress import fraction_bar
-    from phosa.formats.blender import blender_names
     from phosa.formats.project_file import PROJECT_SUFFIX, load_project
+    from phosa.formats.writers.blender import blender_names
     from phosa.results.existing import refuse_if_corrected
     from phosa.results.export import export as write_export
 

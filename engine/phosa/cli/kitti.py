@@ -31,9 +31,9 @@ def kitti(
     """Find and fit the cars of KITTI frames, and score their heading and distance."""
     from phosa.evaluation.kitti import cases, figures, read_frames
     from phosa.fitting.pipeline import Engine
+    from phosa.formats.json_text import strict_json
     from phosa.formats.photo import read_photo
     from phosa.formats.png import png_bytes
-    from phosa.formats.scene_json import strict_json
     from phosa.library.atomic import write_atomically, writing
     from phosa.model.snapshot import Download, Notice
     from phosa.pictures.overlay import draw_overlay

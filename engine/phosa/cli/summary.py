@@ -10,9 +10,9 @@ from rich.table import Table
 
 from phosa.batches.outcomes import Outcome, Status
 from phosa.cli.console import counted, one_line, plain_table, say, stdout
-from phosa.formats.gallery import GALLERY
 from phosa.formats.result_folder import ListedInstance, Result, listed
 from phosa.formats.verdicts import read_review
+from phosa.formats.writers.gallery import GALLERY
 from phosa.model.errors import PhosaError
 from phosa.model.observation import PERSON
 

@@ -12,6 +12,7 @@ from phosa.evaluation.chamfer import MISSING, Errors, Summary, Triangles, aligne
 from phosa.evaluation.synthetic.cast import Split
 from phosa.evaluation.synthetic.scenes import SyntheticScene, synthetic_scene
 from phosa.fitting.stages import Fit
+from phosa.formats.json_text import indented
 from phosa.library.library import Library
 from phosa.model.scene import Instance, Scene
 from phosa.model.settings import Settings
@@ -52,7 +53,7 @@ def encode_figures(runs: Mapping[str, Settings], scored: Mapping[str, Sequence[S
         name: {"settings": runs[name], "figures": summaries(each), "scenes": list(map(record, each))}
         for name, each in scored.items()
     }
-    return msgspec.json.format(msgspec.json.encode(document), indent=2) + b"\n"
+    return indented(msgspec.json.encode(document))
 
 
 def fit_scene(scene: SyntheticScene, library: Library, settings: Settings) -> Scene:

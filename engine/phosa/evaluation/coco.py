@@ -12,6 +12,7 @@ from phosa.evaluation.figures import Case, Figure, Mean, means
 from phosa.evaluation.labels import LabelledPhoto
 from phosa.evaluation.ranking import ranking
 from phosa.evaluation.scoring import score
+from phosa.formats.json_text import indented
 from phosa.model.errors import PhosaError
 
 
@@ -52,4 +53,4 @@ def encode_figures(scored: Sequence[ScoredPhoto], run: Mapping[str, Any] | None)
     }
     figures = {"figures": overall(scored), "confidence": ranking(each.cases for each in scored)}
     document = {"run": run, **figures, "by_category": by_category(scored), "photos": photos}
-    return msgspec.json.format(msgspec.json.encode(document), indent=2) + b"\n"
+    return indented(msgspec.json.encode(document))

@@ -10,6 +10,7 @@ import numpy as np
 
 from phosa.evaluation.chamfer import MISSING, Errors, Summary, Triangles, aligned_errors, by_group
 from phosa.evaluation.exported import Exported
+from phosa.formats.json_text import indented
 from phosa.formats.mesh_file import MESH_SUFFIXES, read_mesh
 from phosa.library.names import folded
 from phosa.model.errors import PhosaError
@@ -77,7 +78,7 @@ def summaries(scored: Sequence[ScoredMeshes]) -> dict[str, Summary]:
 
 def encode_figures(scored: Sequence[ScoredMeshes]) -> bytes:
     photos = {each.name: {"category": each.category, **each.errors._asdict()} for each in scored}
-    return msgspec.json.format(msgspec.json.encode({"figures": summaries(scored), "photos": photos}), indent=2) + b"\n"
+    return indented(msgspec.json.encode({"figures": summaries(scored), "photos": photos}))
 
 
 def _read_truth(path: Path) -> Triangles:

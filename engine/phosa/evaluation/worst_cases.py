@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageOps
 
 from phosa.evaluation.benchmark import ScoredScene
-from phosa.formats.surface import Surface
+from phosa.formats.geometry.surface import Surface
 from phosa.model.appearance import colours, world_from_camera
 from phosa.model.camera import Camera
 from phosa.pictures.lettering import FAINT_INK, INK, PAPER, font

@@ -4,14 +4,14 @@ from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 from typing import Final
 
-from phosa.formats.blender import blender_files
-from phosa.formats.body_parameters import encode_bodies
-from phosa.formats.excerpt import Excerpt
-from phosa.formats.gltf import encode_glb
-from phosa.formats.meshes import encode_obj, encode_ply, obj_materials
-from phosa.formats.page import encode_page
 from phosa.formats.project_file import PROJECT_SUFFIX, encode_project
-from phosa.formats.scene_json import encode_scene_json
+from phosa.formats.writers.blender import blender_files
+from phosa.formats.writers.body_parameters import encode_bodies
+from phosa.formats.writers.excerpt import Excerpt
+from phosa.formats.writers.gltf import encode_glb
+from phosa.formats.writers.meshes import encode_obj, encode_ply, obj_materials
+from phosa.formats.writers.page import encode_page
+from phosa.formats.writers.scene_json import encode_scene_json
 from phosa.library.atomic import write_atomically
 from phosa.model.errors import PhosaError
 from phosa.model.project import Project

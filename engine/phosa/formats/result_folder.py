@@ -9,9 +9,9 @@ from typing import Final
 
 import msgspec
 
-from phosa.formats.blender import blender_names
 from phosa.formats.project_file import PROJECT_SUFFIX
 from phosa.formats.project_schema import Name, Provenance
+from phosa.formats.writers.blender import blender_names
 from phosa.model.errors import PhosaError
 
 SCENE_JSON: Final = "scene.json"

@@ -4,10 +4,11 @@ import json
 from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Final, Literal
+from typing import Any, Final
 
 import msgspec
 
+from phosa.formats.json_text import indented
 from phosa.formats.limited import read_limited
 from phosa.library.atomic import write_atomically
 from phosa.library.checks import check_category
@@ -15,8 +16,10 @@ from phosa.library.edited_json import decode_edited
 from phosa.library.names import folded
 from phosa.model.category import Category
 from phosa.model.errors import PhosaError
+from phosa.model.paths import AnyPath, as_path
 from phosa.model.settings import Size
 
+FORMAT_VERSION: Final = 1
 _MOST_BYTES: Final = 10**6
 
 
@@ -26,14 +29,20 @@ class SizeRecord(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True)
     learned: dict[str, float] = {}  # for people to read: how the two came about
 
 
-class _SizesFile(msgspec.Struct, forbid_unknown_fields=True, kw_only=True):
-    format_version: Literal[1] = 1
+class _Header(msgspec.Struct):
+    format_version: int = FORMAT_VERSION
+
+
+class _SizesFile(_Header, forbid_unknown_fields=True, kw_only=True):
     sizes: dict[str, Any]  # each a `SizeRecord`, checked one by one so that a message can name its category
 
 
-def read_sizes(path: Path | str) -> tuple[Size, ...]:
+def read_sizes(path: AnyPath) -> tuple[Size, ...]:
     try:
-        return _decoded(read_limited(Path(path), _MOST_BYTES, "Give a file that phosa learn-sizes wrote."))
+        content = read_limited(as_path(path), _MOST_BYTES, "Give a file that phosa learn-sizes wrote.")
+        if decode_edited(content, _Header).format_version > FORMAT_VERSION:
+            raise PhosaError(f"A newer PHOSA Studio wrote {path}. Upgrade to read it.")
+        return _decoded(content)
     except (ValueError, RecursionError) as error:
         raise PhosaError(f"{path} is no usable sizes file: {error}. Correct it, or learn the sizes again.") from None
 
@@ -60,4 +69,4 @@ def _distinct(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def write_sizes(records: Mapping[str, SizeRecord], path: Path) -> None:
-    write_atomically(path, msgspec.json.format(msgspec.json.encode(_SizesFile(sizes=dict(records))), indent=2) + b"\n")
+    write_atomically(path, indented(msgspec.json.encode(_SizesFile(sizes=dict(records)))))

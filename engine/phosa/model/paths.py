@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from typing import TypeAlias
 
-from phosa.model.errors import PhosaError
+from phosa.model.errors import PhosaError, shown
 
 AnyPath: TypeAlias = str | os.PathLike[str]
 
@@ -13,7 +13,7 @@ def as_path(given: AnyPath) -> Path:
     try:
         return Path(given)
     except TypeError:
-        raise PhosaError(f"A file or folder is given by its path, and {given!r:.60} is none.") from None
+        raise PhosaError(f"A file or folder is given by its path, and {shown(given)} is none.") from None
 
 
 def optional_path(given: AnyPath | None) -> Path | None:

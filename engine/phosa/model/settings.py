@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Final, Literal, NamedTuple, TypeAlias, get_args
 
 from phosa.model.category import Category
-from phosa.model.errors import PhosaError, require_among, require_within
+from phosa.model.errors import PhosaError, require_among, require_within, shown
 from phosa.model.paths import optional_path
 from phosa.model.terms import TERM_NAMES
 
@@ -71,7 +71,7 @@ def formed(field: str, given: Any) -> Any:
     try:
         return form(given)
     except (TypeError, ValueError):
-        raise PhosaError(f"{field} must be {wanted}, not {' '.join(repr(given).split()):.60}.") from None
+        raise PhosaError(f"{field} must be {wanted}, not {shown(given)}.") from None
 
 
 @dataclass(frozen=True)
@@ -107,7 +107,7 @@ class Settings:
         for name, factor in self.weights:
             check_weight(name, factor)
         if not isinstance(self.body, str | None):
-            raise PhosaError(f"body must be a name that phosa.add_body gave, not {self.body!r:.60}.")
+            raise PhosaError(f"body must be a name that phosa.add_body gave, not {shown(self.body)}.")
         if (self.detectron2_config or self.detectron2_weights) and self.segmenter != "detectron2":
             raise PhosaError("A config and weights are for Detectron2. Choose it as the segmenter too.")
         if self.seed < 0:

@@ -7,7 +7,7 @@ from jaxtyping import Float, Int
 from PIL import Image
 from scipy import ndimage
 
-from phosa.formats.surface import Surface
+from phosa.formats.geometry.surface import Surface
 from phosa.kernels.raster import rasterise
 
 _SHADOW_CELLS: Final = 128

@@ -7,7 +7,7 @@ from typing import Final, NamedTuple, Self
 import numpy as np
 from jaxtyping import Float
 
-from phosa.formats.surface import Surface
+from phosa.formats.geometry.surface import Surface
 from phosa.model.appearance import world_from_camera
 from phosa.model.scene import Instance, Scene
 from phosa.pictures.floor import Floor, round_length_m

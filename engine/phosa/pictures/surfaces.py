@@ -8,7 +8,7 @@ import numpy as np
 from jaxtyping import Float, Int
 from PIL import Image
 
-from phosa.formats.surface import Surface
+from phosa.formats.geometry.surface import Surface
 from phosa.kernels.painting import painted
 from phosa.model.appearance import Colour, colours
 from phosa.model.scene import Instance, Scene

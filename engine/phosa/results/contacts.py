@@ -5,8 +5,9 @@ from typing import Final
 import numpy as np
 from jaxtyping import Float, Int
 
+from phosa.formats.json_text import strict_json
 from phosa.formats.result_folder import mesh_file
-from phosa.formats.scene_json import contact_fields, strict_json
+from phosa.formats.writers.scene_json import contact_fields
 from phosa.kernels.probes import closest, pierce
 from phosa.model.scene import Scene
 

@@ -6,13 +6,13 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Final
 
-from phosa.formats.coco_writing import encode_coco
 from phosa.formats.export import ALL_FORMATS
-from phosa.formats.gallery import GALLERY, encode_gallery
 from phosa.formats.project_file import load_project
 from phosa.formats.result_folder import EXTRAS, MESHES, Result, list_results, listed
-from phosa.formats.tables import encode_table
 from phosa.formats.verdicts import VERDICT_FILE, Verdict, read_review
+from phosa.formats.writers.coco import encode_coco
+from phosa.formats.writers.gallery import GALLERY, encode_gallery
+from phosa.formats.writers.tables import encode_table
 from phosa.library.atomic import write_atomically, writing
 from phosa.model.errors import PhosaError
 from phosa.model.observation import PERSON

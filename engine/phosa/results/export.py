@@ -7,12 +7,12 @@ from typing import Final
 
 from PIL import Image
 
-from phosa.formats.coco_writing import encode_coco
-from phosa.formats.excerpt import Excerpt
 from phosa.formats.export import ALL_FORMATS, EXPORT_FORMATS, export_scene, suffix_among
 from phosa.formats.png import png_bytes
-from phosa.formats.scene_json import encode_keypoints
-from phosa.formats.video import encode_video
+from phosa.formats.writers.coco import encode_coco
+from phosa.formats.writers.excerpt import Excerpt
+from phosa.formats.writers.scene_json import encode_keypoints
+from phosa.formats.writers.video import encode_video
 from phosa.library.atomic import replacing
 from phosa.model.errors import PhosaError
 from phosa.model.project import Project

@@ -8,12 +8,12 @@ from typing import Final
 from PIL import Image
 
 from phosa.formats import result_folder
-from phosa.formats.blender import blender_files
-from phosa.formats.gltf import encode_glb
-from phosa.formats.meshes import encode_ply
 from phosa.formats.png import png_bytes
 from phosa.formats.project_file import encode_project
-from phosa.formats.scene_json import encode_scene_json
+from phosa.formats.writers.blender import blender_files
+from phosa.formats.writers.gltf import encode_glb
+from phosa.formats.writers.meshes import encode_ply
+from phosa.formats.writers.scene_json import encode_scene_json
 from phosa.model.errors import PhosaError
 from phosa.model.project import Project
 from phosa.results.existing import refuse_unless_replaceable

@@ -9,7 +9,7 @@ from typing import ClassVar, Final
 import numpy as np
 from manifold3d import Manifold, OpType
 
-from phosa.formats.normals import split_at_creases
+from phosa.formats.geometry.normals import split_at_creases
 from phosa.model.shape import Mesh, Shape, Wireframe
 from phosa.model.topology import TOPOLOGIES
 from phosa.shapes.kit import BLACK, Kit

@@ -9,7 +9,7 @@ from jaxtyping import Float, Int
 from scipy.optimize import least_squares
 from scipy.spatial import KDTree
 
-from phosa.formats.normals import smooth_normals
+from phosa.formats.geometry.normals import smooth_normals
 from phosa.model.mask import Box, Mask
 from phosa.model.observation import PERSON, Observation
 from phosa.model.posing import rotation_matrices

@@ -10,8 +10,8 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
+from phosa.formats.geometry.welding import welded
 from phosa.formats.mesh_file import RawMesh
-from phosa.formats.welding import welded
 from phosa.model.texture import Texture
 
 DENSE_FACES: Final = 300_000

@@ -5,9 +5,9 @@ from typing import Final
 
 import numpy as np
 
+from phosa.formats.geometry.welding import welded
 from phosa.formats.mesh_readers.materials import Folder
 from phosa.formats.mesh_readers.raw import CUT_OFF, RawMesh, UnusableError, check_counts
-from phosa.formats.welding import welded
 
 _HEADER_BYTES: Final = 84
 _FACET: Final = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("spare", "<u2")])

@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from jaxtyping import Float, Int
 
-from phosa.formats.normals import smooth_normals, split_at_creases
+from phosa.formats.geometry.normals import smooth_normals, split_at_creases
 from phosa.model.appearance import Colour, vertex_colours
 from phosa.model.scene import Instance
 from phosa.model.shape import Mesh

@@ -7,9 +7,7 @@ from typing import Final
 from phosa.formats.jpeg import jpeg_bytes
 from phosa.model.photo import Photo
 
-_MAX_SIDE_PX: Final = (
-    16_384  # the largest texture of today's graphics cards; scaling a photo takes longer than encoding it
-)
+_MAX_SIDE_PX: Final = 16_384  # the largest texture that graphics cards take
 
 
 def blender_names(glb_name: str) -> tuple[str, str]:

@@ -10,12 +10,13 @@ from typing import Any, Final
 import numpy as np
 from jaxtyping import Float
 
-from phosa.formats.excerpt import Excerpt
-from phosa.formats.gltf import CAMERA_FROM_GLTF_CAMERA
+from phosa.formats.geometry.surface import Surface
 from phosa.formats.jpeg import jpeg_bytes
+from phosa.formats.json_text import strict_json
 from phosa.formats.project_packing import recorded_name
-from phosa.formats.scene_json import camera_fields, strict_json
-from phosa.formats.surface import Surface
+from phosa.formats.writers.excerpt import Excerpt
+from phosa.formats.writers.gltf import CAMERA_FROM_GLTF_CAMERA
+from phosa.formats.writers.scene_json import camera_fields
 from phosa.model.appearance import Colour, colours, world_from_camera
 from phosa.model.scene import Instance
 

@@ -8,8 +8,8 @@ from typing import Final
 import numpy as np
 from jaxtyping import Int
 
-from phosa.formats.surface import posed_m
-from phosa.formats.welding import welded
+from phosa.formats.geometry.surface import posed_m
+from phosa.formats.geometry.welding import welded
 from phosa.model.appearance import colours, vertex_colours
 from phosa.model.scene import Instance, Scene
 from phosa.model.texture import Texture, image_kind

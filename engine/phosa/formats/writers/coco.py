@@ -1,13 +1,13 @@
-"""Masks and keypoints, with the user's corrections, in COCO's format. `coco.py` reads them back."""
+"""Masks and keypoints, with the user's corrections, in COCO's format. `formats.coco` reads them back."""
 
 from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
-from phosa.formats.coco_masks import encode_mask
+from phosa.formats.coco.masks import encode_mask
+from phosa.formats.json_text import strict_json
 from phosa.formats.project_packing import recorded_name
-from phosa.formats.scene_json import strict_json
 from phosa.model.camera import Camera
 from phosa.model.observation import COCO_KEYPOINTS, PERSON, Landmarks, Observation
 from phosa.model.project import Project

@@ -7,7 +7,7 @@ from typing import Any, Final
 import numpy as np
 from jaxtyping import Float, Int
 
-from phosa.formats.scene_json import strict_json
+from phosa.formats.json_text import strict_json
 
 # The specification's codes.
 _COMPONENT_TYPES: Final = {"<f4": 5126, "<u4": 5125, "<u2": 5123}

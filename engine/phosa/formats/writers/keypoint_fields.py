@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from phosa.formats.coco_masks import encode_mask
+from phosa.formats.coco.masks import encode_mask
 from phosa.model.flexing import modes
 from phosa.model.scene import Instance, Scene
 from phosa.model.wireframes import keypoints_m, whole_mask, yaw_deg

@@ -1,16 +1,15 @@
 """`scene.json`: the scene's numbers, for other programs. Metres, in the camera's frame."""
 
-import json
 from typing import Any, Final
 
 import msgspec
-import numpy as np
 
-from phosa.formats.body_parameters import licensed_fields, smplx_arguments
-from phosa.formats.keypoint_fields import keypoint_fields
+from phosa.formats.geometry.surface import posed_m
+from phosa.formats.json_text import indented, strict_json
 from phosa.formats.project_packing import holds_record, provenance_record
 from phosa.formats.result_folder import Origin
-from phosa.formats.surface import posed_m
+from phosa.formats.writers.body_parameters import licensed_fields, smplx_arguments
+from phosa.formats.writers.keypoint_fields import keypoint_fields
 from phosa.model.camera import Camera
 from phosa.model.flexing import hinge_angles_deg, stretch
 from phosa.model.observation import COCO_KEYPOINTS, LANDMARKS, Observation
@@ -78,15 +77,6 @@ def contact_fields(contact: Contact) -> dict[str, Any]:
     return fields | {"pinned": contact.pin is not None}
 
 
-def strict_json(document: dict[str, Any]) -> bytes:
-    """Takes NumPy's arrays and scalars too. Raises on NaN and infinity, which JSON does not have."""
-
-    def plain(value: np.ndarray | np.generic) -> Any:
-        return value.tolist()
-
-    return json.dumps(document, default=plain, allow_nan=False).encode()
-
-
 def encode_keypoints(scene: Scene) -> bytes:
     """Of the objects that have any, with the fields that `scene.json` gives them."""
     objects = [
@@ -95,7 +85,7 @@ def encode_keypoints(scene: Scene) -> bytes:
         if thing.shape.keypoints
     ]
     document = {"format_version": FORMAT_VERSION, "camera": camera_fields(scene.camera), "objects": objects}
-    return msgspec.json.format(strict_json(document), indent=2) + b"\n"
+    return indented(strict_json(document))
 
 
 def encode_scene_json(project: Project, corrects: Origin | None = None) -> bytes:
@@ -122,4 +112,4 @@ def encode_scene_json(project: Project, corrects: Origin | None = None) -> bytes
         "provenance": msgspec.to_builtins(provenance_record(project)),
         **({"corrects": msgspec.to_builtins(corrects)} if corrects else {}),
     }
-    return msgspec.json.format(strict_json(document), indent=2) + b"\n"
+    return indented(strict_json(document))

@@ -7,11 +7,11 @@ from typing import Any, Final
 import numpy as np
 from jaxtyping import Float
 
-from phosa.formats.glb_file import GlbFile
-from phosa.formats.normals import smooth_normals
-from phosa.formats.scene_json import camera_fields
-from phosa.formats.surface import creased
-from phosa.formats.welding import welded
+from phosa.formats.geometry.normals import smooth_normals
+from phosa.formats.geometry.surface import creased
+from phosa.formats.geometry.welding import welded
+from phosa.formats.writers.glb_file import GlbFile
+from phosa.formats.writers.scene_json import camera_fields
 from phosa.model.appearance import Colour, colours, world_from_camera
 from phosa.model.camera import NEAR_PLANE_M, Camera
 from phosa.model.posing import pose_vertices
