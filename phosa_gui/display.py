@@ -13,7 +13,7 @@ from phosa_gui.advice import INSTALLING_LIBRARIES
 
 _OPENGL_VERSION: Final = (3, 2)  # the least that VTK draws with
 _WITHOUT_WINDOW: Final = "With no window, use `phosa reconstruct PHOTO --out DIR` or `phosa demo --out DIR`."
-_SLOW_MODULES: Final = (*("pyvista.plotting", "vtkmodules.vtkInteractionWidgets", "vtkmodules.vtkViewsContext2D"),)
+_SLOW_MODULES: Final = ("pyvista.plotting", "vtkmodules.vtkInteractionWidgets", "vtkmodules.vtkViewsContext2D")
 
 
 def import_slow_modules() -> None:

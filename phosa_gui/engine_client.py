@@ -14,7 +14,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 
 from phosa.library.resources import home_folder
 from phosa.model.messages import Answered, Ask, Forget, Question, Ready, Reply, Request
-from phosa.model.wire import Writer, read_messages
+from phosa.model.wire import Identities, Writer, read_messages
 
 # -P keeps the current folder, which may hold anything, off the engine's import path.
 ENGINE_COMMAND: Final = (sys.executable, "-P", "-m", "phosa.worker")
@@ -101,6 +101,7 @@ class _Process:
         with log_path().open("ab") as log:
             self.popen = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=log)
         self.outbox: SimpleQueue[Request | None] = SimpleQueue()
+        self._identities = Identities()
         self._threads = (
             threading.Thread(target=self._write, args=(self.popen.stdin,), daemon=True),
             threading.Thread(target=self._read, args=(self.popen.stdout, report), daemon=True),
@@ -115,13 +116,13 @@ class _Process:
             thread.join()
 
     def _write(self, pipe: IO[bytes]) -> None:
-        writer = Writer(pipe)
+        writer = Writer(pipe, self._identities)
         with contextlib.suppress(OSError), pipe:  # a dead engine is reported by the other thread
             for request in iter(self.outbox.get, None):
                 writer.send(request)
 
     def _read(self, pipe: IO[bytes], report: Callable[["_Process", Reply | int], None]) -> None:
         with pipe:
-            for reply in read_messages(pipe):
+            for reply in read_messages(pipe, self._identities):
                 report(self, reply)
         report(self, self.popen.wait())

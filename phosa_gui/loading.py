@@ -1,5 +1,6 @@
 """What the window leaves until it is on screen: the engine, and the renderers."""
 
+import sys
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Final
 
@@ -13,6 +14,8 @@ if TYPE_CHECKING:
     from phosa_gui.main_window import MainWindow
 
 _BREATH_MS: Final = 30
+# A repaint takes the interpreter back from other threads hundreds of times, and would wait 5 ms for it each time.
+_SWITCH_INTERVAL_S: Final = 0.0002
 
 
 class Loader(Background):
@@ -30,9 +33,11 @@ class Loader(Background):
 
     def _start(self) -> None:
         threadpool_limits(1)  # idle BLAS threads spin, on cores that the engine needs
+        sys.setswitchinterval(_SWITCH_INTERVAL_S)
         self._window.engine.start()
         self._window.files.offer_recovery()
         self.run(import_slow_modules, self._attach_renderers)
+        self.run(lambda: self._window.document.library.categories, lambda _: None)
 
     def _attach_renderers(self, _: object) -> None:
         from phosa_gui.viewport.mesh_layer import MeshLayer
@@ -45,7 +50,7 @@ class Loader(Background):
         window.workspace.photo_pane.attach(meshes := MeshLayer(window.photo_view, surfaces))
         window.library_page.attach()
         window.loaded.emit()
-        self._rehearsal = rehearsal(renderer, meshes, window.theme.colours)
+        self._rehearsal = rehearsal(renderer, meshes, window.workspace, window.theme.colours)
         self._timer.start()
 
     def _rehearse(self) -> None:

@@ -94,6 +94,10 @@ class Refiner(QObject):
         self._rest_ms = _REST_AFTER_GESTURE_MS
         self._prompt.request()
 
+    def refine(self) -> None:
+        """For a fine picture that has left some detail to the next."""
+        self._rest.start(0)
+
     def _draft(self) -> None:
         self._live.cancel()  # an edit asks both pacers, and one draft answers both
         self._prompt.cancel()

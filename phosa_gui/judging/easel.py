@@ -1,5 +1,7 @@
 """Draws one side's pictures, off screen."""
 
+from functools import partial
+
 from PySide6.QtCore import QRectF, QSize
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QWidget
@@ -32,11 +34,17 @@ class Easel:
         """The meshes alone, to lay over the photo."""
         scene = exhibit.scene
         whole = Box(0, 0, scene.camera.width, scene.camera.height)
-        return self._meshes.draw(scene, None, whole, size, fine=True) if scene.instances else QImage()
+        picture = QImage()
+        while scene.instances and (picture.isNull() or self._meshes.unfinished):
+            picture = self._meshes.draw(scene, None, whole, size, fine=True)
+        return picture
 
     def view(self, exhibit: Exhibit, viewpoint: Viewpoint, size: QSize, colours: Colours, fine: bool) -> QImage:
         lens = Lens(viewpoint, world_from_camera(exhibit.scene), QRectF(0, 0, size.width(), size.height()))
         look = Look(colours, None, exhibit.subjects_m, None, fine)
-        self._stage.show(Sight(exhibit.scene, lens), None, look, pixel_ratio=2.0 if fine else 1.0)
+        show = partial(self._stage.show, Sight(exhibit.scene, lens), None, look, pixel_ratio=2.0 if fine else 1.0)
+        show()
+        while fine and self._stage.actors.unfinished:
+            show()
         aim(self._canvas.camera, viewpoint)
-        return picture_of(self._canvas, size)
+        return picture_of(self._canvas, size, fine)

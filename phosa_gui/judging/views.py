@@ -149,10 +149,9 @@ class Views(QWidget):
         if not (self.exhibits and self._easels and self.enlarged in (None, name)):
             return
         panels, sides = self.panels[name], zip(self._easels, self.exhibits.sides, strict=True)
-        # Drawn large and scaled down, which smooths the edges.
-        size = panels[0].size().expandedTo(QSize(1, 1)) * (max(2.0, self.devicePixelRatioF()) if fine else 1.0)
+        size = panels[0].size().expandedTo(QSize(1, 1))
         if name == OVERLAY:
-            photo = self.exhibits.pyramid.at_least(size.width()).copy()
+            photo = self.exhibits.pyramid.at_least(size.width() * self.devicePixelRatioF()).copy()
             size = photo.size().scaled(size, Qt.AspectRatioMode.KeepAspectRatio).expandedTo(QSize(1, 1))
             layers = [(photo, easel.overlay(side, size) if self.meshes_shown else QImage()) for easel, side in sides]
             for panel, both in zip(panels, layers, strict=True):

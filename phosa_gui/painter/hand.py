@@ -2,22 +2,17 @@
 
 from typing import TYPE_CHECKING
 
-import numpy as np
 from PySide6.QtCore import QPointF, Qt
 
 from phosa_gui.painter.easel import Easel
 from phosa_gui.painter.marking import KEYPOINT, REACH_PX, keypoint_at
 from phosa_gui.painter.strokes import graze, touch_at
-from phosa_gui.viewport.lens import Pixel
+from phosa_gui.viewport.lens import Pixel, pixel
 
 if TYPE_CHECKING:
     from phosa_gui.painter.view import PaintView
 
 _Key = Qt.KeyboardModifier
-
-
-def pixel(position: QPointF) -> Pixel:
-    return np.array([position.x(), position.y()])
 
 
 class Hand:

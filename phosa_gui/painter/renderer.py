@@ -15,13 +15,14 @@ from phosa.model.shape import Shape
 from phosa_gui.painter.surface import Surface
 from phosa_gui.painter.tints import Layer, Packed, Tints, pack
 from phosa_gui.theme import Colours
+from phosa_gui.viewport.actors import add_actor, add_lights
 from phosa_gui.viewport.canvas import make_canvas
 from phosa_gui.viewport.guides import rgb, show_lines
-from phosa_gui.viewport.surfaces import Actors, add_actor
+from phosa_gui.viewport.scene_renderer import aim
+from phosa_gui.viewport.surfaces import with_normals
 from phosa_gui.viewport.viewpoint import Viewpoint
 
 _BARE: Final = (190, 193, 200)
-_CREASE_DEG: Final = 50.0
 _DRAFT_FACES: Final = 45_000  # about as many as software draws at the pace of a hand
 _HEAVY_FACES: Final = 120_000  # beyond this a mesh gets a draft, and no smoothed edges
 _SAMPLES: Final = 4
@@ -32,13 +33,7 @@ class Skin:
     """A mesh ready to draw, with its nodes split along creases."""
 
     def __init__(self, points_m: Float[np.ndarray, "nodes 3"], faces: Int[np.ndarray, "faces 3"], bare: Packed) -> None:
-        self.data = (
-            pv.PolyData.from_regular_faces(points_m, faces, deep=True)
-            .points_to_single()
-            .compute_normals(
-                cell_normals=False, split_vertices=True, consistent_normals=False, feature_angle=_CREASE_DEG
-            )
-        )
+        self.data = with_normals(points_m.astype(np.float32), faces)
         self._faces = np.array(self.data.regular_faces, np.intp)
         self.tints = Tints(np.array(self.data["pyvistaOriginalPointIds"], np.intp), self._faces, bare)
 
@@ -81,7 +76,7 @@ class Renderer:
     def __init__(self, parent: QWidget) -> None:
         self.canvas = make_canvas(parent)
         self._renderer, self._window = self.canvas.renderer, self.canvas.GetRenderWindow()
-        Actors(self._renderer)  # for the 3D view's lights
+        add_lights(self._renderer)
         self._floor = add_actor(self._renderer, pv.PolyData())
         self._mesh, self._patch = (add_actor(self._renderer, pv.PolyData(), lit=True) for _ in range(2))
         for actor in (self._mesh, self._patch):
@@ -103,10 +98,7 @@ class Renderer:
         skin, pixel_ratio = subject.draft if moving else subject.skin, self.canvas.devicePixelRatioF()
         picture = _Picture(skin, viewpoint, colours, 0 if moving or subject.is_heavy or pixel_ratio >= 2 else _SAMPLES)
         if not self._wanted or picture != self._wanted[0]:
-            camera = self.canvas.camera
-            camera.position, camera.focal_point, camera.up = viewpoint.eye_m, viewpoint.target_m, viewpoint.axes[:, 1]
-            camera.view_angle = 2 * math.degrees(math.atan(viewpoint.tan_half_view))
-            camera.clipping_range = (viewpoint.near_m, np.linalg.norm(viewpoint.eye_m) + 4 * subject.surface.size_m)
+            aim(self.canvas.camera, viewpoint, float(np.linalg.norm(viewpoint.eye_m)) + 4 * subject.surface.size_m)
             self._window.SetMultiSamples(picture.samples)
             self._renderer.SetBackground(*rgb(colours.canvas))
             self._show_floor(np.reshape(subject.skin.data.bounds, (3, 2)).T, viewpoint, colours, pixel_ratio)

@@ -11,11 +11,11 @@ from PySide6.QtWidgets import QWidget
 
 from phosa_gui.pacer import Refiner
 from phosa_gui.painter.easel import Easel
-from phosa_gui.painter.hand import Hand, pixel
+from phosa_gui.painter.hand import Hand
 from phosa_gui.painter.overlay import Overlay
 from phosa_gui.painter.strokes import touch_at
 from phosa_gui.theme import Theme
-from phosa_gui.viewport.lens import Lens
+from phosa_gui.viewport.lens import Lens, pixel
 from phosa_gui.viewport.pointer import Pointer
 from phosa_gui.viewport.viewpoint import Viewpoint
 

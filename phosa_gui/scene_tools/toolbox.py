@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Final
 
-import numpy as np
 from PySide6.QtCore import QObject, QPointF, Qt, Signal
 from PySide6.QtWidgets import QMenu, QWidget
 
@@ -15,7 +14,7 @@ from phosa_gui.scene_tools.ink import Ink
 from phosa_gui.scene_tools.pose import PoseTool
 from phosa_gui.scene_tools.tool import Tool
 from phosa_gui.scene_tools.two_points import PinTool, TapeTool
-from phosa_gui.viewport.lens import Pixel, Sight
+from phosa_gui.viewport.lens import Pixel, Sight, pixel
 from phosa_gui.viewport.picking import pick_mesh
 
 _DEPTH_HINT: Final = "The violet diamond slides it nearer or farther, looking the same in the photo."
@@ -57,7 +56,7 @@ class Toolbox(QObject):
         return taken
 
     def move(self, position: QPointF, modifiers: Qt.KeyboardModifier) -> None:
-        self._pointer_px = _pixel(position)
+        self._pointer_px = pixel(position)
         self.tool.move(self._pointer_px, bool(modifiers & Qt.KeyboardModifier.ControlModifier))
 
     def release(self, position: QPointF, _: Qt.KeyboardModifier) -> None:
@@ -100,7 +99,7 @@ class Toolbox(QObject):
     def _point_at(self, position: QPointF | None) -> None:
         """Tools work only on the current scene."""
         inside = position is not None and self.sights and self.sights[-1].lens.rect.contains(position)
-        self._pointer_px = _pixel(position) if position is not None and inside else None
+        self._pointer_px = pixel(position) if position is not None and inside else None
 
     def _marker(self) -> Marker | None:
         if self._pointer_px is None or not self._shows_contacts or self.tool.claims(self.sights[-1], self._pointer_px):
@@ -108,7 +107,7 @@ class Toolbox(QObject):
         return marker_at(*self.sights[-1], self._document.selection, self._pointer_px)
 
     def _use_tool(self, position: QPointF) -> None:
-        point_px = _pixel(position)
+        point_px = pixel(position)
         for sight in (each for each in self.sights if each.lens.rect.contains(position)):
             if not (sight is self.sights[-1] and self.tool.click(sight, point_px)):
                 picked = pick_mesh(sight.scene, sight.lens.eye_m, sight.lens.ray(point_px))
@@ -142,7 +141,3 @@ class Toolbox(QObject):
             cursor = self.tool.cursor(self.sights[-1], self._pointer_px)
         self._view.setCursor(cursor)
         self.changed.emit()
-
-
-def _pixel(position: QPointF) -> Pixel:
-    return np.array([position.x(), position.y()])

@@ -16,10 +16,10 @@ def make_canvas(parent: QWidget) -> QtInteractor:
     return canvas
 
 
-def picture_of(canvas: QtInteractor, size: QSize) -> QImage:
-    """Renders one that is not on screen."""
+def picture_of(canvas: QtInteractor, size: QSize, fine: bool) -> QImage:
+    """Renders one that is not on screen. A fine picture is larger than `size`, and smoothed by being scaled down."""
     target, pixels = canvas.GetRenderWindow(), vtkUnsignedCharArray()
-    width, height = size.width(), size.height()
+    width, height = (size * (max(2.0, canvas.devicePixelRatioF()) if fine else 1.0)).toTuple()
     target.SetSize(width, height)
     target.Render()
     target.GetRGBACharPixelData(0, 0, width - 1, height - 1, 1, pixels, 0)

@@ -1,23 +1,21 @@
 """The photo's camera in the 3D view: its frustum, with the photo in it."""
 
-from functools import lru_cache
 from typing import Final
 
 import numpy as np
 import pyvista as pv
-from jaxtyping import Float, UInt8
+from jaxtyping import Float
 from PIL import Image
 from vtkmodules.vtkRenderingCore import vtkActor, vtkRenderer
 
 from phosa.model.camera import NEAR_PLANE_M
-from phosa.model.photo import Photo
 from phosa_gui.scene_tools.ink import Line
+from phosa_gui.viewport.actors import add_actor, place
 from phosa_gui.viewport.guides import Segments, rgb, show_lines
 from phosa_gui.viewport.lens import Look, Sight
-from phosa_gui.viewport.surfaces import add_actor, place
+from phosa_gui.viewport.pyramid import Pixels
 
 _PHOTO_DEPTH: Final = 0.25  # as a share of the nearest subject's
-_PHOTO_SIDE_PX: Final = 640
 _BACKDROP_STRENGTH: Final = 0.35  # the rest is the background, so that the meshes stand out
 _CORNERS: Final = np.array([(0, 0), (1, 0), (1, 1), (0, 1)])
 
@@ -30,7 +28,8 @@ class Frustum:
         self._sight, self._body = (add_actor(renderer, pv.PolyData()) for _ in range(2))
         _keep_behind(self._picture, 0.99998)
         _keep_behind(self._sight, 0.99999)
-        self._pixels: np.ndarray | None = None
+        self._photo: Pixels | None = None
+        self._faded_to: str | None = None
 
     def show(self, sight: Sight, look: Look, pixel_ratio: float) -> None:
         for actor in (self._picture, self._sight, self._body):
@@ -51,8 +50,10 @@ class Frustum:
         show_lines(self._sight, _pyramid(corners * depths_m.mean()), level, faint, pixel_ratio)
         self._quad.points = corners * depths_m.mean() if backdrop else frame_m
         place(self._picture, level)
-        if (pixels := _small(look.photo, colours.canvas if backdrop else None)) is not self._pixels:
-            self._pixels, texture = pixels, pv.Texture(pixels)
+        faded_to = colours.canvas if backdrop else None
+        if look.photo is not self._photo or faded_to != self._faded_to:
+            self._photo, self._faded_to = look.photo, faded_to
+            texture = pv.Texture(_faded(look.photo, faded_to) if faded_to else look.photo)
             texture.SetInterpolate(True)
             texture.SetWrap(texture.ClampToEdge)
             self._picture.SetTexture(texture)
@@ -70,14 +71,9 @@ def _overlap(first_px: Line, second_px: Line) -> bool:
     return bool((first_px.min(0) < second_px.max(0)).all() and (second_px.min(0) < first_px.max(0)).all())
 
 
-@lru_cache(maxsize=1)
-def _small(photo: Photo, faded_to: str | None) -> UInt8[np.ndarray, "height width 3"]:
-    step = max(1, max(photo.width, photo.height) // (2 * _PHOTO_SIDE_PX))  # so that no photo takes long
-    small = Image.fromarray(photo.pixels[::step, ::step])
-    small.thumbnail((_PHOTO_SIDE_PX, _PHOTO_SIDE_PX), Image.Resampling.BOX)
-    return np.array(
-        Image.blend(Image.new("RGB", small.size, faded_to), small, _BACKDROP_STRENGTH) if faded_to else small
-    )
+def _faded(pixels: Pixels, background: str) -> Pixels:
+    picture = Image.fromarray(pixels)
+    return np.array(Image.blend(Image.new("RGB", picture.size, background), picture, _BACKDROP_STRENGTH))
 
 
 def _pyramid(base_m: Float[np.ndarray, "4 3"]) -> Segments:

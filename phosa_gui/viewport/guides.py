@@ -1,6 +1,5 @@
 """What the 3D view draws besides the meshes: the ground, shadows and the selection's box."""
 
-from collections.abc import Mapping
 from itertools import product
 from typing import Final
 
@@ -11,9 +10,9 @@ from vtkmodules.vtkRenderingCore import vtkActor, vtkRenderer
 
 from phosa.model.scene import Instance
 from phosa_gui.theme import Colours
+from phosa_gui.viewport.actors import Proxies, add_actor, place
 from phosa_gui.viewport.lens import Look, Sight
 from phosa_gui.viewport.picking import posed_m
-from phosa_gui.viewport.surfaces import Surface, add_actor, place
 
 Segments = Float[np.ndarray, "segments 2 3"]
 
@@ -25,22 +24,23 @@ _ONTO_GROUND: Final = np.array([[1, 0, 0, 0], [0, 1e-4, 0, -0.004], [0, 0, 1, 0]
 
 class Guides:
     def __init__(self, renderer: vtkRenderer) -> None:
-        self._renderer = renderer
         self._grid_lines = _grid()
         self._grid = add_actor(renderer, self._grid_lines)
-        self._shadows: dict[Surface, vtkActor] = {}
+        self._shadows = Proxies(renderer, lit=False)
         self._box = add_actor(renderer, pv.PolyData())
         self._colours: Colours | None = None
 
-    def show(self, sight: Sight, surfaces: Mapping[str, Surface], look: Look, pixel_ratio: float) -> None:
+    def show(self, sight: Sight, look: Look, pixel_ratio: float) -> None:
         scene, level, colours = sight.scene, sight.lens.world_from_camera, look.colours
         self._show_ground(look.subjects_m.mean(axis=0), colours)
         self._grid.SetVisibility(scene.ground is not None or not scene.instances)
         self._grid.GetProperty().SetLineWidth(round(pixel_ratio))
-        self._show_shadows(surfaces if scene.ground else {}, level, colours)
-        self._box.SetVisibility(look.selection in surfaces)
-        if selected := surfaces.get(look.selection or ""):
-            show_lines(self._box, _brackets(selected.instance, level), level, rgb(colours.muted), 1.5 * pixel_ratio)
+        self._shadows.show(dict.fromkeys(scene.instances if scene.ground else (), pv.Color(colours.shadow).int_rgb))
+        place(self._shadows.actor, _ONTO_GROUND @ level)
+        selected = next((each for each in scene.instances if each.id == look.selection), None)
+        self._box.SetVisibility(selected is not None)
+        if selected:
+            show_lines(self._box, _brackets(selected, level), level, rgb(colours.muted), 1.5 * pixel_ratio)
 
     def _show_ground(self, middle_m: Float[np.ndarray, "3"], colours: Colours) -> None:
         x, _, z = np.round(middle_m / GRID_STEP_M) * GRID_STEP_M
@@ -52,19 +52,6 @@ class Guides:
             strength = 0.8 * np.clip(1 - np.asarray(radii), 0, 1) ** 1.5
             blend = strength * rgb(colours.grid) + (1 - strength) * rgb(colours.canvas)
             self._grid_lines.point_data["colours"] = np.round(255 * blend).astype(np.uint8)
-
-    def _show_shadows(
-        self, surfaces: Mapping[str, Surface], world_from_camera: Float[np.ndarray, "4 4"], colours: Colours
-    ) -> None:
-        for gone in self._shadows.keys() - set(surfaces.values()):
-            self._renderer.RemoveActor(self._shadows.pop(gone))
-        for surface in surfaces.values():
-            if surface not in self._shadows:
-                self._shadows[surface] = add_actor(self._renderer, surface.proxy)
-                self._shadows[surface].GetMapper().ScalarVisibilityOff()
-            self._shadows[surface].GetMapper().SetInputDataObject(surface.proxy)  # which poses it
-            place(self._shadows[surface], _ONTO_GROUND @ world_from_camera @ surface.camera_from_shape)
-            self._shadows[surface].GetProperty().SetColor(*rgb(colours.shadow))
 
 
 def rgb(colour: str) -> Float[np.ndarray, "3"]:

@@ -6,15 +6,19 @@ from typing import NamedTuple
 
 import numpy as np
 from jaxtyping import Float
-from PySide6.QtCore import QRectF
+from PySide6.QtCore import QPointF, QRectF
 
-from phosa.model.photo import Photo
 from phosa.model.scene import Scene
 from phosa_gui.theme import Colours
 from phosa_gui.viewport.picking import Vector
+from phosa_gui.viewport.pyramid import Pixels
 from phosa_gui.viewport.viewpoint import Viewpoint
 
 Pixel = Float[np.ndarray, "2"]
+
+
+def pixel(position: QPointF) -> Pixel:
+    return np.array([position.x(), position.y()])
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,5 +90,5 @@ class Look(NamedTuple):
     colours: Colours
     selection: str | None
     subjects_m: Float[np.ndarray, "n 3"]  # in the level frame
-    photo: Photo | None  # None leaves out the camera too
+    photo: Pixels | None  # small; None leaves out the camera too
     fine: bool

@@ -15,17 +15,19 @@ from phosa.model.observation import Observation
 from phosa_gui.viewport.figures import Figure
 
 DIMMED: Final = 0.35  # the opacity of a keypoint that is hidden
-_OUTLINE_CELLS: Final = 400  # finer masks are thinned before tracing, to keep outlines quick to paint
+_OUTLINE_CELLS: Final = (100, 200, 400)  # a mask is thinned to suit its size on screen, to keep outlines quick
 _SIDE_COLOURS: Final = {"left": QColor(70, 235, 120), "right": QColor(255, 115, 190)}
 _SHADE: Final = QColor(0, 0, 0, 170)  # beside a light line, so that it shows on any photo
 
-_outlines: Final[weakref.WeakKeyDictionary[Mask, QPainterPath]] = weakref.WeakKeyDictionary()
+_outlines: Final[weakref.WeakKeyDictionary[Mask, dict[int, QPainterPath]]] = weakref.WeakKeyDictionary()
 
 
 def paint_mask(
     painter: QPainter, to_widget: QTransform, mask: Mask, colour: Colour, fill: float, bold: bool = False
 ) -> None:
-    outline = to_widget.map(_outline(mask))
+    span = mask.box.longer_side * to_widget.m11() * painter.device().devicePixelRatioF()
+    cells = next((each for each in _OUTLINE_CELLS if each >= span), _OUTLINE_CELLS[-1])
+    outline = to_widget.map(_outline(mask, cells))
     if bold:
         painter.strokePath(outline.translated(0.8, 0.8), QPen(_SHADE, 0))
     # Qt has a much faster path for pens of one device pixel.
@@ -124,15 +126,15 @@ def side_colour(joint: str) -> QColor:
     return _SIDE_COLOURS.get(joint.partition("_")[0], QColor("white"))
 
 
-def _outline(mask: Mask) -> QPainterPath:
-    if mask not in _outlines:
+def _outline(mask: Mask, cells: int) -> QPainterPath:
+    if cells not in (known := _outlines.setdefault(mask, {})):
         box = mask.box
-        rows, columns = (min(count, _OUTLINE_CELLS) for count in mask.cells.shape)
+        rows, columns = (min(count, cells) for count in mask.cells.shape)
         cell_px = np.array([box.width / columns, box.height / rows])
-        path = _outlines[mask] = QPainterPath()
+        path = known[cells] = QPainterPath()
         for line in contourpy.contour_generator(z=np.pad(mask.on_grid(box, columns, rows), 1)).lines(0.5):
             points = np.asarray(line)
             bends = np.diff(points, 2, axis=0).any(axis=1)  # the points along a straight run add only time
             points_px = (points[np.r_[True, bends, True]] - 0.5) * cell_px + (box.x, box.y)
             path.addPolygon(QPolygonF([QPointF(x, y) for x, y in points_px.tolist()]))
-    return _outlines[mask]
+    return known[cells]

@@ -185,8 +185,9 @@ class PhotoView(QWidget):
             window = self.to_widget.inverted()[0].mapRect(QRectF(shown))
             box = Box(window.x(), window.y(), window.width(), window.height())
             if self._mesh_layer and self.layers.meshes:
-                size = shown.size() * (max(2.0, self.devicePixelRatioF()) if fine else 1.0)
-                self._meshes = window, self._mesh_layer.draw(scene, self._document.selection, box, size, fine)
+                self._meshes = window, self._mesh_layer.draw(scene, self._document.selection, box, shown.size(), fine)
+                if fine and self._mesh_layer.unfinished:
+                    self._refiner.refine()
             if self.layers.mismatch:
                 size = shown.size().boundedTo(shown.size().scaled(_MISMATCH_SIZE, Qt.AspectRatioMode.KeepAspectRatio))
                 self._mismatch = window, mismatch.picture(scene, Grid(box, size.width() or 1, size.height() or 1))

@@ -3,10 +3,13 @@
 from typing import Final
 
 import numpy as np
+from jaxtyping import UInt8
 from PIL import Image
 from PySide6.QtGui import QImage
 
 from phosa.model.photo import Photo
+
+Pixels = UInt8[np.ndarray, "height width 3"]
 
 _SMALLEST_SIDE_PX: Final = 256
 _STRIP_ROWS: Final = 256  # Pillow keeps the GIL while it copies an array, so a whole photo would stall the window
@@ -21,6 +24,11 @@ class Pyramid:
         while max(image.size) >= 2 * _SMALLEST_SIDE_PX:
             image = image.resize((max(image.width // 2, 1), max(image.height // 2, 1)), Image.Resampling.BOX)
             self._levels.append(np.asarray(image))
+
+    @property
+    def small(self) -> Pixels:
+        """With a longer side under four times the smallest."""
+        return self._levels[-2:][0]
 
     def at_least(self, width_px: float) -> QImage:
         """The smallest level that is this wide, or else the photo itself. It shares the pyramid's memory."""

@@ -11,21 +11,22 @@ from PySide6.QtWidgets import QWidget
 from vtkmodules.vtkRenderingCore import vtkRenderer
 
 from phosa_gui.scene_tools.parts import PartColours
+from phosa_gui.viewport.actors import Actors, Screen
 from phosa_gui.viewport.canvas import make_canvas
 from phosa_gui.viewport.frustum import Frustum
 from phosa_gui.viewport.guides import Guides
 from phosa_gui.viewport.lens import Look, Sight
-from phosa_gui.viewport.surfaces import Actors, Surfaces
+from phosa_gui.viewport.surfaces import Surfaces
 from phosa_gui.viewport.viewpoint import Viewpoint
 
 _FINE_SAMPLES: Final = 4
-_SMOOTHED_FACES: Final = 100_000  # about a dozen instances
+_SMOOTHED_FACES: Final = 60_000  # about seven instances
 
 
-def aim(camera: pv.Camera, viewpoint: Viewpoint) -> None:
+def aim(camera: pv.Camera, viewpoint: Viewpoint, far_m: float | None = None) -> None:
     camera.position, camera.focal_point, camera.up = viewpoint.eye_m, viewpoint.target_m, viewpoint.axes[:, 1]
     camera.view_angle = 2 * math.degrees(math.atan(viewpoint.tan_half_view))
-    camera.clipping_range = (viewpoint.near_m, viewpoint.distance_m * 10 + 200)
+    camera.clipping_range = (viewpoint.near_m, far_m or viewpoint.distance_m * 10 + 200)
 
 
 class Stage:
@@ -33,13 +34,14 @@ class Stage:
 
     def __init__(self, renderer: vtkRenderer, surfaces: Surfaces) -> None:
         self.renderer, self._surfaces = renderer, surfaces
-        self._actors, self._guides, self._frustum = Actors(renderer), Guides(renderer), Frustum(renderer)
+        self.actors, self._guides, self._frustum = Actors(renderer), Guides(renderer), Frustum(renderer)
 
     def show(self, sight: Sight, parts: Mapping[str, PartColours] | None, look: Look, pixel_ratio: float) -> None:
-        surfaces = self._surfaces.of(sight.scene)
+        surfaces, lens = self._surfaces.of(sight.scene), sight.lens
         self.renderer.SetBackground(*pv.Color(look.colours.canvas).float_rgb)
-        self._actors.show(surfaces, sight.lens.world_from_camera, look.selection, not look.fine, parts)
-        self._guides.show(sight, surfaces, look, pixel_ratio)
+        screen = Screen(lens.project, lens.rect)
+        self.actors.show(surfaces, lens.world_from_camera, screen, look.selection, look.fine, parts)
+        self._guides.show(sight, look, pixel_ratio)
         self._frustum.show(sight, look, pixel_ratio)
 
 
@@ -55,8 +57,8 @@ class SceneRenderer:
     def close(self) -> None:
         self.canvas.close()
 
-    def draw(self, sights: Sequence[Sight], parts: Sequence[Mapping[str, PartColours]], look: Look) -> None:
-        """The current scene comes last. With no `parts`, each instance has its own colour."""
+    def draw(self, sights: Sequence[Sight], parts: Sequence[Mapping[str, PartColours]], look: Look) -> bool:
+        """The current scene comes last. With no `parts`, each instance has its own colour. True if unfinished."""
         self._compared.renderer.SetDraw(len(sights) > 1)
         halves = (self._compared, self._current)[-len(sights) :]
         for half, (sight, its_parts) in zip(halves, zip_longest(sights, parts), strict=True):
@@ -69,7 +71,8 @@ class SceneRenderer:
         aim(self.canvas.camera, sights[-1].lens.viewpoint)
         # Smoothing edges triples the cost in software, and a dense screen has little need of it.
         # For a crowd it would stall the window.
-        faces = max(sum(len(each.shape.display.faces) for each in sight.scene.instances) for sight in sights)
-        smooth = look.fine and self.canvas.devicePixelRatioF() < 2 and faces <= _SMOOTHED_FACES
+        faces, unfinished = max(each.actors.faces for each in halves), any(each.actors.unfinished for each in halves)
+        smooth = look.fine and not unfinished and self.canvas.devicePixelRatioF() < 2 and faces <= _SMOOTHED_FACES
         self.canvas.GetRenderWindow().SetMultiSamples(_FINE_SAMPLES if smooth else 0)
         self.canvas.render()
+        return unfinished

@@ -11,14 +11,16 @@ from PySide6.QtWidgets import QWidget
 
 from phosa_gui.document import Document
 from phosa_gui.pacer import Refiner
+from phosa_gui.reading import Opened
 from phosa_gui.scene_tools.overlay import Overlay
 from phosa_gui.scene_tools.parts import pairing
 from phosa_gui.scene_tools.toolbox import Toolbox
 from phosa_gui.theme import Theme
 from phosa_gui.viewport.framing import Framing
-from phosa_gui.viewport.lens import Lens, Look, Sight
+from phosa_gui.viewport.lens import Lens, Look, Sight, pixel
 from phosa_gui.viewport.picking import pick_mesh, without_hidden
 from phosa_gui.viewport.pointer import Pointer
+from phosa_gui.viewport.pyramid import Pixels
 from phosa_gui.viewport.viewpoint import Viewpoint
 
 if TYPE_CHECKING:
@@ -47,6 +49,7 @@ class SceneView(QWidget):
         self.toolbox = Toolbox(self, document)
         self.overlay = Overlay(self, self.toolbox, theme)
         self._framing = Framing()
+        self._photo: Pixels | None = None
         self._compared = document.compared
         self._refiner = Refiner(self, self._draw)
         document.opened.connect(self._on_opened)
@@ -85,7 +88,7 @@ class SceneView(QWidget):
 
     def id_at(self, position: QPointF) -> str | None:
         sights = (each for each in self.toolbox.sights[-1:] if each.lens.rect.contains(position))
-        point_px = np.array(position.toTuple())
+        point_px = pixel(position)
         return next((pick_mesh(each.scene, each.lens.eye_m, each.lens.ray(point_px)) for each in sights), None)
 
     def set_layers(self, **changes: bool) -> None:
@@ -168,14 +171,14 @@ class SceneView(QWidget):
 
     def _draw(self, fine: bool) -> None:
         document, framing = self._document, self._framing
-        if not (self.renderer and (whole := document.scene) and (project := document.project)):
+        if not (self.renderer and (whole := document.scene)):
             return
         scene = without_hidden(whole)
         compared = without_hidden(replace(self._compared.scene, hidden=scene.hidden)) if self._compared else None
         if not document.previewing:
             framing.take_in(scene, compared)
         rects = self._rects()
-        if framing.advance(scene, rects[-1].width() / rects[-1].height(), document.previewing):
+        if gliding := framing.advance(scene, rects[-1].width() / rects[-1].height(), document.previewing):
             self._refiner.follow()
         scenes = (compared, scene) if compared else (scene,)
         sights = [
@@ -186,10 +189,11 @@ class SceneView(QWidget):
             self._theme.colours,
             document.selection,
             framing.subjects_m,
-            project.photo if self.layers.frustum else None,
+            self._photo if self.layers.frustum else None,
             fine,
         )
-        self.renderer.draw(sights, [each.by_id for each in pairings], look)
+        if self.renderer.draw(sights, [each.by_id for each in pairings], look) and fine and not gliding:
+            self._refiner.refine()
         self.overlay.captions = (self._compared.name, "Current") if self._compared else ()
         self.overlay.legend = pairings[-1].legend if pairings else ()
         self.overlay.skeletons = self.layers.skeletons
@@ -205,6 +209,6 @@ class SceneView(QWidget):
             self._framing.unsettle()
             self._refiner.respond()
 
-    def _on_opened(self) -> None:
-        self._framing = Framing()
+    def _on_opened(self, opened: Opened) -> None:
+        self._framing, self._photo = Framing(), opened.pyramid.small
         self.look_from("overview")
