@@ -2,10 +2,12 @@
 
 import contextlib
 import itertools
+import os
 import subprocess
 import sys
 import threading
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from queue import SimpleQueue
 from typing import IO, Any, Final
@@ -18,6 +20,7 @@ from phosa.model.wire import Identities, Writer, read_messages
 
 # -P keeps the current folder, which may hold anything, off the engine's import path.
 ENGINE_COMMAND: Final = (sys.executable, "-P", "-m", "phosa.worker")
+_NICENESS: Final = 5
 
 
 def log_path() -> Path:
@@ -94,12 +97,23 @@ class EngineClient(QObject):
                 failed(message.failure) if message.failure else then(message.answer)
 
 
+def _start_meekly(command: Sequence[str], log: IO[bytes]) -> "subprocess.Popen[bytes]":
+    """At a lower priority, so that on a few cores the window need not queue behind the engine's threads."""
+    start = partial(subprocess.Popen, command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=log)
+    if sys.platform == "win32":
+        return start(creationflags=subprocess.BELOW_NORMAL_PRIORITY_CLASS | subprocess.CREATE_NO_WINDOW)
+    popen = start()
+    with contextlib.suppress(OSError):  # it may have ended already
+        os.setpriority(os.PRIO_PROCESS, popen.pid, os.getpriority(os.PRIO_PROCESS, 0) + _NICENESS)
+    return popen
+
+
 class _Process:
     """One life of the engine, with a thread for each pipe."""
 
     def __init__(self, command: Sequence[str], report: Callable[["_Process", Reply | int], None]) -> None:
         with log_path().open("ab") as log:
-            self.popen = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=log)
+            self.popen = _start_meekly(command, log)
         self.outbox: SimpleQueue[Request | None] = SimpleQueue()
         self._identities = Identities()
         self._threads = (
