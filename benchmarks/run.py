@@ -8,7 +8,6 @@ import json
 import tempfile
 import time
 import traceback
-from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import asdict, replace
 from importlib import import_module
@@ -16,9 +15,7 @@ from multiprocessing import get_context
 from pathlib import Path
 from typing import Final
 
-from sections.measuring import Options, Row
-
-from phosa.model.errors import PhosaError
+from sections.measuring import Options, Row, unless_missing
 
 # Each one's function in `sections/`, and whether it compares with stock.
 SECTIONS: Final = {
@@ -28,27 +25,21 @@ SECTIONS: Final = {
     "starts": ("whole.starts", True),
     "command": ("whole.command", True),
     "python": ("whole.python", True),
+    "forms": ("forms.forms", False),
     "fit": ("fitting.fit", False),
     "instances": ("fitting.instances", False),
-    "peer": ("fitting.peer", False),
-    "window": ("others.window", False),
+    "peer": ("peer.peer", False),
+    "window": ("window.window", False),
     "batch": ("batches.batch", False),
     "cluster": ("batches.cluster", False),
-    "features": ("others.features", False),
+    "limits": ("limits.limits", False),
+    "features": ("features.features", False),
 }
 
 
-def rows_of(name: str, options: Options) -> Iterator[Row]:
-    module, function = SECTIONS[name][0].split(".")
-    try:
-        yield from getattr(import_module(f"sections.{module}"), function)(options)
-    except PhosaError as error:
-        yield Row(f"Not measured: {error}")
-
-
 def run_section(name: str, options: Options) -> list[Row]:
-    rows = []
-    for row in rows_of(name, options):
+    (module, function), rows = SECTIONS[name][0].split("."), []
+    for row in unless_missing(getattr(import_module(f"sections.{module}"), function)(options)):
         print(row.line(options.stock_s), flush=True)
         rows.append(row)
     return rows

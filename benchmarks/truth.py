@@ -1,41 +1,23 @@
-"""Scoring against 3D truth, and learning sizes. `rows` times them.
+"""How near to the truth the learned sizes come, from starts that are 30% off.
 
-`python benchmarks/truth.py [SCENES]` shows how near to the truth the sizes come, from starts that are 30% off.
+python benchmarks/truth.py [SCENES]
 """
 
 import sys
-import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from statistics import geometric_mean
 
-from phosa.evaluation.benchmark import fit_scene, score_scene
+from phosa.evaluation.benchmark import fit_scene
 from phosa.evaluation.sizes import learn_sizes
 from phosa.evaluation.synthetic.scenes import CATEGORIES, SyntheticScene, synthetic_scene
 from phosa.library.library import Library
 from phosa.model.settings import Settings, Size
 
-_UNARRANGED = Settings(recipe="independent")
-
-
-def rows(quick: bool) -> Iterator[tuple[str, float, str]]:
-    library, count = Library(), 2 if quick else 8
-    fit_scene(synthetic_scene("tuning", count), library, Settings())  # loads the kernels
-    start = time.perf_counter()
-    scenes = [synthetic_scene("tuning", number) for number in range(count)]
-    yield "Making a synthetic scene", (time.perf_counter() - start) / count, "s"
-    fitted = [fit_scene(scene, library, _UNARRANGED) for scene in scenes]
-    start = time.perf_counter()
-    list(map(score_scene, scenes, fitted))
-    yield "Aligned chamfer distances of one pair, as in evaluate meshes", (time.perf_counter() - start) / count, "s"
-    start = time.perf_counter()
-    list(learn_sizes(lambda: fitted, library, Settings(), rounds=1))
-    yield "One round of learn-sizes, for each synthetic scene", (time.perf_counter() - start) / count, "s"
-
 
 def show_convergence(scenes: Sequence[SyntheticScene]) -> None:
     library = Library()
-    fitted = [fit_scene(scene, library, _UNARRANGED) for scene in scenes]
+    fitted = [fit_scene(scene, library, Settings(recipe="independent")) for scene in scenes]
     true_m = {
         name: geometric_mean(each.thing.size_m for each in scenes if each.touching and each.thing.category == name)
         for name in CATEGORIES

@@ -71,9 +71,7 @@ def batch(options: Options) -> Iterator[Row]:
     yield Row("Rewriting a corrected result", seconds(lambda: rewrite_result(project, accepted[0].folder)), "s")
     yield Row(f"Exporting {len(accepted)} accepted results", seconds(lambda: export_results(out, accepted=True)), "s")
     for what, name in (("masks and keypoints as COCO", "a.coco.json"), ("touching vertices", "a.contacts.json")):
-        yield Row(
-            f"Exporting one photo's {what}", seconds(lambda name=name: export(project, options.scratch / name)), "s"
-        )
+        yield Row(f"Exporting one photo's {what}", seconds(export, project, options.scratch / name), "s")
 
 
 def cluster(options: Options) -> Iterator[Row]:

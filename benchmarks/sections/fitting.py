@@ -41,7 +41,7 @@ def instances(options: Options) -> Iterator[Row]:
         with Memory() as memory:
             *_, last = engine.reconstruct(photo, settings, given)
             project = finished_project(photo, last, settings, given)
-            files_s = seconds(lambda project=project, run=run: write_result(project, options.scratch / str(run)))
+            files_s = seconds(write_result, project, options.scratch / str(run))
         totals_s[pairs] = sum(last.seconds.values()) + files_s
         if run:
             yield Row(
@@ -51,10 +51,3 @@ def instances(options: Options) -> Iterator[Row]:
                 memory.peak_gb,
             )
     yield Row(f"{pairs} + {pairs} against 2 + 2", totals_s[pairs] / totals_s[2], "times", at_most=12)
-
-
-def peer(options: Options) -> Iterator[Row]:
-    from peer import rows
-
-    for what, value, unit in rows(options.quick):
-        yield Row(what, value, unit, at_least=1000 if unit == "times" else None)

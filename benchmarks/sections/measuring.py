@@ -91,9 +91,9 @@ class Memory:
                 self._stopped.wait(_SAMPLE_S)
 
 
-def seconds(work: Callable[[], object]) -> float:
+def seconds(work: Callable[..., object], *arguments: object, **options: object) -> float:
     start = time.perf_counter()
-    work()
+    work(*arguments, **options)
     return time.perf_counter() - start
 
 
@@ -111,9 +111,9 @@ def stage_rows(seconds_by_stage: Mapping[str, float], memory: Memory) -> Iterato
         yield Row(f"  {stage}", spent_s, "s", memory.peaks_gb.get(stage))
 
 
-def plain_rows(rows: Iterable[tuple[str, float, str]]) -> Iterator[Row]:
-    """From a script that knows nothing of targets. One that cannot run says why, and the next goes on."""
+def unless_missing(rows: Iterable[Row]) -> Iterator[Row]:
+    """What cannot run here says why, and the rest goes on."""
     try:
-        yield from (Row(*each) for each in rows)
+        yield from rows
     except PhosaError as error:
         yield Row(f"Not measured: {error}")

@@ -72,7 +72,7 @@ def stock(options: Options) -> Iterator[Row]:
     paths = paths[:1] if options.quick else paths[:: max(len(paths) // _STOCK_PHOTOS, 1)][:_STOCK_PHOTOS]
     if not options.quick:
         masks(paths[0])
-    median_s = statistics.median(seconds(lambda path=path: masks(path)) for path in paths)
+    median_s = statistics.median(seconds(masks, path) for path in paths)
     yield Row(f"Stock: DETR-R50 and SAM 2.1 tiny, median of {len(paths)}{label}", median_s, "s")
 
 

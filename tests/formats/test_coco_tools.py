@@ -77,8 +77,16 @@ def test_label_studio(tmp_path):
     assert [touched(tmp_path / "images/0a1b2c3d-Été_1.jpg")] == listed(path)
     [alone] = read(written(path, "images\\0a1b2c3d__a.jpg", categories, keypoints))
     assert alone.category == "person" and alone.landmarks
+    assert read(written(path, "/data/local-files/?d=%C3%89t%C3%A9%201.jpg", categories, *people), "Été 1.jpg")
     with pytest.raises(PhosaError, match="Save the photo upright"):
         read(written(path, "a.jpg", categories, *people, width=40, height=60))
+
+
+@pytest.mark.parametrize("empty", [None, [], [[]], {}, {"counts": ""}, {"size": [40, 60], "counts": [2400]}])
+def test_an_empty_segmentation_leaves_the_box(tmp_path, empty):
+    record = {"category_id": 1, "segmentation": empty, "bbox": [1, 2, 30, 20]}
+    [cup] = read(written(tmp_path / "a.json", "a.jpg", [{"id": 1, "name": "cup"}], record))
+    assert (cup.box, cup.mask) == ((1, 2, 30, 20), None)
 
 
 def test_roboflow(tmp_path):

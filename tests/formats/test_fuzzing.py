@@ -6,6 +6,7 @@ PHOSA_FUZZ_ROUNDS=2000 makes a long run of it.
 import io
 import json
 import os
+import pickle
 import random
 import zipfile
 from dataclasses import replace
@@ -16,7 +17,9 @@ import pytest
 import trimesh
 from PIL import Image
 from PIL.ExifTags import IFD, Base
+from scipy import sparse
 
+import smpl_files
 from phosa.formats.category_file import export_category, import_category
 from phosa.formats.coco import CocoFile
 from phosa.formats.labels import with_labels_from, write_labels
@@ -24,6 +27,7 @@ from phosa.formats.mesh_file import read_mesh
 from phosa.formats.photo import read_photo, upright_size
 from phosa.formats.project_file import load_project, save_project
 from phosa.formats.sizes_file import read_sizes
+from phosa.formats.smpl_file import read_smpl_file
 from phosa.formats.writers.coco import encode_coco
 from phosa.library.folder import Folder
 from phosa.library.library import Library
@@ -133,6 +137,24 @@ def test_labels_and_sizes(tmp_path):
     survives(labels, lambda path: with_labels_from(path, PLANK))
     (sizes := tmp_path / "sizes.json").write_text('{"sizes": {"bench": {"length_m": 1.5, "spread": 0.2}}}')
     survives(sizes, read_sizes)
+
+
+@pytest.mark.parametrize("kind", ["official.pkl", "today.pkl", "npz"])
+def test_smpl_files(tmp_path, kind):
+    """Of four vertices, so that the damage falls on the file's structure."""
+    arrays = {
+        "v_template": 1.7 * np.eye(4, 3),
+        "f": np.array([[0, 1, 2]], np.uint32),
+        "shapedirs": np.ones((4, 3, 10), np.float16),
+        "J_regressor": np.eye(24, 4),
+        "weights": np.eye(4, 24, dtype=np.float16),
+        "kintree_table": np.array([np.arange(-1, 23), np.arange(24)]),
+        "posedirs": np.zeros((4, 3, 207), bool),
+    }
+    path = smpl_files.write(arrays, tmp_path / f"a.{kind}")
+    if kind == "today.pkl":
+        path.write_bytes(pickle.dumps(arrays | {"J_regressor": sparse.csr_array(arrays["J_regressor"])}, protocol=5))
+    survives(path, lambda path: (model := read_smpl_file(path), model.sha256, model.plain_copy()))
 
 
 def test_projects(tmp_path):

@@ -38,7 +38,7 @@ def test_other_tools_files_are_read(tmp_path):
         (None, "No such file"),
         (b"\xff\xfe", "no part labels"),
         (b'{"seat": [1]}', "`labels`"),
-        (b'{"labels": {"seat": [0.5]}}', "no part labels"),
+        (b'{"labels": {"seat": [0.5]}}', "for 'seat', Expected `int`"),
         (b'{"labels": {"seat": [1, 8]}}', "'seat' has vertex 8, and the mesh's run from 0 to 7"),
         (b'{"labels": {"seat": [-1]}}', "vertex -1"),
         (b'{"labels": {"": [1]}}', "empty"),

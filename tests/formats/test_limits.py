@@ -13,8 +13,7 @@ from PIL import Image
 SCRIPT = """
 import resource, sys
 from pathlib import Path
-from phosa.formats import category_file, coco, labels, mesh_file, photo, project_file, sizes_file
-from phosa.formats.mesh_readers import gltf, ply, stl, text
+from phosa.formats import category_file, coco, labels, mesh_file, photo, project_file, sizes_file, smpl_file
 from phosa.model.errors import PhosaError
 
 readers = {
@@ -22,6 +21,7 @@ readers = {
     "coco": coco.CocoFile.read,
     "labels": lambda path: labels.read_labels(path, 1),
     "sizes": sizes_file.read_sizes,
+    "smpl": smpl_file.read_smpl_file,
     "mesh": mesh_file.read_mesh,
     "project": project_file.load_project,
     "category": lambda path: category_file.import_category(None, path),
@@ -63,6 +63,10 @@ def test_refusals_take_no_memory(tmp_path):
         "mesh.ply": (ply.encode(), "5,000,000"),
         "mesh.off": (b"OFF\n3 900000000 0\n", "5,000,000"),
         "mesh.stl": (bytes(80) + struct.pack("<I", 5_000_001), "5,000,000"),
+        "smpl.pkl": (10**9 + 1, "1,000 MB"),
+        "smpl.npz": (zip_claiming(10**9 + 1), "1,000 MB"),
+        # An empty dictionary, to be remembered under an index of a billion.
+        "smpl.index": (b"}r" + struct.pack("<I", 10**9) + b".", "no v_template"),
         "project.phosa": (zip_claiming(10**9 + 1), "1,000 MB"),
         "category.phosa-category": (zip_claiming(10**9 + 1), "1,000 MB"),
     }

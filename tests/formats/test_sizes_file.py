@@ -25,7 +25,7 @@ def test_a_file_typed_in_notepad_is_read(tmp_path):
         ('"bench": {"length_m": 1900, "spread": 0.1}', "'bench', length_m is 1900"),
         ('"bench": {"length_m": NaN, "spread": 0.1}', "not finite.*length_m"),
         ('"bench": {"length_m": 1.9, "spread": 0}', "spread is 0"),
-        ('"bench": {"length_m": "1.9", "spread": 0.1}', "length_m"),
+        ('"bench": {"length_m": "1,9", "spread": 0.1}', "length_m"),
         ('"bench": {"length": 1.9, "spread": 0.1}', "unknown field `length`"),
         ('"bench": {"length_m": 1.9}', "spread"),
         ('"bench": {"length_m": 2, "spread": 0.1}, "Bench": {"length_m": 1, "spread": 0.1}', "'bench' is given twice"),

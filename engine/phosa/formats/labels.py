@@ -3,7 +3,7 @@
 import io
 from dataclasses import replace
 from pathlib import Path
-from typing import Final
+from typing import Any, Final
 
 import msgspec
 import numpy as np
@@ -24,7 +24,7 @@ _OBJ_HEADER: Final = b"# A PHOSA Studio exemplar, in metres: +X is its left, +Y 
 
 
 class _Labels(msgspec.Struct):
-    labels: dict[str, list[int]]
+    labels: dict[str, Any]  # lists of vertices, checked one by one so that a message can name its part
     mesh_sha256: str | None = None
     vertex_count: int | None = None  # unlike the hash, it survives being read in another unit or frame
 
@@ -58,10 +58,18 @@ def write_labels(shape: Shape, path: Path) -> None:
 
 def _read(path: Path) -> _Labels:
     try:
-        # Not strict, since a script may well have written 12.0 for 12.
-        return decode_edited(read_limited(path, MAX_FILE_BYTES, "Export the labels again."), _Labels, strict=False)
+        file = decode_edited(read_limited(path, MAX_FILE_BYTES, "Export the labels again."), _Labels, strict=False)
+        file.labels = {part: _vertices(part, given) for part, given in file.labels.items()}
+        return file
     except ValueError as error:
         raise PhosaError(f"{path} holds no part labels ({cause_of(error)}). They look like {_FORM}.") from error
+
+
+def _vertices(part: str, given: Any) -> list[int]:
+    try:
+        return msgspec.convert(given, list[int], strict=False)  # a script may well have written 12.0 for 12
+    except ValueError as error:
+        raise ValueError(f"for {part!r}, {error}") from None
 
 
 def _parts(file: _Labels, path: Path, vertex_count: int) -> dict[str, np.ndarray]:

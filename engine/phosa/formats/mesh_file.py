@@ -8,6 +8,7 @@ from typing import Final, Literal, TypeAlias
 import numpy as np
 from jaxtyping import Float
 
+from phosa.formats.mesh_readers import gltf, ply, stl, text
 from phosa.formats.mesh_readers.materials import Folder
 from phosa.formats.mesh_readers.raw import CUT_OFF, MOST_BYTES, UnusableError
 from phosa.formats.mesh_readers.raw import RawMesh as RawMesh
@@ -16,8 +17,12 @@ from phosa.model.errors import PhosaError
 Axis: TypeAlias = Literal["+x", "-x", "+y", "-y", "+z", "-z"]
 
 AXES: Final[tuple[Axis, ...]] = ("+x", "-x", "+y", "-y", "+z", "-z")
-MESH_SUFFIXES: Final = frozenset({".obj", ".ply", ".stl", ".glb", ".gltf", ".off"})
 _GLTF: Final = (".glb", ".gltf")
+_READERS: Final = {
+    **{".obj": text.read_obj, ".off": text.read_off, ".ply": ply.read_ply, ".stl": stl.read_stl},
+    **dict.fromkeys(_GLTF, gltf.read_gltf),
+}
+MESH_SUFFIXES: Final = frozenset(_READERS)
 _PLAUSIBLE_M: Final = (0.03, 5.0)
 _LARGEST_NUMBER: Final = 1e30  # whose products still fit a float
 # All that a parser raises when its input is not what it should be.
@@ -29,16 +34,13 @@ _MALFORMED: Final = (
 
 def read_mesh(path: Path) -> RawMesh:
     """With its vertices in the file's own order and unit. Only files in or under the mesh's folder are read."""
-    from phosa.formats.mesh_readers import gltf, ply, stl, text  # trimesh is slow to load
-
-    readers = {".obj": text.read_obj, ".off": text.read_off, ".ply": ply.read_ply, ".stl": stl.read_stl}
     suffix, folder = path.suffix.lower(), Folder(path)
     try:
         if suffix not in MESH_SUFFIXES:
             raise UnusableError("is not a mesh that can be read. Export it as OBJ, PLY, STL, GLB, glTF or OFF.")
         content = _content(path)
         with np.errstate(all="ignore"):
-            raw = _checked(readers.get(suffix, gltf.read_gltf)(content, folder))
+            raw = _checked(_READERS[suffix](content, folder))
     except UnusableError as error:
         raise PhosaError(f"{path.name} {error}") from error
     except OSError as error:

@@ -41,7 +41,15 @@ class _Note:
         self.state = state
 
 
-class _Unpickler(pickle.Unpickler):
+def _read_bytearray(unpickler: Any) -> None:
+    unpickler.append(unpickler.read(int.from_bytes(unpickler.read(8), "little")))
+
+
+class _Unpickler(pickle._Unpickler):
+    """Python's own. The one in C fills as much memory as a damaged index or length says, and here a bytearray would."""
+
+    dispatch = pickle._Unpickler.dispatch | {pickle.BYTEARRAY8[0]: _read_bytearray}
+
     def find_class(self, module: str, name: str) -> type:
         if (module, name) == ("collections", "OrderedDict"):
             return OrderedDict

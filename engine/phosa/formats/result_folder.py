@@ -10,6 +10,7 @@ from typing import Final
 import msgspec
 
 from phosa.formats.project_file import PROJECT_SUFFIX
+from phosa.formats.project_packing import recorded_name
 from phosa.formats.project_schema import Name, Provenance
 from phosa.formats.writers.blender import blender_names
 from phosa.model.errors import PhosaError
@@ -22,6 +23,7 @@ THUMBNAIL: Final = "overlay-small.jpg"
 MESHES: Final = "meshes"
 # A run writes these too, but a result is whole without them.
 EXTRAS: Final = frozenset({THUMBNAIL, *blender_names(SCENE_GLB)})
+_LONGEST_NAME_BYTES: Final = 255
 
 
 def photo_stem(photo_name: str) -> str:
@@ -30,7 +32,9 @@ def photo_stem(photo_name: str) -> str:
 
 
 def project_file(photo_name: str) -> str:
-    return photo_stem(photo_name) + PROJECT_SUFFIX
+    """From the name as it is recorded, since that is all that a reader has."""
+    stem = photo_stem(recorded_name(photo_name)).encode()[: _LONGEST_NAME_BYTES - len(PROJECT_SUFFIX)]
+    return stem.decode(errors="ignore") + PROJECT_SUFFIX
 
 
 def mesh_file(instance_id: str) -> str:

@@ -40,7 +40,7 @@ class _SizesFile(_Header, forbid_unknown_fields=True, kw_only=True):
 def read_sizes(path: AnyPath) -> tuple[Size, ...]:
     try:
         content = read_limited(as_path(path), _MOST_BYTES, "Give a file that phosa learn-sizes wrote.")
-        if decode_edited(content, _Header).format_version > FORMAT_VERSION:
+        if decode_edited(content, _Header, strict=False).format_version > FORMAT_VERSION:
             raise PhosaError(f"A newer PHOSA Studio wrote {path}. Upgrade to read it.")
         return _decoded(content)
     except (ValueError, RecursionError) as error:
@@ -48,12 +48,12 @@ def read_sizes(path: AnyPath) -> tuple[Size, ...]:
 
 
 def _decoded(content: bytes) -> tuple[Size, ...]:
-    entries = decode_edited(content, _SizesFile).sizes
+    entries = decode_edited(content, _SizesFile, strict=False).sizes
     json.loads(content, object_pairs_hook=_distinct)  # only Python's own parser can tell of a name given twice
     sizes = []
     for name, entry in entries.items():
         try:
-            record = msgspec.convert(entry, SizeRecord)
+            record = msgspec.convert(entry, SizeRecord, strict=False)
             check_category(Category(folded(name), record.length_m, record.spread))
         except ValueError as error:
             raise ValueError(f"for {name!r}, {error}") from None

@@ -50,7 +50,8 @@ class SmplFile:
 
 def read_smpl_file(path: Path) -> SmplFile:
     try:
-        return _checked(_read(path))
+        with np.errstate(all="ignore"):  # numbers that overflow are refused as not finite
+            return _checked(_read(path))
     except OSError as error:
         raise PhosaError(f"Cannot read {path}: {error.strerror or cause_of(error)}.") from error
     except Exception as error:  # zip, pickle and NumPy each have several ways to reject damaged bytes

@@ -17,8 +17,12 @@ _MOST_OUTLINE_CELLS: Final = 10**6  # a thousand times across the grid
 class RunLengths(msgspec.Struct):
     """Alternate runs of clear and set pixels, down each column in turn."""
 
-    size: tuple[int, int]  # height, width
-    counts: list[int] | str
+    size: tuple[int, ...] = ()  # height, width
+    counts: list[int] | str = ""
+
+    def __bool__(self) -> bool:
+        """Some tools write an empty one beside a box."""
+        return bool(self.counts)
 
 
 def decode_mask(segmentation: list[list[float]] | RunLengths, width: int, height: int) -> Mask | None:
@@ -78,7 +82,8 @@ def _from_polygons(polygons: list[list[float]], width: int, height: int) -> Mask
 def _from_runs(runs: RunLengths, width: int, height: int) -> Mask | None:
     """Looks each cell up among the runs, so a mask of a huge image is never laid out in full."""
     if runs.size != (height, width):
-        raise ValueError(f"its mask is {runs.size[1]} x {runs.size[0]} px, but the image is {width} x {height}")
+        stated = " x ".join(map(str, runs.size[::-1])) or "no"
+        raise ValueError(f"its mask is {stated} px, but the image is {width} x {height}")
     counts = _unpacked(runs.counts.encode()) if isinstance(runs.counts, str) else runs.counts
     if sum(counts) != width * height or min(counts) < 0:
         raise ValueError("its run lengths do not add up to the image's size")

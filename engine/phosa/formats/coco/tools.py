@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import PurePath
 from typing import Final
+from urllib.parse import unquote
 
 import msgspec
 
@@ -13,7 +14,7 @@ from phosa.model.mask import Box
 from phosa.model.observation import PERSON, Annotation
 
 KEYPOINTS_CATEGORY: Final = "default"  # Label Studio's, for all the keypoints of a photo
-_LABEL_STUDIO_PREFIX: Final = re.compile(r"\A([0-9a-f]{8}(-|__))+")
+_LABEL_STUDIO_PREFIX: Final = re.compile(r"\A(\?d=)?([0-9a-f]{8}(-|__))*")  # of a local file's address, or an upload
 _ROBOFLOW_SUFFIX: Final = re.compile(r"(_[a-zA-Z]{3,4})?\.rf\.\w+\Z")
 
 
@@ -45,7 +46,7 @@ def plain_stem(file_name: str) -> str:
 def uploaded_as(file_name: str) -> str | None:
     """The `plain_stem` of the photo that a tool gave this name. None if no tool did."""
     stem = PurePath(file_name).stem
-    original = _ROBOFLOW_SUFFIX.sub("", _LABEL_STUDIO_PREFIX.sub("", stem))
+    original = _ROBOFLOW_SUFFIX.sub("", _LABEL_STUDIO_PREFIX.sub("", unquote(stem)))
     return None if original == stem else plain_stem(f"{original}.jpg")
 
 

@@ -6,8 +6,6 @@ import struct
 from typing import Any, Final
 
 import numpy as np
-from trimesh.exchange.gltf import load_glb, load_gltf
-from trimesh.scene.transforms import SceneGraph
 
 from phosa.formats.mesh_readers.materials import GREY, WHITE, Folder, Material, as_bytes, texture_of
 from phosa.formats.mesh_readers.raw import CUT_OFF, RawMesh, UnusableError, check_counts, check_indices
@@ -42,6 +40,8 @@ def _base_colour(material: dict[str, Any]) -> dict[str, Any]:
 def _loaded(content: bytes, folder: Any) -> dict[str, Any]:
     end = 20 + struct.unpack_from("<I", content, 12)[0] if content.startswith(b"glTF") else None
     _check_header(header := json.loads(content[20:end] if end else content))
+    from trimesh.exchange.gltf import load_glb, load_gltf  # slow to load, and no refusal should wait for it
+
     header["materials"] = [_base_colour(each) for each in header.get("materials", ())]
     text = json.dumps(header).encode()
     if not end:
@@ -62,6 +62,8 @@ def _material(piece: dict[str, Any]) -> Material:
 
 def read_gltf(content: bytes, folder: Folder) -> RawMesh:
     loaded = _loaded(content, folder)
+    from trimesh.scene.transforms import SceneGraph
+
     graph = SceneGraph(loaded["base_frame"])
     for edge in loaded["graph"]:
         graph.update(**edge)

@@ -48,7 +48,7 @@ def triangles(
     """Of polygons whose vertices are laid end to end in `corners`, as places in that list."""
     check_indices(corners, len(vertices))
     starts, counts = np.cumsum(sides) - sides, (sides - 2).clip(0)
-    check_counts(len(vertices), counts.sum())
+    check_counts(len(vertices), counts.sum() // 2)  # a quad counts once, as it did in the header
     polygon, firsts = np.repeat(np.arange(len(sides)), counts), np.cumsum(counts) - counts
     step = np.arange(len(polygon)) - firsts[polygon]
     fans = starts[polygon, None] + np.column_stack([0 * step, step + 1, step + 2])

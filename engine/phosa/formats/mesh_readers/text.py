@@ -24,7 +24,8 @@ def _text(words: list[bytes]) -> str:
 
 
 def read_obj(content: bytes, folder: Folder) -> RawMesh:
-    check_counts(content.count(b"\nv "), content.count(b"\nf "))
+    check_counts(0, content.count(b"\nf "))
+    check_counts(content.count(b"\nv "), 0)
     positions, tints, uvs = array("d"), array("d"), array("d", (0, 0))  # the first serves corners that name none
     corners, corner_uvs, polygons = array("q"), array("q"), array("q")
     defined: dict[str, Material] = {}

@@ -1,17 +1,12 @@
-"""Blender, PyTorch3D and Detectron2 on the built-in example. Each function raises PhosaError if its one is missing.
-
-eval "$(scripts/ecosystem)"; python benchmarks/ecosystem.py
-"""
+"""Blender, PyTorch3D and Detectron2 on the built-in example. Each function raises PhosaError if its one is missing."""
 
 import shutil
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-
-from peer import PEER
 
 from phosa.ecosystem.companion import Companion
 from phosa.ecosystem.detectron import DETECTRON2, POINTREND_FILE, Detectron2
@@ -29,50 +24,44 @@ from phosa.model.project import Project
 from phosa.model.scene import Redo
 from phosa.model.settings import Settings
 from phosa.shapes.example_scene import example_scene
-
-Rows = Iterator[tuple[str, float, str]]
-
-
-def _seconds(work: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
+from sections.measuring import Options, Row, seconds
+from sections.peer import PEER
 
 
-def blender_rows(quick: bool) -> Rows:
+def blender(options: Options) -> Iterator[Row]:
     project = Project(read_photo(example_files()[0]), example_scene(Library()), Settings())
     with tempfile.TemporaryDirectory() as folder:
         glb = Path(folder) / "scene.glb"
-        yield "Exporting a GLB with its Blender script and photo", _seconds(lambda: export_scene(project, glb)), "s"
+        yield Row("Exporting a GLB with its Blender script and photo", seconds(lambda: export_scene(project, glb)), "s")
         if not shutil.which("blender"):
             raise PhosaError("Blender is not on the PATH. Install it, with scripts/ecosystem for one.")
         command = ["blender", "--background", "--factory-startup", "--python-exit-code", "1"]
         command += ["--python", str(glb.with_suffix(".blender.py"))]
-        seconds = _seconds(lambda: subprocess.run(command, check=True, capture_output=True))
-        yield "Starting Blender and running that script", seconds, "s"
+        opening_s = seconds(subprocess.run, command, check=True, capture_output=True)
+        yield Row("Starting Blender and running that script", opening_s, "s")
 
 
-def pytorch3d_rows(quick: bool) -> Rows:
+def pytorch3d(options: Options) -> Iterator[Row]:
     """The quick fit is of the bench alone, and the other of the whole example. Neither searches afresh."""
     RASTERISER.start()
     library, peer = Library(), Companion(PEER)
-    scene, seconds = example_scene(library), 0.0
+    scene, spent_s = example_scene(library), 0.0
     for each in scene.instances:
         mesh = {"vertices_m": each.vertices_m(), "faces": each.shape.display.faces}
-        seconds += peer.call("convert", **mesh, colours=vertex_colours(each.shape, (255, 255, 255)))["seconds"]
-    yield "Making PyTorch3D's meshes of a scene", seconds, "s"
+        spent_s += peer.call("convert", **mesh, colours=vertex_colours(each.shape, (255, 255, 255)))["seconds"]
+    yield Row("Making PyTorch3D's meshes of a scene", spent_s, "s")
 
-    scene = replace(scene, instances=(scene.instance("bench-1"),)) if quick else scene
+    scene = replace(scene, instances=(scene.instance("bench-1"),)) if options.quick else scene
     scene = scene.needing(Redo.REFINE, *(each.id for each in scene.instances))
 
-    def fit_seconds(settings: Settings) -> float:
-        return _seconds(lambda: list(Fit(scene, library, settings, "cpu")))
+    def fit_s(settings: Settings) -> float:
+        return seconds(lambda: list(Fit(scene, library, settings, "cpu")))
 
-    ours = min(fit_seconds(Settings()) for _ in range(2))  # the first may compile
-    yield "A refit with --renderer pytorch3d against ours", fit_seconds(Settings(renderer="pytorch3d")) / ours, "times"
+    ours = min(fit_s(Settings()) for _ in range(2))  # the first may compile
+    yield Row("A refit with --renderer pytorch3d against ours", fit_s(Settings(renderer="pytorch3d")) / ours, "times")
 
 
-def detectron2_rows(quick: bool) -> Rows:
+def detectron2(options: Options) -> Iterator[Row]:
     photo, models = read_photo(example_files()[0]), home_folder() / "models"
     with tempfile.TemporaryDirectory() as folder:
         weights = None if (models / POINTREND_FILE).exists() else Path(folder) / "random.pth"
@@ -81,17 +70,8 @@ def detectron2_rows(quick: bool) -> Rows:
             Companion(maker, lambda: {"path": str(weights)}).start()
         name, start = "Detectron2's PointRend" + (", with random weights" if weights else ""), time.perf_counter()
         model = Detectron2(None, weights, "cpu", models)
-        yield f"{name}: starting", time.perf_counter() - start, "s"
-    yield f"{name}: a photo", _seconds(lambda: model.detect(photo)), "s"
-    if not quick:
+        yield Row(f"{name}: starting", time.perf_counter() - start, "s")
+    yield Row(f"{name}: a photo", seconds(lambda: model.detect(photo)), "s")
+    if not options.quick:
         boxes = [Annotation(each.category, each.mask.box) for each in example_scene(Library()).observations]
-        yield f"{name}: a photo with {len(boxes)} given boxes", _seconds(lambda: model.outline(photo, boxes)), "s"
-
-
-if __name__ == "__main__":
-    for rows in (blender_rows, pytorch3d_rows, detectron2_rows):
-        try:
-            for what, value, unit in rows(quick=False):
-                print(f"{what}: {value:,.3f} {unit}")
-        except PhosaError as error:
-            print(f"Not measured: {error}")
+        yield Row(f"{name}: a photo with {len(boxes)} given boxes", seconds(lambda: model.outline(photo, boxes)), "s")

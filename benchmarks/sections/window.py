@@ -1,4 +1,4 @@
-"""The sections that other scripts of this folder measure."""
+"""The studio's responses, which scripts of their own measure."""
 
 import os
 import re
@@ -6,23 +6,12 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Iterator
-from importlib import import_module
 from pathlib import Path
 from typing import Final
 
 from phosa.model.errors import PhosaError
-from sections.measuring import Memory, Options, Row, plain_rows
+from sections.measuring import Memory, Options, Row
 
-# Each is a function from `quick` to rows of a label, a value and a unit.
-_FEATURES: Final = (
-    "truth.rows",
-    "python_features.term_rows",
-    "python_features.notebook_rows",
-    "python_features.smpl_rows",
-    "ecosystem.blender_rows",
-    "ecosystem.pytorch3d_rows",
-    "ecosystem.detectron2_rows",
-)
 _WINDOW_SCRIPTS: Final = {"window.py": ("--only", "example"), "window_review.py": ("--photos", "200"), "brush.py": ()}
 
 
@@ -49,8 +38,3 @@ def window(options: Options) -> Iterator[Row]:
         yield from map(_judged, printed.splitlines())
         if script == "window.py":
             yield Row("Peak memory of the window, its engine and any Xvfb together", memory.peak_gb, "GB", at_most=3)
-
-
-def features(options: Options) -> Iterator[Row]:
-    for module, function in (name.split(".") for name in _FEATURES):
-        yield from plain_rows(getattr(import_module(module), function)(options.quick))
