@@ -14,22 +14,24 @@ TIME_LIMIT_S = 3600
 # These would let the installation find the checkout, or the real user's library, models and caches.
 _LEFT_OUT = ("PYTHONPATH", "VIRTUAL_ENV", "PHOSA_HOME", "HF_HOME", "HF_HUB_CACHE", "NUMBA_CACHE_DIR", "XDG_")
 
-# The installed `phosa-studio`, until its engine is up and the project that it was given is on show.
+# The installed `phosa-studio`, until its engine is up and the 3D view has the many shades of a lit scene.
 _STUDIO = """
 import sys
 from importlib.metadata import entry_points
-from PySide6.QtTest import QTest
+from PIL import ImageQt
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QMainWindow
 
-def look(application):
-    [window] = [each for each in application.topLevelWidgets() if isinstance(each, QMainWindow)]
-    while not (window.engine.ready and window.document.scene and window.document.scene.instances):
-        QTest.qWait(200)
-    QTest.qWait(3000)
-    window.grab().save("studio.png")
-    return not window.close()
+def look():
+    [window] = [each for each in QApplication.topLevelWidgets() if isinstance(each, QMainWindow)]
+    if window.engine.ready and not ImageQt.fromqpixmap(window.scene_view.grab()).getcolors(1000):
+        window.grab().save("studio.png")
+        window.close()
+    else:
+        QTimer.singleShot(500, look)
 
-QApplication.exec = look
+run = QApplication.exec
+QApplication.exec = lambda _: look() or run()
 sys.exit(entry_points(group="gui_scripts")["phosa-studio"].load()())
 """
 _INSTALLED_FILES = """

@@ -14,6 +14,7 @@ has_command() { command -v "$1" >/dev/null 2>&1; }
 has_module() { "$python" -c "import importlib.util as u, sys; sys.exit(not u.find_spec('$1'))"; }
 has_nvidia_gpu() { nvidia-smi -L 2>/dev/null | grep -q '^GPU'; }
 is_recent_python() { "$1" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; }
+has_all_wheels() { "$1" -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 15))' 2>/dev/null; }
 
 # As root, or through a sudo that needs no password. Otherwise it prints the command, and the caller carries on.
 install_debian_packages() {
@@ -45,13 +46,18 @@ install_window_libraries() {
 }
 
 find_python() {
-    for candidate in ${PYTHON:+"$PYTHON"} python3 python3.14 python3.13 python3.12 python3.11 python; do
-        if is_recent_python "$candidate"; then
+    if [ -n "${PYTHON:-}" ]; then
+        is_recent_python "$PYTHON" || fail "$PYTHON is no Python 3.11 or later. Set PYTHON to one, or unset it."
+        printf '%s\n' "$PYTHON"
+        return 0
+    fi
+    for candidate in python3 python3.14 python3.13 python3.12 python3.11 python; do
+        if has_all_wheels "$candidate"; then
             printf '%s\n' "$candidate"
             return 0
         fi
     done
-    fail "PHOSA Studio needs Python 3.11 or later. Install one, or name it: PYTHON=/path/to/python $0"
+    fail "PHOSA Studio needs Python 3.11 to 3.14. Install one, or name it: PYTHON=/path/to/python $0"
 }
 
 create_venv() {

@@ -91,6 +91,18 @@ def test_the_build_of_torch_suits_the_machine(run, machine, cpu_build, target, s
     assert f"--editable {target}\n" in done.calls and size in done.stderr
 
 
+def test_a_python_that_is_too_new_for_our_dependencies_is_passed_over_unless_it_is_named(run, tmp_path):
+    programs = tmp_path / "bin"
+    shutil.copy(programs / "python3", programs / "python3.14")
+    (programs / "python3").write_text(
+        f'#!/bin/sh\ncase "$*" in *"< (3, 15)"*) exit 1 ;; esac\n{STAND_INS["python3"]}\n'
+    )
+    assert "python3.14 -m venv" in run("start", "--help").calls
+    shutil.rmtree(tmp_path / "a project/.venv")
+    assert "nowhere is no Python" in run("start", "--help", PYTHON="nowhere").stderr
+    assert "python3 -m venv" in run("start", "--help", PYTHON="python3").calls
+
+
 def test_arguments_go_to_phosa_in_the_users_own_folder(run, tmp_path):
     assert run("start", "reconstruct", "a.jpg").calls.endswith(f"phosa reconstruct a.jpg\nin {tmp_path.resolve()}\n")
 
