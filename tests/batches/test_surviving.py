@@ -1,19 +1,26 @@
 """Crashes, hangs and kills, of real processes."""
 
+import errno
 import json
 import os
+import random
 import signal
 import subprocess
 import sys
+import threading
+import time
 from contextlib import ExitStack
 from functools import partial
 
 import pytest
 
 from batch_driver import results_in, until
+from phosa.batches import making
 from phosa.batches.batch import Batch
 from phosa.batches.outcomes import Status
-from phosa.results.placing import workspace
+from phosa.formats.placing import workspace
+from phosa.formats.project_file import load_project
+from phosa.formats.result_folder import read_result
 
 
 def command(*arguments, **options):
@@ -58,6 +65,56 @@ def test_a_stopped_run_leaves_no_process_and_the_next_carries_on(interrupted, ph
     assert "1 reconstructed, 2 already done" in phosa("reconstruct in --out out").out
     assert engine.fitted == ["a.png", "b.png", "c-held.png", "c-held.png"]
     assert results_in(tmp_path / "out") == ["a", "b", "c-held"]
+
+
+@pytest.mark.parametrize("victim", ["batch", "engine"])
+def test_kills_at_random_moments_leave_whole_results_and_no_process(victim, phosa, photos, engine, tmp_path):
+    photos(*(f"in/{number}.png" for number in range(12)))
+    moments = random.Random(0)
+    for seed in range(3):  # each run replaces the results of the last
+        fits = len(engine.fitted)
+        with command("phosa", "reconstruct", "in", "--out", "out", "--force", "--seed", seed) as run:
+            until(lambda: len(engine.fitted) >= fits + 3)  # noqa: B023
+            time.sleep(moments.uniform(0, 0.1))
+            for pid in [run.pid] if victim == "batch" else engine.running:
+                os.kill(pid, signal.SIGKILL)
+        until(lambda: not engine.running)
+        for folder in tmp_path.glob("out/[0-9]*"):
+            result = read_result(folder)
+            assert all((folder / name).stat().st_size for name in result.files)
+            assert load_project(result.project).settings.seed == result.provenance.settings.seed
+    assert phosa("reconstruct in --out out --force --seed 2").code == 0
+    assert results_in(tmp_path / "out") == sorted(map(str, range(12)))
+
+
+def test_a_full_disk_ends_the_run_with_one_line_and_the_next_carries_on(phosa, photos, engine, tmp_path):
+    def fsync(_):
+        if (tmp_path / "out/0").exists() or (tmp_path / "out/1").exists():
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    photos(*(f"in/{number}.png" for number in range(6)))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(os, "fsync", fsync)
+        run = phosa("reconstruct in --out out")
+    assert run.code == 1 and len(run.errors) == 1 and "Free some space" in run.errors[0] and len(engine.fitted) < 6
+    assert "5 reconstructed, 1 already done" in phosa("reconstruct in --out out").out
+    assert results_in(tmp_path / "out") == list("012345")
+
+
+def test_the_time_limit_also_covers_reading_and_drawing(photos, engine, tmp_path, monkeypatch):
+    def stuck_on(name, work):
+        return lambda *given: released.wait() if name in repr(given[-1]) else work(*given)
+
+    photos("in/unread.png", "in/undrawn.png", "in/z.png")
+    released = threading.Event()
+    monkeypatch.setattr(making, "decode_photo", stuck_on("unread.png", making.decode_photo))
+    monkeypatch.setattr(making, "result_files", stuck_on("undrawn.png", making.result_files))
+    problems = {
+        each.photo.stem: each.problem for each in Batch(tmp_path / "in", tmp_path / "out", time_limit_s=3).run()
+    }
+    released.set()
+    assert "Reading it took longer" in problems["unread"] and "Drawing it took longer" in problems["undrawn"]
+    assert results_in(tmp_path / "out") == ["z"]
 
 
 @pytest.fixture

@@ -73,7 +73,7 @@ def test_the_round_trip_leaves_no_field_of_the_model_untried():
     used = fields_in_use(full_project(), defaultdict(bool))
     assert {"Holds.depths_m", "Skeleton.spread_rad", "Pin.object", "Settings.weights"} <= used.keys()
     never_saved = {"Settings.detectron2_config", "Settings.detectron2_weights", "Shape.licensed", "Mesh.correctives_m"}
-    assert {name for name, in_use in used.items() if not in_use} == never_saved
+    assert {name for name, in_use in used.items() if not in_use} == never_saved | {"Project.handwork"}  # scripts' alone
 
 
 @pytest.mark.parametrize(("name", "made"), [("format_1", corrected_project), ("format_2", format_2_project)])
@@ -212,12 +212,13 @@ def test_a_project_past_the_size_limit_is_refused(saved, monkeypatch, nested):
     assert "limit of 1 MB" in refusal(saved)
 
 
-def test_a_failed_save_keeps_the_earlier_file(saved, monkeypatch):
-    def full_disk(_):
-        raise OSError(28, "No space left on device")
-
-    before = saved.read_bytes()
-    monkeypatch.setattr("os.fsync", full_disk)
-    with pytest.raises(PhosaError, match=r"park\.phosa: No space left"):
-        save_project(small_project(corrected=True), saved)
-    assert [(path, path.read_bytes()) for path in saved.parent.iterdir()] == [(saved, before)]
+@pytest.mark.parametrize(
+    ("edit", "limit"),
+    [
+        (lambda manifest: manifest["camera"].update(width=13_000, height=13_000), "120 megapixels"),
+        (lambda manifest: manifest.update(pending=manifest["pending"] * 2001), "2,000 people and objects"),
+    ],
+)
+def test_a_project_of_too_many_pixels_or_instances_is_refused(saved, edit, limit):
+    edit_manifest(saved, edit)
+    assert limit in refusal(saved)

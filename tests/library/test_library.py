@@ -1,7 +1,6 @@
 """The user's folder over the built-ins."""
 
 import json
-import os
 import subprocess
 import sys
 from dataclasses import replace
@@ -254,23 +253,6 @@ def test_a_damaged_change_leaves_the_built_in_in_use(own, library):
     again.reset("bench")
     again.remove("bench", "park")
     assert files(own.folder) == []
-
-
-@pytest.mark.parametrize("fatal_write", [0, 1])
-def test_a_failure_at_any_write_leaves_the_earlier_exemplar(own, monkeypatch, fatal_write):
-    own.save(GUITAR)
-    writes = iter(range(9))
-
-    def fsync(_):
-        if next(writes) == fatal_write:
-            raise OSError(28, "No space left on device")
-
-    monkeypatch.setattr(os, "fsync", fsync)
-    with pytest.raises(PhosaError, match="No space left"):
-        own.save(LONGER)
-    assert plain(restarted(own).exemplars("guitar")) == [plain(GUITAR)] == plain(own.exemplars("guitar"))
-    own.save(GUITAR)
-    assert len(files(own.folder)) == 3
 
 
 WRITER = """

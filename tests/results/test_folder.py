@@ -1,5 +1,3 @@
-import json
-import os
 import shutil
 from dataclasses import replace
 
@@ -8,16 +6,17 @@ import pytest
 import trimesh
 from PIL import Image
 
-from phosa.formats.project_file import load_project, save_project
+from phosa.formats.project_file import save_project
 from phosa.formats.result_folder import EXTRAS
+from phosa.library.bodies import Bodies
 from phosa.model.errors import PhosaError
 from phosa.model.mask import Box
 from phosa.model.observation import Annotation
 from phosa.model.settings import Settings
+from phosa.model.smpl import Licensed
 from phosa.model.snapshot import Snapshot, Stage
 from phosa.results.existing import is_up_to_date
 from phosa.results.folder import write_result
-from phosa.results.placing import prepare_out
 from phosa.results.provenance import finished_project
 from small_projects import seen, small_project
 
@@ -70,48 +69,6 @@ def test_replacing_drops_stale_meshes_and_keeps_the_users_files(folder):
     assert contents(folder).items() >= USERS_FILES.items() and list(folder.parent.iterdir()) == [folder]
 
 
-def test_a_kill_at_any_step_leaves_a_whole_result_and_loses_nothing(folder, tmp_path, monkeypatch):
-    add_files(folder, USERS_FILES)
-    states = []
-
-    def noting_the_disk_first(change):
-        def step(*arguments, **options):
-            states.append(shutil.copytree(folder.parent, tmp_path / f"killed-{len(states)}"))
-            return change(*arguments, **options)
-
-        return step
-
-    with monkeypatch.context() as patch:
-        for name in ("rename", "replace", "unlink", "rmdir"):
-            patch.setattr(os, name, noting_the_disk_first(getattr(os, name)))
-        write_result(SECOND, folder)
-
-    def whole_seed(result):
-        seed = json.loads((result / "scene.json").read_text())["provenance"]["settings"]["seed"]
-        assert contents(result).keys() - USERS_FILES.keys() == (FIRST_FILES, SECOND_FILES)[seed]
-        assert load_project(result / "park.phosa").settings.seed == seed
-        return seed
-
-    assert {whole_seed(out / "park") if (out / "park").exists() else None for out in states} == {0, None, 1}
-    for out in states:
-        prepare_out(out)
-        whole_seed(out / "park")
-        assert contents(out / "park").items() >= USERS_FILES.items()
-    write_result(SECOND, states[3] / "park")
-    assert [entry.name for entry in states[3].iterdir()] == ["park"]
-
-
-def test_a_full_disk_leaves_the_earlier_result(folder, monkeypatch):
-    def full_disk(_):
-        raise OSError(28, "No space left on device")
-
-    before = contents(folder.parent)
-    monkeypatch.setattr(os, "fsync", full_disk)
-    with pytest.raises(PhosaError, match=r"Cannot write \S+park: No space left"):
-        write_result(SECOND, folder)
-    assert contents(folder.parent) == before
-
-
 @pytest.mark.parametrize(
     ("prepare", "message"),
     [
@@ -161,6 +118,18 @@ def test_a_differing_result_is_refused_by_name_unless_forced(folder, changes, me
     with pytest.raises(PhosaError, match=f"park was made with {message}.*--force"):
         is_up_to_date(folder, **request, library_fingerprint="", force=False)
     assert not is_up_to_date(folder, **request, library_fingerprint="", force=True)
+
+
+def test_a_result_differs_once_its_bodys_name_has_gone_to_another_model(folder, monkeypatch):
+    licensed, settings = Licensed("smpl", "SMPL_MALE.pkl", "12" * 32, (0, 0, 0)), Settings(body="smpl_male")
+    person = replace(SCENE.instances[0], shape=replace(SCENE.instances[0].shape, licensed=licensed))
+    write_result(made := replace(FIRST, settings=settings), folder)
+    save_project(replace(made, scene=SCENE.with_instance(person)), folder / "park.phosa")
+    monkeypatch.setattr(Bodies, "listed", {"smpl_male": licensed})
+    assert is_up_to_date(folder, PHOTO.sha256, settings, ANNOTATIONS, "", force=False)
+    monkeypatch.setattr(Bodies, "listed", {"smpl_male": licensed._replace(sha256="34" * 32)})
+    with pytest.raises(PhosaError, match=r"another model than the one that is now called smpl_male.*--force"):
+        is_up_to_date(folder, PHOTO.sha256, settings, ANNOTATIONS, "", force=False)
 
 
 def test_only_our_own_version_makes_a_result_differ(folder):

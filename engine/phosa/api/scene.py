@@ -14,7 +14,7 @@ from phosa.api.fits import Run
 from phosa.api.instances import Instance
 from phosa.api.notebook import display_bundle
 from phosa.api.options import Options, settings_with
-from phosa.formats.project_file import PROJECT_SUFFIX, load_project
+from phosa.formats.project_file import PROJECT_SUFFIX, load_for_script
 from phosa.formats.result_folder import read_result
 from phosa.model import edits, snapshot
 from phosa.model.camera import Camera
@@ -112,7 +112,8 @@ class Scene:
         if scene.camera != self.camera:
             settings = replace(settings, focal_px=scene.camera.fx)
         corrected = self.project.corrected or not all(isinstance(each, edits.Refit | edits.Restart) for each in changes)
-        return Scene(replace(self.project, scene=scene, settings=settings, corrected=corrected), self._options)
+        edited = replace(self.project, scene=scene, settings=settings, corrected=corrected)
+        return Scene(edited if self.project.corrected else replace(edited, handwork=""), self._options)
 
     def refit(self, **options: Unpack[Options]) -> "Scene":
         """Fitted again from where it is, keeping every correction. Options that are not given stay as they were."""
@@ -137,19 +138,19 @@ class Scene:
         return snapshots(Run(replace(self.project, scene=scene, settings=settings), merged, Scene).onwards(), merged)
 
     def save(self, path: AnyPath) -> None:
-        """As a `.phosa` project, for `phosa.load` and the studio. A mere fit never replaces a corrected one."""
+        """As a `.phosa` project, for `phosa.load` and the studio. It spares corrections by hand that it lacks."""
         if as_path(path).suffix.lower() != PROJECT_SUFFIX:
             raise PhosaError(f"A project's name ends with {PROJECT_SUFFIX}, and {path} does not. Rename it, or export.")
         self.export(path)
 
     def export(self, path: AnyPath, only: str | Collection[str] | None = None) -> None:
         """In the format that the extension names, as `phosa export` does. With `only`, just those instances."""
-        if (path := as_path(path)).suffix.lower() == PROJECT_SUFFIX and not self.project.corrected:
-            refuse_if_corrected(path)
+        if (path := as_path(path)).suffix.lower() == PROJECT_SUFFIX:
+            refuse_if_corrected(path, self.project)
         export(self.project, path, [only] if isinstance(only, str) else only)
 
     def write_result(self, folder: AnyPath) -> None:
-        """All the files that `phosa reconstruct` writes for a photo. A mere fit never replaces a corrected result."""
+        """All the files that `phosa reconstruct` writes for a photo. It spares corrections as `save` does."""
         corrects = self.project.corrected and read_result(as_path(folder))
         (rewrite_result if corrects else write_result)(self.project, as_path(folder))
 
@@ -194,4 +195,4 @@ def last_scene(steps: Iterable[Snapshot]) -> Scene:
 def load(path: AnyPath) -> Scene:
     """From a `.phosa` project, or a photo's result folder."""
     result = read_result(as_path(path))
-    return Scene(load_project(result.project if result else as_path(path)))
+    return Scene(load_for_script(result.project if result else as_path(path)))

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Final
 
 from phosa.batches.messages import BugError, CannotStartError, Fitted, Job, PassedOver, Step
 from phosa.ecosystem import back_ends
+from phosa.library.atomic import explained
 from phosa.model.errors import PhosaError
 from phosa.model.observation import PERSON
 from phosa.model.photo import Photo
@@ -73,8 +74,9 @@ def main() -> None:
             gc.enable()
             _load_for(engine, job)
             reply(_fit(engine, request[0], job, reply))
-        except PhosaError as error:
-            reply((PhosaError if engine else CannotStartError)(str(error)))
+        except (PhosaError, OSError) as error:
+            problem = str(explained(error) if isinstance(error, OSError) else error)
+            reply(PhosaError(problem) if engine else CannotStartError(problem))
         except Exception:
             if not engine:  # every photo would meet it, so end with its traceback
                 raise

@@ -9,7 +9,7 @@ from collections.abc import Collection, Generator, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import AbstractContextManager, ExitStack, closing
 from pathlib import Path
-from typing import Final, TypeAlias
+from typing import Final
 
 from phosa.batches import TIME_LIMIT_S
 from phosa.batches.inputs import find_inputs
@@ -19,18 +19,18 @@ from phosa.batches.outcomes import Outcome, Status
 from phosa.batches.passed_over import PassedOverLog
 from phosa.batches.report import write_report
 from phosa.formats.photo import read_photo_file, upright_size
+from phosa.formats.placing import place, prepare_out, tidy, workspace
 from phosa.formats.result_folder import read_result
-from phosa.library.atomic import writing
+from phosa.library.atomic import DiskFullError, explained, writing
 from phosa.library.library import Library
 from phosa.library.names import folded
 from phosa.model.errors import PhosaError
+from phosa.model.paths import AnyPath, as_path, optional_path
 from phosa.model.settings import Settings
 from phosa.model.snapshot import Notice
 from phosa.results.existing import earlier_observations, is_up_to_date, refuse_unless_replaceable
 from phosa.results.naming import assign_folders
-from phosa.results.placing import place, prepare_out, tidy
 
-AnyPath: TypeAlias = str | os.PathLike[str]
 _RECOUNT_S: Final = 1.0  # workers may join a cluster at any time
 
 
@@ -53,16 +53,16 @@ class Batch:
         observed_in: AnyPath | None = None,
     ) -> None:
         """`observed_in` is another batch's `out`. Its masks and landmarks are used where they are of the same input."""
-        self.out, self._settings = Path(out), settings or Settings()
+        self.out, self._settings = as_path(out), settings or Settings()
         self._time_limit_s, self._scheduler, self._force = time_limit_s, scheduler, force
-        self._models_folder, self._observed_in = _path(models_folder), _path(observed_in)
+        self._models_folder, self._observed_in = optional_path(models_folder), optional_path(observed_in)
         self._categories = frozenset(map(folded, [categories] if isinstance(categories, str) else categories))
         if not 0 < time_limit_s <= math.inf:
             raise PhosaError(f"The time limit must be a positive number of seconds, not {time_limit_s:g}.")
         if self._models_folder and not scheduler and not self._models_folder.is_dir():
             raise PhosaError(f"There is no folder {models_folder}. Give --models the folder that holds the weights.")
-        given = [Path(each) for each in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
-        self._inputs = find_inputs(given, self.out, _path(annotations), _path(images), self._categories)
+        given = [as_path(each) for each in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
+        self._inputs = find_inputs(given, self.out, optional_path(annotations), optional_path(images), self._categories)
         self._library = Library()
 
     def __len__(self) -> int:
@@ -122,7 +122,10 @@ class Batch:
                 if isinstance(job, Outcome):
                     yield job
                     continue
-                workers = workers or stack.enter_context(self._workers(listen))
+                if not workers:
+                    with writing(self.out), workspace(folder):  # or every photo would be fitted in vain
+                        pass
+                    workers = stack.enter_context(self._workers(listen))
                 under_way[workers.submit(job)] = path, sha256
                 while len(under_way) >= workers.capacity():
                     yield from finished()
@@ -158,12 +161,10 @@ class Batch:
         return Outcome(path, folder, Status.RECONSTRUCTED, read_result(folder), seconds)
 
 
-def _path(given: AnyPath | None) -> Path | None:
-    return None if given is None else Path(given)
-
-
 def _failure(path: Path, folder: Path, error: Exception) -> Outcome:
-    if isinstance(error, CannotStartError):
+    if isinstance(error, OSError):
+        error = explained(error)
+    if isinstance(error, CannotStartError | DiskFullError):
         raise error
     if isinstance(error, PhosaError):
         problem = str(error) if str(path) in str(error) else f"{path}: {error}"

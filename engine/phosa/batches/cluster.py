@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Final
 from phosa.batches.engine_process import EngineProcess
 from phosa.batches.making import Made, Workers, make
 from phosa.batches.messages import CannotStartError, Event, Job, Listener, PassedOver
+from phosa.library.bodies import Bodies
 from phosa.library.library import Library
 from phosa.model.errors import PhosaError
 from phosa.model.snapshot import Notice
@@ -62,7 +63,7 @@ class _SharedEngine:
 _SHARED: Final = _SharedEngine()
 
 
-def _make_on_worker(job: Job, batch_key: str, version: str) -> Made | PassedOver:
+def _make_on_worker(job: Job, batch_key: str, version: str, body_sha256: str | None) -> Made | PassedOver:
     from distributed import get_worker
 
     def log(event: Event) -> None:
@@ -72,7 +73,7 @@ def _make_on_worker(job: Job, batch_key: str, version: str) -> Made | PassedOver
     worker = f"The worker at {get_worker().address}"
     if (theirs := versions()[OUR_PACKAGE]) != version:
         raise CannotStartError(f"{worker} has PHOSA Studio {theirs}, not {version}. Install the same on both.")
-    if Library().fingerprint() != job.library_fingerprint:
+    if (Library().fingerprint(), Bodies().sha256_of(job.settings.body)) != (job.library_fingerprint, body_sha256):
         raise CannotStartError(f"{worker} has another library than yours. Copy the library folder of your PHOSA_HOME.")
     with _SHARED.used_for(batch_key) as engine:
         return make(job, engine, log)
@@ -104,7 +105,8 @@ class _Cluster:
             done.release()
 
         ours: Future[Made | PassedOver] = Future()
-        theirs = self._client.submit(_make_on_worker, job, self.key, versions()[OUR_PACKAGE], pure=False)
+        expected = versions()[OUR_PACKAGE], Bodies().sha256_of(job.settings.body)
+        theirs = self._client.submit(_make_on_worker, job, self.key, *expected, pure=False)
         theirs.add_done_callback(pass_on)
         return ours
 
@@ -124,7 +126,7 @@ def cluster(address: str, listen: Listener) -> Iterator[Workers]:
         import dask.config
         from distributed import Client
     except ImportError:
-        raise PhosaError("--scheduler needs Dask. Get it with: pip install 'phosa-studio[cluster]'") from None
+        raise PhosaError("--scheduler needs Dask. Get it with: pip install distributed") from None
     try:
         client = Client(address, timeout=_CONNECT_S, set_as_default=False)
     except (OSError, ValueError) as error:

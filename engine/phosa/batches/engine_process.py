@@ -9,7 +9,8 @@ from dataclasses import replace
 from queue import Empty, SimpleQueue
 from typing import Final
 
-from phosa.batches.messages import BugError, CannotStartError, Fitted, Job, Listener, PassedOver, Step
+from phosa.batches import TICK_S
+from phosa.batches.messages import BugError, CannotStartError, Fitted, Job, Listener, PassedOver, Step, TooSlowError
 from phosa.model.errors import PhosaError
 from phosa.model.photo import Photo
 from phosa.model.snapshot import Download, Notice
@@ -17,7 +18,6 @@ from phosa.model.wire import Writer, read_messages
 
 # -P keeps the current folder, which may hold anything, off the engine's import path.
 _COMMAND: Final = (sys.executable, "-P", "-m", "phosa.batches")
-_TICK_S: Final = 0.2
 
 
 class _Child:
@@ -94,11 +94,11 @@ def _await_fit(child: _Child, limit_s: float, listen: Listener, is_new: bool) ->
     while start_s is None or spent_s < limit_s:
         before = time.monotonic()
         try:
-            reply = child.replies.get(timeout=_TICK_S)
+            reply = child.replies.get(timeout=TICK_S)
         except Empty:
             reply = None
         # A longer gap is time for which this process was suspended, and the engine with it.
-        spent_s += min(time.monotonic() - before, 5 * _TICK_S)
+        spent_s += min(time.monotonic() - before, 5 * TICK_S)
         if isinstance(reply, Download) or start_s is None:
             spent_s = 0.0
         match reply:
@@ -120,4 +120,4 @@ def _await_fit(child: _Child, limit_s: float, listen: Listener, is_new: bool) ->
             case int():
                 raise PhosaError(f"The engine crashed (status {reply}), perhaps for lack of memory. Try it again.")
     child.end()
-    raise PhosaError(f"It took longer than the limit of {limit_s:g} s. Raise --time-limit to let it finish.")
+    raise TooSlowError.after("Its fit", limit_s)

@@ -15,6 +15,7 @@ from phosa.library.library import Library
 from phosa.model.errors import PhosaError
 
 _MOST_FOLDERS: Final = 32
+_is_folder, _is_file = os.path.isdir, os.path.isfile  # `Path`'s own raise where access is denied
 
 
 @dataclass
@@ -91,14 +92,6 @@ def _searched(paths: Sequence[Path], out: Path, problems: dict[Path, str]) -> li
             name = photo.relative_to(path).as_posix() if is_folder else photo.name
             photos.setdefault(photo.parent.resolve() / photo.name, (photo, name))
     return list(photos.values())
-
-
-def _is_folder(path: Path) -> bool:
-    return os.path.isdir(path)  # noqa: PTH112 - `Path.is_dir` raises where access is denied
-
-
-def _is_file(path: Path) -> bool:
-    return os.path.isfile(path)  # noqa: PTH113 - as in `_is_folder`
 
 
 def _photos_under(top: Path, out: Path, problems: dict[Path, str]) -> Iterator[Path]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeAlias
+from typing import Self, TypeAlias
 
 from phosa.model.errors import PhosaError
 from phosa.model.observation import Annotation, Observation
@@ -48,6 +48,12 @@ class PassedOver:
 
 class CannotStartError(PhosaError):
     """It is no fault of the photo's, so every other would fail too."""
+
+
+class TooSlowError(PhosaError):
+    @classmethod
+    def after(cls, doing: str, limit_s: float) -> Self:
+        return cls(f"{doing} took longer than the limit of {limit_s:g} s. Raise --time-limit to let it finish.")
 
 
 class BugError(Exception):

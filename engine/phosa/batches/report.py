@@ -11,10 +11,9 @@ from phosa.batches.outcomes import Outcome
 from phosa.formats.result_folder import list_results
 from phosa.formats.writers.gallery import GALLERY, GALLERY_START, encode_gallery
 from phosa.formats.writers.tables import encode_table
-from phosa.library.atomic import write_durably, writing
+from phosa.library.atomic import write_atomically, writing
 from phosa.library.resources import home_folder
 from phosa.model.errors import PhosaError
-from phosa.results.placing import workspace
 
 SUMMARY: Final = "summary.csv"
 _COLUMNS: Final = ("photo", "status", "folder", "confidence", "instances", "contacts", "seconds", "problem")
@@ -58,8 +57,7 @@ def write_report(out: Path, outcomes: Sequence[Outcome], inputs: Inputs) -> Iter
 
 
 def _replace_ours(path: Path, content: bytes, start: bytes) -> None:
-    with writing(path), workspace(path) as staged:
+    with writing(path):
         if path.exists() and not path.read_bytes().startswith(start):
             raise PhosaError(f"{path} is not ours, so it was kept. Rename it, and the next run writes its own.")
-        write_durably(staged, content)
-        staged.replace(path)
+    write_atomically(path, content)

@@ -66,8 +66,8 @@ def refit(
     device: options.Device = "auto",
 ) -> None:
     """Fit finished results again with another body, keeping their corrections. Those already done are skipped."""
+    from phosa.formats.placing import prepare_out
     from phosa.formats.result_folder import list_results, photo_stem, read_result
-    from phosa.results.placing import prepare_out
 
     name, failed = chosen(body), False
     if result := read_result(source):

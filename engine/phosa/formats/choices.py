@@ -1,5 +1,6 @@
 """The pairs of results that a person is to choose between, and the file of their choices."""
 
+import errno
 import hashlib
 import os
 from collections.abc import Collection, Iterator, Sequence
@@ -128,5 +129,8 @@ def add_choice(path: Path, choice: Choice) -> None:
     with writing(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("ab", buffering=0) as file:
-            file.write(msgspec.json.encode(choice) + b"\n")
+            length, line = file.tell(), msgspec.json.encode(choice) + b"\n"
+            if file.write(line) < len(line):  # half a line would make the whole file unreadable
+                file.truncate(length)
+                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
             os.fsync(file.fileno())

@@ -171,6 +171,7 @@ def pack(project: Project) -> dict[str, bytes]:
         losses=dict(project.losses),
         seconds=dict(project.seconds),
         categories=[category_record(each) for each in scene.categories.values()],
+        handwork=project.handwork,
     )
     text = msgspec.json.encode(manifest, enc_hook=lambda from_numpy: from_numpy.tolist())
     # A NaN is written as null. Failing now is better than leaving a file that will not open.

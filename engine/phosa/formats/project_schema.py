@@ -215,3 +215,4 @@ class Manifest(Header):
     categories: list[CategoryRecord] = []
     confidences: dict[str, Annotated[float, Meta(ge=0, le=1)]] = {}
     colour_ranks: dict[str, int] = {}
+    handwork: str | None = None  # as `Project` has it: None unless a script saved the file

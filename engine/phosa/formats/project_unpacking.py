@@ -1,14 +1,17 @@
 """From the entries of a `.phosa` file to a `Project`. Entries that do not fit together raise `ValueError`."""
 
 import io
+import math
 from collections.abc import Callable
+from typing import Final
 
 import numpy as np
 from msgspec.structs import astuple
-from PIL import Image
+from PIL.PngImagePlugin import PngImageFile
 
 from phosa.formats import project_schema as schema
 from phosa.formats.category_record import recorded_category
+from phosa.formats.photo import MAX_PIXELS
 from phosa.formats.project_checks import check_scene
 from phosa.formats.project_packing import photo_files
 from phosa.library.bodies import Bodies
@@ -25,11 +28,16 @@ from phosa.model.settings import Settings, Size
 from phosa.model.shape import Shape
 from phosa.model.smpl import Licensed
 
+MAX_OBSERVATIONS: Final = 2000
+
 
 def _photo(manifest: schema.Manifest, content: bytes) -> Photo:
-    with Image.open(io.BytesIO(content), formats=["PNG"]) as image:
-        require(image.size == (manifest.camera.width, manifest.camera.height), "the photo has another size")
-        pixels = np.array(image.convert("RGB"))
+    size_px = manifest.camera.width, manifest.camera.height
+    require(math.prod(size_px) <= MAX_PIXELS, f"the photo has more than {MAX_PIXELS // 10**6} megapixels")
+    # Not `Image.open`, which warns of sizes below our own limit.
+    with PngImageFile(io.BytesIO(content)) as image:
+        require(image.size == size_px, "the photo has another size")
+        pixels = np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
     photo = Photo(manifest.provenance.photo_name, pixels, manifest.provenance.photo_sha256, manifest.exif_focal_px)
     if not image.info:  # with no tag to leave behind, the next save can copy it
         photo_files[photo] = content
@@ -68,6 +76,8 @@ def _shape(record: schema.ShapeRecord, read_entry: Callable[[str], bytes]) -> Sh
 
 
 def unpack(manifest: schema.Manifest, read_entry: Callable[[str], bytes]) -> Project:
+    counts = len(manifest.shapes), len(manifest.instances) + len(manifest.occluders) + len(manifest.pending)
+    require(max(counts) <= MAX_OBSERVATIONS, f"it has more than {MAX_OBSERVATIONS:,} people and objects")
     shapes = {key: _shape(record, read_entry) for key, record in manifest.shapes.items()}
 
     def observation(record: schema.ObservationRecord) -> Observation:

@@ -46,6 +46,10 @@ class Bodies:
     def name_of(self, sha256: str) -> str | None:
         return next((name for name, each in self.listed.items() if each.sha256 == sha256), None)
 
+    def sha256_of(self, name: str | None) -> str | None:
+        """Of its model's file. The built-in body, which settings call None, has none."""
+        return licensed.sha256 if name and (licensed := self.listed.get(name)) else None
+
     def name_for(self, file_name: str, sha256: str) -> str:
         """After its file, unless that is taken: some releases call every model `model.npz`."""
         stem = "_".join(re.findall(r"[a-z0-9]+", Path(file_name).stem.lower()))[:50]

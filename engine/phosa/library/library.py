@@ -12,7 +12,7 @@ from typing import Final, TypeVar
 import numpy as np
 
 from phosa.library.atomic import write_atomically, writing
-from phosa.library.checks import check_arrays
+from phosa.library.checks import check_arrays, check_category
 from phosa.library.comparing import mesh_version, same_labels
 from phosa.library.folder import Folder
 from phosa.library.names import check_name, file_stem, folded
@@ -112,11 +112,7 @@ class Library:
 
     def save(self, shape: Shape) -> None:
         """Adds an exemplar, or replaces the one of its name. A new category starts with the usual settings."""
-        if self.has(shape.category):
-            self._store(None, [shape])
-        else:
-            length_m = float(np.ptp(shape.display.vertices_m, axis=0).max())
-            self._store(Category.usual(shape.category, length_m), [shape])
+        self._store(None, [shape])
 
     def save_category(self, category: Category, shapes: Sequence[Shape] = ()) -> None:
         """With any exemplars of it. Nothing is written unless all are sound."""
@@ -128,8 +124,8 @@ class Library:
         if self.is_built_in(category, exemplar):
             raise PhosaError(f"{_title(category, exemplar)} is built in, so it cannot be removed. It can be reset.")
         with self._changing():
-            _file(self._own, category, exemplar).unlink(missing_ok=True)
             if exemplar:
+                self._own.label_file(category, exemplar).unlink(missing_ok=True)
                 self._sweep(category, exemplar)
             else:
                 self._clear(category)
@@ -181,12 +177,15 @@ class Library:
         """Meshes go first and the category last, since each is unseen until the next names it."""
         name = check_name(category.name if category else shapes[0].category)
         shapes = [shape if shape.category == name else replace(shape, category=name) for shape in shapes]
-        try:
-            settings = encode_category(category := replace(category, name=name)) if category else b""
+        with _checking(name):
             prepared = [(shape, *self._prepared(shape)) for shape in shapes]
-        except ValueError as error:
-            raise PhosaError(f"Cannot save {name!r}: {error}.") from error
+            if category:
+                check_category(category := replace(category, name=name))
         with self._changing():
+            if not (category or self.has(name)):  # asked only now, since another process may make or remove it
+                length_m = float(np.ptp(shapes[0].display.vertices_m, axis=0).max())
+                with _checking(name):
+                    check_category(category := Category.usual(name, length_m))
             for shape, _, mesh_file in prepared:
                 if mesh_file and not self._own.knows(shape, mesh_file):
                     write_atomically(mesh_file, encode_arrays(shape))
@@ -196,9 +195,8 @@ class Library:
                 if labels:
                     self._own.remember(shape, labels, mesh_file)
             if category:
-                _put(
-                    self._own.category_file(name), None if category == self._built_in_categories.get(name) else settings
-                )
+                is_built_in = category == self._built_in_categories.get(name)
+                _put(self._own.category_file(name), None if is_built_in else encode_category(category))
 
     def _prepared(self, shape: Shape) -> tuple[bytes | None, Path | None]:
         """What its label file holds, and where its mesh goes. Either is None where the built-in one will do."""
@@ -218,7 +216,10 @@ class Library:
                 file.unlink()
 
     def _clear(self, category: str) -> None:
-        for folder in self._own.labels_folder(category), self._own.meshes_folder(category):
+        """Its settings go last, so that what a kill leaves is still listed, and does not haunt a namesake."""
+        for file in self._own.label_files(category):
+            file.unlink()
+        for folder in self._own.meshes_folder(category), self._own.labels_folder(category):
             with suppress(FileNotFoundError):
                 shutil.rmtree(folder)
 
@@ -236,6 +237,14 @@ class Library:
                     yield
             except Timeout as error:
                 raise PhosaError(f"Another program is changing {self.folder}. Try again when it is done.") from error
+
+
+@contextmanager
+def _checking(category: str) -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        raise PhosaError(f"Cannot save {category!r}: {error}.") from error
 
 
 def _by_name(

@@ -50,7 +50,7 @@ def encode_category(category: Category) -> bytes:
 def decode_category(content: bytes) -> Category:
     category = decode_edited(content, Category)
     for field in _unknown_fields(decode_edited(content, dict), msgspec.to_builtins(category)):
-        raise ValueError(f"there is no field {field!r}")
+        raise ValueError(f"there is no field {field!r}, unless a newer PHOSA Studio has it")
     check_category(category := replace(category, name=folded(category.name)))
     return category
 

@@ -18,3 +18,5 @@ class Project:
     versions: Mapping[str, str] = field(default_factory=dict)  # of the packages that made it
     annotations_sha256: str | None = None  # of the annotations that it was given, if any
     corrected: bool = False  # by a user, so no run may replace it
+    # In a script alone: which corrections by hand it started from, or "" for none. It may replace no others.
+    handwork: str | None = None

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Final
 
 from phosa.formats.export import ALL_FORMATS
+from phosa.formats.placing import recover, tidy, workspace
 from phosa.formats.project_file import load_project
 from phosa.formats.result_folder import EXTRAS, MESHES, Result, list_results, listed
 from phosa.formats.verdicts import VERDICT_FILE, Verdict, read_review
@@ -18,7 +19,6 @@ from phosa.model.errors import PhosaError
 from phosa.model.observation import PERSON
 from phosa.model.project import Project
 from phosa.results.folder import result_files
-from phosa.results.placing import recover, workspace
 
 _INDEX: Final = "index.csv"
 _COCO: Final = "annotations.json"
@@ -85,7 +85,8 @@ def _write_dataset(results: Sequence[Result], projects: Iterator[Project], out: 
     with writing(out):
         if out.exists() and (not out.is_dir() or any(out.iterdir())):
             raise PhosaError(f"{out} is in the way. Give --out a new folder, or a file that ends in .csv or .json.")
-        with workspace(target := out.resolve()) as staged:
+        tidy(target := out.resolve())  # a killed export may have left gigabytes
+        with workspace(target) as staged:
             copied = (_copy(*pair, staged) for pair in zip(results, projects, strict=True))
             coco = encode_coco(copied)
             copies = list_results(staged)

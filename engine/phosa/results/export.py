@@ -1,5 +1,6 @@
 """One file from a project, in any of `ALL_FORMATS` and `LABEL_FORMATS`. Numba is loaded only where it is needed."""
 
+import hashlib
 import io
 from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
@@ -12,8 +13,8 @@ from phosa.formats.png import png_bytes
 from phosa.formats.writers.coco import encode_coco
 from phosa.formats.writers.excerpt import Excerpt
 from phosa.formats.writers.scene_json import encode_keypoints
-from phosa.formats.writers.video import encode_video
-from phosa.library.atomic import replacing
+from phosa.formats.writers.video import write_video
+from phosa.library.atomic import replacing, writing
 from phosa.model.errors import PhosaError
 from phosa.model.project import Project
 
@@ -30,6 +31,7 @@ def export(
 
     A video reports its `progress`, from 0 to 1, before each frame. If that raises, nothing is written.
     """
+    _spare_the_photo(project, path)
     of_labels = next((ending for ending in LABEL_FORMATS if path.name.lower().endswith(ending)), None)
     if (suffix := of_labels or suffix_among(ALL_FORMATS, path)) in EXPORT_FORMATS:
         export_scene(project, path, only)
@@ -44,8 +46,17 @@ def export(
             from phosa.results.contacts import encode_contacts
 
             file.write(encode_contacts(excerpt.drawn))
+        elif suffix == ".mp4":
+            _write_turntable(excerpt, Path(file.name), progress)
         else:
-            file.write(_turntable(excerpt, progress) if suffix == ".mp4" else _overlay(excerpt, suffix))
+            file.write(_overlay(excerpt, suffix))
+
+
+def _spare_the_photo(project: Project, path: Path) -> None:
+    """An overlay is easily given its photo's name, and no project holds the original file."""
+    with writing(path):
+        if path.is_file() and hashlib.sha256(path.read_bytes()).hexdigest() == project.photo.sha256:
+            raise PhosaError(f"{path} is the photo itself, so it is kept. Choose another name.")
 
 
 def _overlay(excerpt: Excerpt, suffix: str) -> bytes:
@@ -58,7 +69,7 @@ def _overlay(excerpt: Excerpt, suffix: str) -> bytes:
     return buffer.getvalue()
 
 
-def _turntable(excerpt: Excerpt, progress: Callable[[float], None] | None) -> bytes:
+def _write_turntable(excerpt: Excerpt, path: Path, progress: Callable[[float], None] | None) -> None:
     from phosa.pictures.turntable import Turntable
 
     if not excerpt.framed:
@@ -71,4 +82,4 @@ def _turntable(excerpt: Excerpt, progress: Callable[[float], None] | None) -> by
                 progress(frame / VIDEO_FRAMES)
             yield turntable.draw(360 * frame / VIDEO_FRAMES)
 
-    return encode_video(frames(), VIDEO_SIZE_PX, _FRAMES_PER_S)
+    write_video(frames(), path, VIDEO_SIZE_PX, _FRAMES_PER_S)

@@ -8,6 +8,7 @@ from typing import Final
 from PIL import Image
 
 from phosa.formats import result_folder
+from phosa.formats.placing import place
 from phosa.formats.png import png_bytes
 from phosa.formats.project_file import encode_project
 from phosa.formats.writers.blender import blender_files
@@ -16,8 +17,7 @@ from phosa.formats.writers.meshes import encode_ply
 from phosa.formats.writers.scene_json import encode_scene_json
 from phosa.model.errors import PhosaError
 from phosa.model.project import Project
-from phosa.results.existing import refuse_unless_replaceable
-from phosa.results.placing import place
+from phosa.results.existing import refuse_if_corrected, refuse_unless_replaceable
 
 _THUMBNAIL_PX: Final = 480
 
@@ -62,6 +62,8 @@ def rewrite_result(project: Project, folder: Path) -> None:
         result = result_folder.read_result(folder)
         if not result or result.provenance.photo_sha256 != project.photo.sha256:
             raise PhosaError(f"{folder} holds no result for {project.photo.name}. Save the project somewhere else.")
+        if project.handwork is not None:
+            refuse_if_corrected(result.project, project)
         return result
 
     place(result_files(replace(project, corrected=True), of_this_photo(folder).origin), folder, of_this_photo)

@@ -1,6 +1,7 @@
 """`python -m phosa.worker`: the engine, speaking `phosa.model.messages` on its standard input and output."""
 
 import gc
+from contextlib import suppress
 
 from phosa.model.messages import Ready
 from phosa.worker.connection import connect
@@ -13,7 +14,8 @@ def main() -> None:
     from phosa.worker.server import Server
 
     engine = Engine(reply)
-    engine.warm_up(networks=False)
+    with suppress(OSError):  # Numba's cache, on a full disk: the first fit tells the user
+        engine.warm_up(networks=False)
     gc.freeze()  # or each full collection would hold up a step to walk every module
     server = Server(engine, reply)
     if requests.empty():  # the user is still choosing a photo

@@ -11,6 +11,7 @@ from functools import partial
 from queue import SimpleQueue
 from typing import TYPE_CHECKING, NoReturn, assert_never
 
+from phosa.library.atomic import explained
 from phosa.model import messages as m
 from phosa.model.errors import PhosaError
 from phosa.model.observation import PERSON, Annotation, Observation
@@ -221,7 +222,9 @@ def _replies(engine: "Engine", run: m.Run) -> Iterator[m.Reply]:
 
 
 def _explain(error: Exception) -> str:
-    if isinstance(error, PhosaError | OSError):
+    if isinstance(error, PhosaError):
         return str(error)
+    if isinstance(error, OSError):
+        return str(explained(error))
     traceback.print_exception(error)
     return f"The engine hit a bug ({error!r}). Help > Engine log has the details."
