@@ -6,6 +6,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from phosa.losses.layout import USUAL_UP
+from phosa.losses.posture import seated_angles_rad
 from phosa.model.camera import Camera
 from phosa.model.observation import Keypoints
 from phosa.model.scene import Scene
@@ -35,3 +36,9 @@ def sighted(thing, camera=CAMERA, noise=0.0, seed=0):
 
 def turn_deg(one, other):
     return np.degrees(Rotation.from_matrix(one.rotation @ other.rotation.T).magnitude())
+
+
+def sitting_on(seat, body):
+    person = replace(unobserved("person-1", body), rotation=seat.rotation, angles_rad=seated_angles_rad(body.skeleton))
+    seat_m, own_m = seat.vertices_m()[seat.shape.parts["seat"]], person.vertices_m()[body.parts["seat"]]
+    return replace(person, translation_m=seat_m.mean(axis=0) - own_m.mean(axis=0) + 0.04 * seat.rotation[:, 1])

@@ -20,8 +20,10 @@ from phosa.model.settings import Settings
 from phosa.model.wireframes import keypoints_m, whole_mask, yaw_deg
 from phosa.shapes.observing import observed
 from phosa.shapes.variety import VARIED
-from sighted import CAMERA, sighted, standing, turn_deg
+from sighted import CAMERA, sighted, sitting_on, standing, turn_deg
 from small_projects import small_project
+
+PHOTO = Box(0, 0, 480, 360)
 
 
 def fitted(library, scene):
@@ -40,7 +42,7 @@ def clicked(scene, truth, names):
 
 
 def overlap(one, other):
-    first, second = (each.on_grid(Box(0, 0, 480, 360), 480, 360) for each in (one, other))
+    first, second = (each.on_grid(PHOTO, 480, 360) for each in (one, other))
     return (first & second).sum() / (first | second).sum()
 
 
@@ -155,3 +157,19 @@ def test_scene_json_has_the_keypoints_the_yaw_and_the_whole_mask(library):
     assert car["yaw_deg"] == pytest.approx(25, abs=1)
     assert car["whole_mask"]["size"] == [360, 480]
     assert overlap(whole_mask(truth, CAMERA), truth.observation.mask) > 0.85
+
+
+def test_a_scrap_of_a_seat_is_found_under_its_sitter(library):
+    seat = standing(library.exemplar("chair", "dining"), -50, 3.5)
+    seat, sitter = observed(Scene(CAMERA, (seat, sitting_on(seat, library.body)))).instances
+    # Only a strip of its back shows, beside the sitter; something hides the rest, and the network is at a loss.
+    cells = seat.observation.mask.on_grid(PHOTO, 480, 360)
+    x, y, _, _ = seat.observation.mask.box
+    strip = np.zeros_like(cells)
+    strip[: int(y) + 45, : int(x) + 40] = True
+    scrap, screen = (Mask.cropped_from(cells & each, PHOTO) for each in (strip, ~strip))
+    vague = replace(sighted(seat, noise=1.0).observation, mask=scrap)
+    pending = sitter.observation, vague, replace(vague, id="dog-1", category="dog", mask=screen, keypoints=None)
+    scene = fitted(library, Scene(CAMERA, pending=pending))
+    assert [each.object for each in scene.contacts if each.body_part == "seat"] == [seat.id]
+    assert turn_deg(scene.instance(seat.id), seat) < 30

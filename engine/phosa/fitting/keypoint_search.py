@@ -12,13 +12,13 @@ from phosa.fitting.objects import Candidate, PoseSearch
 from phosa.fitting.resection import resected
 from phosa.fitting.sketches import COST_PER_MISMATCH
 from phosa.fitting.solver import State, solve
+from phosa.fitting.under_sitters import level_rotation, under_sitters
 from phosa.kernels.launch import Device
 from phosa.kernels.pose_search import Magnets
 from phosa.losses.flexing import rarity
 from phosa.losses.layout import Freedom, Layout
 from phosa.losses.object_keypoints import sightings
 from phosa.losses.posed import Posed
-from phosa.losses.rows import unit
 from phosa.model.observation import Observation
 from phosa.model.recipe import Recipe
 from phosa.model.scene import Instance
@@ -33,15 +33,16 @@ _APART_COSINE: Final = np.cos(np.radians(20))
 # The outline of anything smaller adds little to a network's keypoints, so its poses are not searched as well.
 _TELLING_OUTLINE_PX: Final = 48
 _FIXING_POINTS, _SURE = 6, 0.1  # so many must be within this share of its size
+_MOST_CHECKED, _MOST_IN_THE_WAY = 12, 20.0
+_DOUBTS_OF_DEPTH: Final = 0.85, 1.0, 1.18
 
 
 def _any_way(up: Float[np.ndarray, "3"] | None) -> Float[np.ndarray, "starts 3 3"]:
     """Evenly about the vertical, or else over all rotations."""
     if up is None:
         return Rotation.create_group("O").as_matrix()
-    left = unit(np.cross(up, (0.0, 0.0, 1.0)))
     turns = Rotation.from_rotvec(np.outer(np.arange(_HEADINGS) * 2 * np.pi / _HEADINGS, up))
-    return turns.as_matrix() @ np.column_stack([left, up, np.cross(left, up)])
+    return turns.as_matrix() @ level_rotation(np.eye(3)[0], up)
 
 
 def _alike(first: Instance, second: Instance) -> bool:
@@ -69,8 +70,10 @@ class KeypointSearch(PoseSearch):
         super().__init__(
             layout.evidence, observation, self._category, exemplars, seed, device, current, flexes, layout.up
         )
+        self._around = layout
+        usuals = [self._at_usual_size(each) for each in self.exemplars if each.keypoints and observation.keypoints]
         # An exemplar that lacks the keypoints would be spared their cost, so it is not among the choices.
-        self._usuals = [usual for usual in map(self._at_usual_size, self.exemplars) if sightings(usual)]
+        self._usuals = [each for each in usuals if sightings(each)] or usuals
 
     def _at_usual_size(self, shape: Shape) -> Instance:
         usual = Instance.relaxed(self._observation, shape, np.eye(3), np.zeros(3)).grown(self._category.scale)
@@ -84,14 +87,29 @@ class KeypointSearch(PoseSearch):
         quick = bool(
             seen and (seen.spread_px < _SURE * size_px).sum() >= _FIXING_POINTS and size_px < _TELLING_OUTLINE_PX
         )
-        starts = [] if quick else [each for each, _ in super().steered_by(magnets) if sightings(each)]
+        starts = [] if quick else [each for each, _ in super().steered_by(magnets) if not seen or sightings(each)]
         if magnets:
-            return self._ranked(map(self._state, starts))
+            seated = () if self._holds.heading else under_sitters(self._around, self._alone, self._usuals)
+            return self._ranked(map(self._state, (*starts, *seated)))
         proposed = [each for _, each in sorted(self._proposals(), key=lambda each: each[0])]
         starts += _distinct(proposed, _POLISHED if quick else _PROPOSED)
         states = sorted(map(self._state, starts), key=lambda state: state.cost)
         count = 0 if quick else _POLISHED
-        return self._ranked([*(solve(each.layout, _POLISHING_STEPS) for each in states[:count]), *states[count:]])
+        polished = (solve(each.layout, _POLISHING_STEPS) for each in states[:count])
+        return self._out_of_the_way(self._ranked([*polished, *states[count:]]))
+
+    def _out_of_the_way(self, ranked: Sequence[Candidate]) -> list[Candidate]:
+        """What a person hides of a thing is behind them. The best few pay for being in front, until one is not."""
+        people = {name: each for name, each in self._around.posed.items() if each.instance.is_person}
+        among = replace(self._alone, recipe=Recipe({"depth": 1.0}), posed=people)
+        paid: list[Candidate] = []
+        for instance, cost in ranked[:_MOST_CHECKED]:
+            if paid and cost > min(each.cost for each in paid):
+                break
+            slid = (Posed(instance.grown(each), among.evidence.camera) for each in _DOUBTS_OF_DEPTH)
+            wrong_order = min(State(among.with_posed([each])).cost for each in slid)
+            paid.append(Candidate(instance, cost + min(wrong_order, _MOST_IN_THE_WAY) / COST_PER_MISMATCH))
+        return sorted([*paid, *ranked[len(paid) :]], key=lambda each: each.cost)
 
     def _proposals(self) -> Iterator[tuple[float, Instance]]:
         held = self._current.rotation[None] if self._current and self._holds.heading else None

@@ -10,7 +10,7 @@ from jaxtyping import Float, Int
 from phosa.losses.keypoints import reprojection_residuals
 from phosa.losses.layout import Freedom, Layout
 from phosa.losses.rows import Anchors, Penalty, Rows
-from phosa.model.observation import Keypoints
+from phosa.model.observation import Keypoints, Observation
 from phosa.model.scene import Instance
 from phosa.model.shape import Wireframe
 
@@ -18,7 +18,8 @@ MISPLACED: Final = Penalty(power=0.5, knee=2.0)
 _NETWORK_WORTH: Final = 10.0  # independent measurements, in all: a network's errors on one object go together
 _HIDDEN_WORTH: Final = 0.2  # beside a point that is seen
 _PLACED_WORTH: Final = 6.0  # each
-_VAGUEST: Final = 0.2  # of the mask's longer side; a network that is usually less sure has not made the object out
+# The errors that the network expects, over the mask's longer side. The vaguer it is, the likelier it is wholly wrong.
+_SURE, _VAGUEST = 0.08, 0.22
 _OVERRULED: Final = 0.4  # what each point that the user places leaves of the network's worth
 
 
@@ -31,15 +32,22 @@ class Sightings(NamedTuple):
     worth: Float[np.ndarray, "n"]
 
 
+@lru_cache(maxsize=256)
+def sureness(observation: Observation) -> float:
+    """From 0 to 1: how far the network has made an object out."""
+    if (seen := observation.keypoints) is None:
+        return 0.0
+    return float(np.interp(np.median(seen.spread_px) / observation.mask.box.longer_side, (_SURE, _VAGUEST), (1, 0)))
+
+
 @lru_cache(maxsize=1024)
-def _matched(seen: Keypoints, wireframe: Wireframe, vaguest_px: float) -> Sightings | None:
-    trusts_network = np.median(seen.spread_px) < vaguest_px
+def _matched(seen: Keypoints, wireframe: Wireframe, trust: float) -> Sightings | None:
     placed = np.array([name in seen.placed for name in seen.names])
-    known = np.array([name in wireframe.names for name in seen.names]) & (placed | trusts_network)
+    known = np.array([name in wireframe.names for name in seen.names]) & (placed | (trust > 0))
     if not known.any():
         return None
     guessed = np.maximum(seen.visibility, _HIDDEN_WORTH)
-    guessed *= min(_NETWORK_WORTH / guessed.sum(), 1.0) * _OVERRULED ** (placed & known).sum()
+    guessed *= trust * min(_NETWORK_WORTH / guessed.sum(), 1.0) * _OVERRULED ** (placed & known).sum()
     indices = np.array([wireframe.names.index(name) for name in np.array(seen.names)[known]])
     worth = np.where(placed, _PLACED_WORTH, guessed)
     return Sightings(indices, seen.points_px[known], seen.spread_px[known, None], worth[known])
@@ -48,8 +56,8 @@ def _matched(seen: Keypoints, wireframe: Wireframe, vaguest_px: float) -> Sighti
 def sightings(thing: Instance) -> Sightings | None:
     """Once the user has chosen which way it faces, only their own points count."""
     seen, wireframe = thing.observation.keypoints, thing.shape.keypoints
-    vaguest_px = 0.0 if thing.holds.heading else _VAGUEST * thing.observation.mask.box.longer_side
-    return _matched(seen, wireframe, vaguest_px) if seen and wireframe else None
+    trust = 0.0 if thing.holds.heading else sureness(thing.observation)
+    return _matched(seen, wireframe, trust) if seen and wireframe else None
 
 
 def rows(layout: Layout) -> Iterator[Rows]:

@@ -14,6 +14,7 @@ from phosa.model.observation import left_and_right
 _PINNED_WEIGHT: Final = 3.0  # the user has said that they ride, so no guess of the network should outweigh it
 _OUT_OF_RANGE_M: Final = 0.04
 _PERCH_M: Final = 0.08
+_UNDER_THIGHS: Final = 0.28  # of a seat's depth, at least
 _HALF_LEG_M, _LEG_REACH_M = 0.04, 0.35
 _HIPS, _KNEES, _ANKLES = map(left_and_right, ("hip", "knee", "ankle"))
 # Where the left and right thighs, then shins, point in the object's frame, and their spreads.
@@ -68,7 +69,8 @@ def _over_the_seat(person: Posed, thing: Posed, part: str) -> Rows:
     inset_m = np.minimum(_PERCH_M, np.ptp(seat_m, axis=0) / 2)
     hips = Anchors(person, person.rig.landmarks, np.array([_HIPS, _HIPS]), np.full((2, 2), 0.5))
     axes = (Anchors.at_vertices(thing, thing.rig.axes, each) for each in ([0, 0], [1, 3]))
-    ranges_m = (seat_m.min(axis=0) + inset_m)[:, None], (seat_m.max(axis=0) - inset_m)[:, None]
+    front_m = np.maximum(inset_m, np.ptp(seat_m, axis=0) * (0, _UNDER_THIGHS))
+    ranges_m = (seat_m.min(axis=0) + inset_m)[:, None], (seat_m.max(axis=0) - front_m)[:, None]
     return Rows(range_residuals, (hips, *axes), ranges_m, 1.0, LINEAR)
 
 

@@ -146,5 +146,6 @@ EXEMPLARS = {
     "dining": DiningChair(),
     "garden": GardenChair(0.5, 0.43, 0.44, 0.42, 14.0, 0.05, (74, 132, 104)),
     "office": OfficeChair(),
+    "typist": OfficeChair(0.46, 0.47, 0.44, 0.38, 6.0, 0.29, (128, 122, 92), arms=False),
     "arm": Armchair(1, 0.53, 0.44, 0.53, 0.92, 0.61, 0.14, colour=(166, 84, 66)),
 }

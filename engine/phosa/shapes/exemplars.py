@@ -47,7 +47,7 @@ _PREVALENCES: Final = {
     },
     "bicycle": {"road": 0.7, "city": 0.6, "bmx": 0.2, "child": 0.03},
     "car": {"estate": 0.6, "suv": 0.6, "van": 0.3, "pickup": 0.15},
-    "chair": {"office": 0.4, "arm": 0.08},
+    "chair": {"office": 0.4, "typist": 0.25, "arm": 0.08},
     "dining table": {"coffee": 0.2},
     "motorcycle": {"cruiser": 0.7, "dirt": 0.5, "sport": 0.5},
     "skateboard": {"cruiser": 0.4, "longboard": 0.15},
