@@ -42,7 +42,7 @@ def _tiny_photos(folder: Path, count: int) -> Path:
 
 
 def batch(options: Options) -> Iterator[Row]:
-    count = options.photo_count or (10 if options.quick else 100)
+    count = max(options.photo_count or (10 if options.quick else 100), 5)  # a fifth of them must be a photo
     coco, out, levels_gb, times_s = _tiny_photos(options.scratch, count), options.scratch / "out", [], []
     with Memory() as memory:
         for outcome in Batch(coco, out, Settings(device=options.device)).outcomes():

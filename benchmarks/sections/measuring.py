@@ -51,7 +51,8 @@ class Row:
     def line(self, stock_s: float | None) -> str:
         if self.value is None:
             return f"  {self.what}"
-        number = f"{self.value:,.{0 if abs(self.value) >= 100 else 2 if abs(self.value) >= 0.1 else 3}f}"
+        is_whole = isinstance(self.value, int) or abs(self.value) >= 100
+        number = f"{self.value:,.{0 if is_whole else 2 if abs(self.value) >= 0.1 else 3}f}"
         ratio = f"{self.value / stock_s:.2f}" if stock_s and self.unit == "s" else ""
         peak = f"{self.peak_gb:.2f}" if self.peak_gb else ""
         bounds = (("<= {:g}", self.at_most), (">= {:g}", self.at_least), ("<= {:g} x stock", self.at_most_stock))

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import tifffile
 from PIL import Image, ImageCms
 from PIL.ExifTags import IFD, Base
 
@@ -93,6 +94,17 @@ def test_colour_modes_become_rgb(tmp_path, mode, colour, suffix, expected):
     pixels = read_photo(path).pixels
     assert pixels.dtype == np.uint8
     assert pixels[4, 4].tolist() == pytest.approx(expected, abs=1)
+
+
+def test_16_bit_colour_is_read_right_or_refused(tmp_path):
+    pixels, path = np.full((8, 8, 3), np.multiply(ORANGE, 257), np.uint16), tmp_path / "a.tif"
+    planes = {"data": np.moveaxis(pixels, 2, 0), "planarconfig": "separate"}
+    for layout in ({"data": pixels}, planes | {"compression": "zlib"}):
+        tifffile.imwrite(path, photometric="rgb", **layout)
+        assert (read_photo(path).pixels == ORANGE).all()
+    tifffile.imwrite(path, photometric="rgb", **planes)
+    with pytest.raises(PhosaError, match="interleaved"):
+        read_photo(path)
 
 
 def test_colour_profile_is_applied_unless_damaged(tmp_path):

@@ -5,7 +5,8 @@ from contextlib import contextmanager
 from typing import Final, Self
 
 from phosa.batches.messages import Event
-from phosa.cli.console import note, one_line
+from phosa.cli.console import one_line
+from phosa.cli.news import new_report
 from phosa.cli.progress import new_progress
 from phosa.model.snapshot import Download, Notice, Stage
 
@@ -26,7 +27,7 @@ class BatchBar:
     def __init__(self, photo_count: int) -> None:
         self._progress, self._done = new_progress(), 0
         self._task = self._progress.add_task("", total=photo_count)
-        self._downloads: set[str] = set()
+        self._tell = new_report()
 
     def __enter__(self) -> Self:
         self._progress.start()
@@ -46,12 +47,9 @@ class BatchBar:
 
     def listen(self, event: Event) -> None:
         if isinstance(event, Notice):
-            note(event.text)
+            self._tell(event)
         elif isinstance(event, Download):
-            if event.name not in self._downloads:
-                self._downloads.add(event.name)
-                size = f" ({event.total_bytes / 1e6:.0f} MB)" if event.total_bytes >= 1e6 else ""
-                note(f"Downloading {event.name}{size}, this once.")
+            self._tell(event)
             share = f"{event.done_bytes / event.total_bytes:.0%} of " if event.total_bytes else ""
             self._progress.update(self._task, description=one_line(f"Downloading {share}{event.name}"))
         elif event.stage:

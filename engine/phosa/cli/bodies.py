@@ -95,11 +95,12 @@ def _refit_one(path: Path, folder: Path, body: str | None, device: options.Devic
     from phosa.api.scene import Scene
     from phosa.formats.project_file import load_project, read_manifest
     from phosa.formats.result_folder import read_result
+    from phosa.results.existing import has_another_body
 
     source = hashlib.sha256(msgspec.json.encode(read_manifest(path))).hexdigest()[:16]
     if there := read_result(folder):
         made = there.origin.provenance
-        if (made.versions.get(_REFITTED_FROM), made.settings.body) != (source, body):
+        if (made.versions.get(_REFITTED_FROM), made.settings.body) != (source, body) or has_another_body(there, body):
             raise PhosaError(
                 f"{folder} was made with another body, or not from {path} as it is now. Move it, or use another --out."
             )

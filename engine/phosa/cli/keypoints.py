@@ -7,14 +7,13 @@ import msgspec
 from typer import Option
 
 from phosa.cli import options
-from phosa.cli.console import note, plain_table, say, stdout
+from phosa.cli.console import plain_table, say, stdout
 from phosa.cli.progress import fraction_bar
 from phosa.library.atomic import replacing, write_atomically
 from phosa.library.resources import home_folder
 from phosa.model.errors import PhosaError
 
 if TYPE_CHECKING:
-    from phosa.model.snapshot import Download, Notice
     from phosa.training.examples import Examples
     from phosa.training.renders import Split
 
@@ -38,11 +37,12 @@ def train_keypoints(
         raise PhosaError(f"{out} exists already. Choose another --out, or replace a file with --force.")
     from safetensors.torch import save
 
+    from phosa.cli.news import new_report
     from phosa.fitting.devices import choose_device
     from phosa.perception.keypoint_network import AT_THE_END, DEEP
     from phosa.training.learning import learn
 
-    chosen = choose_device(device, _report)
+    chosen = choose_device(device, new_report())
     with replacing(out) as file:  # first, so that a place that cannot be written is refused before the work
         examples = _examples("training", renders, models, chosen)
         with fraction_bar("Learning") as show:
@@ -62,12 +62,13 @@ def keypoints(
     models: options.Models = None,
 ) -> None:
     """Measure the keypoint network on held-out renders: 2D and 3D PCK, and the error in yaw."""
+    from phosa.cli.news import new_report
     from phosa.evaluation.keypoint_plot import plot_pck
     from phosa.evaluation.keypoints import ALPHAS, TENTH, predict, score
     from phosa.fitting.devices import choose_device
     from phosa.perception.object_keypoints import load_network
 
-    chosen = choose_device(device, _report)
+    chosen = choose_device(device, new_report())
     network = load_network(weights, chosen)
     with replacing(out / "keypoints.json") as file:
         examples = _examples("held-out", renders, models, chosen)
@@ -86,18 +87,10 @@ def keypoints(
 
 
 def _examples(split: "Split", count: int, models: Path | None, device: str) -> "Examples":
+    from phosa.cli.news import new_report
     from phosa.perception.object_keypoints import load_dino
     from phosa.training.examples import examples
 
-    dino = load_dino(models or home_folder() / "models", device, _report)
+    dino = load_dino(models or home_folder() / "models", device, new_report())
     with fraction_bar("Rendering") as show:
         return examples(dino, split, count, device, show)
-
-
-def _report(news: "Download | Notice") -> None:
-    from phosa.model.snapshot import Notice
-
-    if isinstance(news, Notice):
-        note(news.text)
-    elif not news.done_bytes:
-        note(f"Downloading {news.name}, this once.")

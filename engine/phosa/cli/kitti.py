@@ -7,7 +7,7 @@ from typing import Annotated, Final
 from typer import Argument, Option
 
 from phosa.cli import options
-from phosa.cli.console import counted, note, say
+from phosa.cli.console import counted, say
 from phosa.cli.progress import fraction_bar
 from phosa.model.settings import Settings
 
@@ -29,23 +29,19 @@ def kitti(
     models: options.Models = None,
 ) -> None:
     """Find and fit the cars of KITTI frames, and score their heading and distance."""
+    from phosa.cli.news import new_report
     from phosa.evaluation.kitti import cases, figures, read_frames
     from phosa.fitting.pipeline import Engine
     from phosa.formats.json_text import strict_json
     from phosa.formats.photo import read_photo
     from phosa.formats.png import png_bytes
     from phosa.library.atomic import write_atomically, writing
-    from phosa.model.snapshot import Download, Notice
     from phosa.pictures.overlay import draw_overlay
-
-    def report(event: Download | Notice) -> None:
-        if isinstance(event, Notice):
-            note(event.text)
 
     settings, frames, scored = Settings(without=tuple(without or ()), seed=seed, device=device), read_frames(data), []
     with writing(out):
         out.mkdir(parents=True, exist_ok=True)
-    engine = Engine(report, device, models)
+    engine = Engine(new_report(), device, models)
     with fraction_bar(f"Fitting {counted(len(frames), 'frame')}") as progress:
         for done, frame in enumerate(frames, start=1):
             photo = read_photo(frame.photo)

@@ -61,7 +61,7 @@ class _Process:
         try:
             serve.send(self._process.stdin, {"function": function, **arguments})
             return serve.receive(self._process.stdout)
-        except (EOFError, BrokenPipeError):
+        except (EOFError, OSError):  # on Windows, a closed pipe is an invalid argument
             raise self._failure() from None
         except BaseException:
             self.end()  # or the next call would be given this one's reply
@@ -80,7 +80,7 @@ class _Process:
 
 
 def _release(resources: ExitStack) -> None:
-    with suppress(BrokenPipeError):  # from what was still to be sent
+    with suppress(OSError):  # from what was still to be sent
         resources.close()
 
 

@@ -14,6 +14,7 @@ from typing import Any, Final
 import numpy as np
 from PIL import Image, ImageCms, UnidentifiedImageError
 from PIL.ExifTags import IFD, Base
+from PIL.TiffImagePlugin import TiffImageFile
 
 from phosa.formats.limited import read_limited
 from phosa.formats.photo.focal import exif_focal_px
@@ -91,10 +92,18 @@ def _opened(content: bytes, path: Path) -> Image.Image:
     try:
         image = Image.open(io.BytesIO(content), formats=_FORMATS)
     except UnidentifiedImageError:
-        found = "not an image that can be read" if content else "empty"
+        found = "cut off, or not an image that can be read" if content else "empty"
         raise PhosaError(f"{path} is {found}. Use a JPEG, PNG, HEIC, WebP, AVIF, TIFF, BMP or GIF photo.") from None
     _check_size(image.size)
+    if isinstance(image, TiffImageFile) and _is_misread(image):
+        raise PhosaError(f"{path} keeps its 16-bit channels apart. Save it with interleaved pixels, or compressed.")
     return image
+
+
+def _is_misread(tiff: TiffImageFile) -> bool:
+    """Pillow's own decoder takes such planes for 8-bit ones, and says nothing."""
+    bits, planar = tiff.tag_v2.get(Base.BitsPerSample, ()), tiff.tag_v2.get(Base.PlanarConfiguration) == 2
+    return planar and len(bits) > 1 and bits[0] > 8 and tiff.info["compression"] == "raw"
 
 
 def _heic(content: bytes) -> Heic:
