@@ -54,11 +54,11 @@ def _cars(labels: str, ahead_m: float) -> Iterator[LabelledCar]:
 def _frame(photo: Path) -> Frame:
     calibration, labels = (photo.parents[1] / folder / f"{photo.stem}.txt" for folder in ("calib", "label_2"))
     try:
-        rows = dict(line.split(":", 1) for line in calibration.read_text().splitlines() if ":" in line)
+        rows = dict(line.split(":", 1) for line in calibration.read_text("ascii").splitlines() if ":" in line)
         projection = np.array(rows["P2"].split(), float).reshape(3, 4)
         # The labels are in another camera's frame, and P2's last column leads from that one to the photo's.
         offset_m = np.linalg.solve(projection[:, :3], projection[:, 3])
-        cars = tuple(_cars(labels.read_text(), float(offset_m[2])))
+        cars = tuple(_cars(labels.read_text("ascii"), float(offset_m[2])))
     except OSError as error:
         raise PhosaError(f"Cannot read {error.filename}: {error.strerror}. Each photo needs both its files.") from None
     except (ValueError, KeyError):
