@@ -16,7 +16,7 @@ _LEFT_OUT = ("PYTHONPATH", "VIRTUAL_ENV", "PHOSA_HOME", "HF_HOME", "HF_HUB_CACHE
 
 # The installed `phosa-studio`, until its engine is up and the 3D view has the many shades of a lit scene.
 _STUDIO = """
-import sys
+import os, sys, traceback
 from importlib.metadata import entry_points
 from PIL import ImageQt
 from PySide6.QtCore import QTimer
@@ -30,6 +30,7 @@ def look():
     else:
         QTimer.singleShot(500, look)
 
+sys.excepthook = lambda *error: traceback.print_exception(*error) or os._exit(1)  # Qt would carry on
 run = QApplication.exec
 QApplication.exec = lambda _: look() or run()
 sys.exit(entry_points(group="gui_scripts")["phosa-studio"].load()())
