@@ -27,6 +27,7 @@ SECTIONS: Final = {
     "python": ("whole.python", True),
     "forms": ("forms.forms", False),
     "fit": ("fitting.fit", False),
+    "furniture": ("furniture.furniture", True),
     "instances": ("fitting.instances", False),
     "peer": ("peer.peer", False),
     "window": ("window.window", False),

@@ -10,6 +10,7 @@ from phosa.model.edits import (
     SetCategory,
     SetFocal,
     SetLocked,
+    SetMode,
     SetSize,
     SetStretch,
     TurnAround,
@@ -19,6 +20,6 @@ from phosa.model.edits import (
 
 __all__ = [
     "Add", "Delete", "Edit", "PinVertices", "Place", "PushLimb", "RefuseContact", "Release", "Restart", "SetCategory",
-    "SetExemplar", "SetFocal", "SetKeypoint", "SetLocked", "SetMask", "SetSize", "SetStretch", "TurnAround",
-    "TurnJoint", "Use",
+    "SetExemplar", "SetFocal", "SetKeypoint", "SetLocked", "SetMask", "SetMode", "SetSize", "SetStretch",
+    "TurnAround", "TurnJoint", "Use",
 ]  # fmt: skip

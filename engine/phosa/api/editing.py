@@ -15,6 +15,7 @@ from phosa.model.errors import PhosaError, require_among
 from phosa.model.observation import LANDMARKS, PERSON
 from phosa.model.scene import Instance, Scene
 from phosa.model.stretching import SIDES
+from phosa.model.wireframes import keypoints_m
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +34,7 @@ class SetMask:
 
 @dataclass(frozen=True, eq=False)
 class SetKeypoint:
-    """One of a person's `LANDMARKS` is at that pixel, beyond doubt. With None it is not seen."""
+    """One of an instance's `keypoints_m` is at that pixel, beyond doubt. With None it is not seen."""
 
     id: str
     name: str
@@ -120,6 +121,8 @@ def _engines(scene: Scene, edit: Edit) -> edits.Edit:
             return edits.TurnJoint(name, joint, numbers("The angles", angles_rad, 3))
         case edits.SetStretch(_, side) if not (isinstance(side, int | np.integer) and 0 <= side < len(SIDES)):
             raise PhosaError(f"A side is 0, 1 or 2, for the {', '.join(SIDES)}, not {side!r}.")
+        case edits.SetMode(_, mode) if not isinstance(mode, int | np.integer):
+            raise PhosaError(f"A shape mode is a whole number, counted from 0, not {mode!r}.")
         case edits.PushLimb(name, landmark):
             require_among(f"keypoint of {name} called", landmark, LANDMARKS * scene.instance(name).is_person)
     return edit
@@ -132,11 +135,15 @@ def _rest_m(scene: Scene, name: str, vertex: int) -> tuple[float, float, float]:
     return tuple(vertices_m[vertex].tolist())
 
 
-def _with_keypoint(scene: Scene, edit: SetKeypoint) -> edits.SetLandmarks:
+def _with_keypoint(scene: Scene, edit: SetKeypoint) -> edits.SetLandmarks | edits.SetKeypoint:
     seen = scene.observation(edit.id)
-    require_among(f"keypoint of {edit.id} called", edit.name, LANDMARKS * (seen.category == PERSON))
+    point_px = None if edit.point_px is None else numbers("The keypoint", edit.point_px, 2)
+    if seen.category != PERSON:
+        require_among("fitted instance", edit.id, [each.id for each in scene.instances])
+        require_among(f"keypoint of {edit.id} called", edit.name, keypoints_m(scene.instance(edit.id)))
+        return edits.SetKeypoint(edit.id, edit.name, None if point_px is None else tuple(point_px.tolist()))
+    require_among(f"keypoint of {edit.id} called", edit.name, LANDMARKS)
     landmarks = seen.landmarks or landmark_edits.standing_in(seen.mask.box, Library().body)
-    if edit.point_px is None:
+    if point_px is None:
         return edits.SetLandmarks(edit.id, landmark_edits.unseen(landmarks, edit.name))
-    point_px = numbers("The keypoint", edit.point_px, 2)
     return edits.SetLandmarks(edit.id, landmark_edits.moved(landmarks, edit.name, point_px))

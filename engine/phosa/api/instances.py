@@ -7,7 +7,9 @@ from jaxtyping import Bool, Float, Int
 
 from phosa.formats.writers.body_parameters import smplx_arguments
 from phosa.model import scene as model
+from phosa.model import wireframes
 from phosa.model.errors import require_among
+from phosa.model.flexing import modes
 from phosa.model.mask import Box
 from phosa.model.observation import LANDMARKS
 from phosa.model.shape import Mesh, Shape
@@ -77,11 +79,21 @@ class Instance:
 
     @property
     def keypoints_m(self) -> dict[str, Float[np.ndarray, "3"]]:
-        """A person's `LANDMARKS`, by name. An object has none."""
+        """A person's `LANDMARKS`, or the keypoints of an object's exemplar, by name."""
         if not self.is_person:
-            return {}
+            return wireframes.keypoints_m(self._instance)
         mesh, regressor = _under_landmarks(self._instance.shape)
         return dict(zip(LANDMARKS, regressor @ self._instance.vertices_m(mesh), strict=True))
+
+    @property
+    def yaw_deg(self) -> float | None:
+        """The way that an object with left and right keypoints faces: 0 to the photo's right, 90 away from us."""
+        return wireframes.yaw_deg(self._instance, self._scene.up)
+
+    @property
+    def shape_modes(self) -> Float[np.ndarray, "modes"]:
+        """A car's, chair's or couch's five, in standard deviations from its category's mean. Others have none."""
+        return modes(self._instance)
 
     @property
     def angles_rad(self) -> dict[str, Float[np.ndarray, "3"]]:

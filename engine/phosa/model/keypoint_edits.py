@@ -41,7 +41,7 @@ def with_keypoint(thing: Instance, name: str, point_px: Pixel | None) -> Instanc
 def with_mode(thing: Instance, mode: int, spreads: float) -> Instance:
     """At so many standard deviations from its category's mean. All its proportions are then held."""
     if mode not in range(len(modes(thing))):
-        raise PhosaError(f"{thing.id} has no shape mode {mode + 1}. Set its stretch or its size instead.")
+        raise PhosaError(f"{thing.id} has no shape mode {mode}, counting from 0. Set its stretch or size instead.")
     if not abs(spreads) <= MOST_MODE:
         raise PhosaError(f"A shape mode must be from {-MOST_MODE} to {MOST_MODE}, not {spreads:g}.")
     coefficients = thing.coefficients.copy()
