@@ -45,7 +45,8 @@ class Row:
 
     def misses(self, stock_s: float | None) -> bool:
         most = self.at_most_stock * stock_s if self.at_most_stock and stock_s else self.at_most
-        in_range = self.value is None or (self.at_least or -math.inf) <= self.value <= (most or math.inf)
+        least, most = self.at_least or -math.inf, math.inf if most is None else most
+        in_range = self.value is None or least <= self.value <= most
         return not in_range or (self.peak_gb or 0) > PEAK_GB
 
     def line(self, stock_s: float | None) -> str:
@@ -56,7 +57,7 @@ class Row:
         ratio = f"{self.value / stock_s:.2f}" if stock_s and self.unit == "s" else ""
         peak = f"{self.peak_gb:.2f}" if self.peak_gb else ""
         bounds = (("<= {:g}", self.at_most), (">= {:g}", self.at_least), ("<= {:g} x stock", self.at_most_stock))
-        target = "".join(form.format(bound) for form, bound in bounds if bound)
+        target = "".join(form.format(bound) for form, bound in bounds if bound is not None)
         verdict = "  MISSED" if self.misses(stock_s) else ""
         return f"  {self.what:78}{number:>12} {self.unit:8}{ratio:>8}{peak:>9}  {target}{verdict}".rstrip()
 

@@ -92,7 +92,7 @@ def _opened(content: bytes, path: Path) -> Image.Image:
     try:
         image = Image.open(io.BytesIO(content), formats=_FORMATS)
     except UnidentifiedImageError:
-        found = "cut off, or not an image that can be read" if content else "empty"
+        found = "not an image that can be read, or is cut off" if content else "empty"
         raise PhosaError(f"{path} is {found}. Use a JPEG, PNG, HEIC, WebP, AVIF, TIFF, BMP or GIF photo.") from None
     _check_size(image.size)
     if isinstance(image, TiffImageFile) and _is_misread(image):
