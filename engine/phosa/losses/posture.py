@@ -18,7 +18,7 @@ from phosa.model.shape import Skeleton
 
 # Clothes and misplaced landmarks would otherwise pass for an unusual build.
 _COEFFICIENT_SPREAD: Final = 0.5
-_POSE_WEIGHT: Final = 0.5
+_POSE_WEIGHT: Final = 1.0
 _UNUSUAL: Final = Penalty(power=1.0, knee=3.0)
 X, Y, Z = range(3)
 

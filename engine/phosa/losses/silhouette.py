@@ -15,7 +15,7 @@ from phosa.kernels.outlines import sample_outline
 from phosa.losses.evidence import MaskField
 from phosa.losses.layout import Freedom, Layout
 from phosa.losses.posed import Posed
-from phosa.losses.rows import LINEAR, Anchors, Column, Penalty, Points, Rows, project_px, unit
+from phosa.losses.rows import Anchors, Column, Penalty, Points, Rows, project_px, unit
 
 
 class _Trust(NamedTuple):
@@ -26,7 +26,7 @@ class _Trust(NamedTuple):
 
 # A piece that a mask misses or adds is far from the outline, and pulls the less the farther it is.
 _OBJECT: Final = _Trust(0.018, 22.0, Penalty(power=0.5, knee=1.5))
-_PERSON: Final = _Trust(0.015, 8.0, LINEAR)  # clothes and hair make an outline the weaker guide
+_PERSON: Final = _Trust(0.014, 13.0, Penalty(power=0.7, knee=1.5))  # clothes and hair make an outline the weaker guide
 _OUTLINE_SAMPLES: Final = 100
 
 
