@@ -15,7 +15,7 @@ from phosa.losses.posed import Posed
 from phosa.model.scene import Instance
 
 _TIE_BREAK: Final = 0.05
-_FINALISTS: Final = 3
+_FINALISTS, _WIDEST_LEAD = 3, 5.0  # a trial that is farther behind hardly ever overtakes
 
 
 def likeliest(layout: Layout, search: PoseSearch) -> list[Instance]:
@@ -58,7 +58,8 @@ def relink(layout: Layout, thing: Posed, search: PoseSearch | None) -> Iterator[
     for sketch in sketches:
         trials.append(Trial(local, sketch, doubt))
         yield min(trials, key=cost).outcome
-    finalists = sorted(trials, key=cost)[:_FINALISTS]
+    hopeless = min(map(cost, trials)) + _WIDEST_LEAD
+    finalists = [each for each in sorted(trials, key=cost)[:_FINALISTS] if cost(each) <= hopeless]
     for trial in finalists:
         trial.finish()
     yield min(finalists, key=cost).outcome

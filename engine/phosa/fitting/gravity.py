@@ -40,7 +40,9 @@ def _leans(layout: Layout, tilts: Float[np.ndarray, "2 3"]) -> _Clues:
             if np.linalg.norm(along_m) > _STANDING_M * instance.scale:
                 leans.append((unit(along_m), _PERSON_LEAN_RAD, seen.confidence[_ANKLES].min() * posed.prominence))
         elif layout.category(posed).upright:
-            leans.append((instance.rotation[:, 1], _THING_LEAN_RAD, posed.prominence))
+            # A scrap of a thing was given its lean by the last guess at up.
+            shown = min(instance.observation.mask.box.area / posed.box.area, 1.0)
+            leans.append((instance.rotation[:, 1], _THING_LEAN_RAD, posed.prominence * shown))
     ups, spreads_rad, trust = map(np.array, zip(*leans, strict=True))
     slopes = (np.eye(2, 3) / spreads_rad[..., None]).reshape(-1, 3)
     trust = trust * (ups @ USUAL_UP > _AGREEING_COSINE)

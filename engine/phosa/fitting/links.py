@@ -6,9 +6,10 @@ from typing import Final
 
 import numpy as np
 
-from phosa.losses.ground import BEARING
+from phosa.fitting.people import with_hidden_legs_seated
 from phosa.losses.interaction import between_surfaces, meeting_points
 from phosa.losses.layout import Freedom, Layout, Link
+from phosa.losses.object_keypoints import sureness
 from phosa.losses.posed import Posed
 from phosa.losses.posture import is_seated
 from phosa.losses.rig import Rig
@@ -22,6 +23,8 @@ _NEAR_M, _NEAR_HIDDEN_M = 0.16, 0.35
 # What a meeting is worth in the solver's units, since people mostly use what they overlap; less if it is hidden.
 _WORTH, _WORTH_HIDDEN = 10.0, 5.0
 _SEATED_WORTH: Final = 8.0  # more, for someone whose bent legs say that they sit on something
+_STANDING_WORTH: Final = 12.0  # at most, of a seat to someone whose legs show and are not bent
+_SUNK_M: Final = 0.2, 0.6
 
 _PIN_WORTH: Final = 50.0
 _WIDEST_GAP_M: Final = 0.1
@@ -39,12 +42,25 @@ def near_m(person: Posed, body_part: str) -> float:
     return _between(_NEAR_HIDDEN_M, _NEAR_M, person, body_part)
 
 
+def _sunk(layout: Layout, link: Link) -> float:
+    """From 0 to 3. Hidden legs are drawn straight; if they then go through the seat's floor, they must be bent."""
+    person, thing = layout.posed[link.person], layout.posed[link.object]
+    base_m, soles_m = ((each.points_m(each.proxy) @ layout.up).min() for each in (thing, person))
+    return sureness(thing.instance.observation) * float(np.interp(base_m - soles_m, _SUNK_M, (0, 3)))
+
+
 def worth(layout: Layout, link: Link) -> float:
     if link.pin:
         return _PIN_WORTH
     person = layout.posed[link.person]
-    seated = _SEATED_WORTH * (link.pair.seats and is_seated(person.instance))
-    return link.pair.worth * _between(_WORTH_HIDDEN, _WORTH, person, link.pair.body_part) + seated
+    usual = link.pair.worth * _between(_WORTH_HIDDEN, _WORTH, person, link.pair.body_part)
+    if not link.pair.seats:
+        return usual
+    if is_seated(person.instance):
+        return usual + _SEATED_WORTH
+    if with_hidden_legs_seated(person):
+        return usual + _SEATED_WORTH * _sunk(layout, link)
+    return usual if link.pair.astride else min(usual, _STANDING_WORTH)
 
 
 def neighbours(layout: Layout, thing: Posed) -> list[Posed]:
@@ -69,6 +85,7 @@ def possible_links(layout: Layout, thing: Posed, rig: Rig) -> list[Link]:
     # A body part that the user has pinned is spoken for, and the pin may say how the object is used.
     pins = [link for link in layout.links if link.pin]
     pinned = {(link.person, link.pair.body_part) for link in pins}
+    sitting = {link.person for link in layout.links if link.pair.seats and link.object != thing.id}
     ways = {link.person: link.pair.way for link in pins if link.object == thing.id and link.pair.way != ANY_WAY}
     return [
         Link(person.id, thing.id, pair)
@@ -78,6 +95,7 @@ def possible_links(layout: Layout, thing: Posed, rig: Rig) -> list[Link]:
         and pair.way == ways.get(person.id, pair.way)
         and (person.id, pair.body_part, thing.id) not in layout.refusals
         and (person.id, pair.body_part) not in pinned
+        and not (pair.seats and not pair.astride and person.id in sitting)
     ]
 
 
@@ -147,7 +165,7 @@ def recalled_links(layout: Layout, contacts: Iterable[Contact]) -> tuple[Link, .
 def _pinned_pair(category: Category, part: str, body_part: str) -> PartPair:
     """Whoever is pinned to a saddle by their seat rides. A hand on a handlebar may as well push, so it says no more."""
     matching = [each for each in category.pairs if (each.part, each.body_part) == (part, body_part)]
-    telling = (each for each in matching if each.body_part in BEARING or len(matching) == 1)
+    telling = (each for each in matching if each.bears or len(matching) == 1)
     return next(telling, PartPair(part, body_part))
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from importlib import import_module
+from itertools import chain, islice
 from typing import Final
 
 import numpy as np
@@ -151,6 +152,10 @@ def descend_together(
 ) -> Iterator[tuple[float, Layout, Mapping[str, float]]]:
     """Solves separate parts of a layout a step each in turn. Yields the progress, the whole, and the summed losses."""
     runs = [descend(part, steps) for part in parts]
+    if len(runs) > 1:  # one goes a step ahead, so that a crowd is seen to respond before all have taken theirs
+        *_, ahead = islice(runs[0], 2)
+        runs[0] = chain([ahead], runs[0])
+        yield 0.0, whole.with_posed(ahead.layout.free()), {}
     latest: dict[int, State] = {}
     for step in range(steps + 1):
         moved = {index: state for index, run in enumerate(runs) if (state := next(run, None))}

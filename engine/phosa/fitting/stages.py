@@ -11,6 +11,7 @@ from phosa.fitting import people
 from phosa.fitting.arrangement import Step, settle, whole_losses
 from phosa.fitting.changing_body import body_for, with_body
 from phosa.fitting.choosing import likeliest, relink
+from phosa.fitting.company import seated_like_their_company
 from phosa.fitting.given import as_given
 from phosa.fitting.gravity import levelled
 from phosa.fitting.keypoint_search import TO_PHOTO, KeypointSearch
@@ -202,6 +203,7 @@ class Fit:
             picked = thing.instance.holds.heading and observation.id not in self._searches
             for layout in relink(self._layout, thing, None if picked else self._search(observation)):
                 yield share * done / len(waiting), layout, {}
+            self._layout = seated_like_their_company(self._layout, [each.id for each in changed_people])
             self._leave(Redo.SETTLE, [observation.id])
         for observation in reversed(waiting):
             self._layout = parted(self._layout, observation.id, self._searches.get(observation.id))

@@ -1,20 +1,21 @@
 """One sketch of an object's pose and use, solved with its users far enough to be compared with others."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Final, NamedTuple
 
 import numpy as np
 
-from phosa.fitting.links import freedoms, link_cost, neighbours, worth
+from phosa.fitting.links import freedoms, link_cost, neighbours, supported, worth
 from phosa.fitting.people import seated_on, with_hidden_legs_seated
 from phosa.fitting.resting import cleared, off_the_ground
 from phosa.fitting.sketches import Sketch
 from phosa.fitting.solver import State, solve
-from phosa.losses.ground import BEARING
-from phosa.losses.layout import Freedom, Layout
+from phosa.losses.layout import Freedom, Layout, Link
 from phosa.losses.posed import Posed
 from phosa.model.recipe import Recipe
 
+_HOPELESS: Final = 1.5  # a link's cost over its worth
 _USUAL_MISFIT: Final = 16.0  # the silhouette term of an object that its exemplar suits
 
 
@@ -29,6 +30,10 @@ _APPROACH, _APPROACH_TO_PINS, _HEAT, _FINAL = _Leg(3, 0.0), _Leg(12, 0.0), _Leg(
 
 def _apart_from_ground(state: State) -> float:
     return state.cost - state.losses.get("ground", 0.0)
+
+
+def _bear(links: Iterable[Link]) -> bool:
+    return any(link.pair.bears for link in links)
 
 
 def _misfit(state: State, thing: Posed) -> float:
@@ -63,19 +68,30 @@ class Trial:
         users = {name: each for name, each in freedom.items() if name != thing.id}
         people = {name: layout.posed[name] for name in (*(each.id for each in neighbours(layout, thing)), *users)}
         start = replace(layout, posed=people, freedom=users, links=(), focus=thing.id)
-        if any(link.pair.body_part in BEARING for link in links):  # then their feet say nothing of the ground
+        if _bear(links):  # then their feet say nothing of the ground
             start = replace(start, recipe=layout.recipe.without(["ground"]), camera_height_m=None)
         self._without, self._recipe = _apart_from_ground(State(start)), start.recipe
         start = replace(start.with_posed([thing]), freedom=freedom, links=links)
         self._state = State(_seated(start, thing) if links else start.with_posed([cleared(start, thing)]))
         if links:
             self._run(_APPROACH if len(links) == len(self.assumed) else _APPROACH_TO_PINS)
+            self._drop_hopeless_links()
         self._run(_HEAT)
         self.cost = self._added_cost()
 
     def finish(self) -> None:
         self._run(_FINAL)
         self.cost = self._added_cost()
+
+    def _drop_hopeless_links(self) -> None:
+        """While others have closed. They would only bend the pose out of true."""
+        layout = self._state.layout
+        kept = supported(
+            [each for each in self.assumed if link_cost(layout, each) < _HOPELESS * worth(self._whole, each)]
+        )
+        if kept and _bear(kept) == _bear(self.assumed):
+            dropped, self.assumed = set(self.assumed) - set(kept), kept
+            self._state = State(replace(layout, links=tuple(each for each in layout.links if each not in dropped)))
 
     def _run(self, leg: _Leg) -> None:
         self._state = solve(

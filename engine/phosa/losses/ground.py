@@ -13,8 +13,7 @@ from phosa.losses.posed import Posed
 from phosa.losses.rows import LINEAR, Anchors, Column, Penalty, Points, Rows, unit
 from phosa.model.shape import Mesh
 
-FEET: Final = ("left_foot", "right_foot")
-BEARING: Final = frozenset({*FEET, "seat"})
+_FEET: Final = ("left_foot", "right_foot")
 _SOLE_M: Final = 0.025
 # A foot near the ground is drawn onto it. One on a pedal, or dangling, is beyond this penalty's reach.
 _NEARLY_STANDING: Final = Penalty(power=-2.0, knee=3.0)
@@ -25,6 +24,7 @@ _FOOTING_M, _UNSEEN_FOOTING_M, _UNEVENNESS = 0.04, 0.25, 0.008  # the last for e
 _LEVEL_RAD, _RIDDEN_LEAN_RAD, _CARRIED_RAD = 0.05, 0.2, 0.15
 _NEARLY_FLAT: Final = Penalty(power=-2.0, knee=3.0)
 _LOOSE_THING_TRUST: Final = 0.5  # a board or a ball is in the air about as often as not
+_SUREST_LANDMARKS: Final = 6
 # How photos are taken: tilts across the photo and into it, and heights.
 CAMERA_TILT_RAD: Final = np.array([0.06, 0.17])
 USUAL_HEIGHT_M, HEIGHT_SPREAD_M = 1.5, 0.6
@@ -63,25 +63,30 @@ def _lowest(posed: Posed, mesh: Mesh, up: np.ndarray, count: int) -> Anchors:
     return Anchors.at_middle(posed, mesh, (posed.points_m(mesh) @ up).argsort()[:count])
 
 
-def _borne(layout: Layout, person: Posed) -> set[str]:
-    return {link.pair.body_part for link in layout.links if link.person == person.id}
+def borne(layout: Layout, person: Posed) -> set[str]:
+    """The body's parts that rest on some object."""
+    return {link.pair.body_part for link in layout.links if link.person == person.id and link.pair.bears}
 
 
 def footing(layout: Layout, posed: Posed) -> Footing | None:
     """None for someone whom a thing bears, and for a thing that stands on other things, as a cup does."""
     person, category = posed.instance.is_person, layout.category(posed)
-    if _borne(layout, posed) & BEARING if person else category.upright and not category.grounded:
+    if borne(layout, posed) if person else category.upright and not category.grounded:
         return None
-    point = _lowest(posed, posed.proxy, layout.up, count=1)
-    unseen = 1 - posed.confidence(posed.proxy)[point.vertices[0, 0]]
-    errors_m = _FOOTING_M, unseen**2 * _UNSEEN_FOOTING_M, _UNEVENNESS * point.values[0, 2]
+    # A foot that shows is a better guide than a hidden one that was guessed a little lower.
+    unseen_m = (1 - posed.confidence(posed.proxy)) ** 2 * _UNSEEN_FOOTING_M
+    lowest = int((posed.points_m(posed.proxy) @ layout.up + unseen_m).argmin())
+    point = Anchors.at_vertices(posed, posed.proxy, [lowest])
+    errors_m = _FOOTING_M, unseen_m[lowest], _UNEVENNESS * point.values[0, 2]
     trust = 1.0 if person or category.grounded else _LOOSE_THING_TRUST
+    if person and (seen := posed.instance.observation.landmarks):  # an arm at the photo's edge gets a whole body too
+        trust = float(np.sort(seen.confidence)[-_SUREST_LANDMARKS:].mean()) ** 4
     return Footing(point, float(np.linalg.norm(errors_m)), trust)
 
 
 def _feet(layout: Layout, person: Posed) -> Iterator[Rows]:
     """They are level with the base of what the person uses, or with each other: on a slope or a stage too."""
-    free = [foot for foot in FEET if foot in person.rig.parts and foot not in _borne(layout, person)]
+    free = [foot for foot in _FEET if foot in person.rig.parts and foot not in borne(layout, person)]
     soles = [_lowest(person, person.rig.part_points[foot], layout.up, count=4) for foot in free]
     used = dict.fromkeys(layout.posed[link.object] for link in layout.links if link.person == person.id)
     bases = [_lowest(thing, thing.proxy, layout.up, count=1) for thing in used if layout.category(thing).grounded]
@@ -102,7 +107,7 @@ def _level(layout: Layout, thing: Posed, trust: float) -> Iterator[Rows]:
         return
     elif not category.upright and abs(thing.instance.rotation[:, 2] @ layout.up) > np.sqrt(0.5):
         axes, spreads_rad = [0, 1], [_CARRIED_RAD, _CARRIED_RAD]
-    elif not category.upright and links and not any(pair.body_part in BEARING for pair in links):
+    elif not category.upright and links and not any(pair.bears for pair in links):
         axes, spreads_rad = [2], [_CARRIED_RAD]
     ends = (Anchors.at_vertices(thing, thing.rig.axes, each) for each in (np.zeros_like(axes), np.add(axes, 1)))
     penalty = UNUSUAL if category.upright else _NEARLY_FLAT

@@ -18,6 +18,7 @@ from phosa.losses.rig import rig_of
 from phosa.model.camera import Camera
 from phosa.model.flexing import coefficient_limits
 from phosa.model.mask import Box
+from phosa.model.observation import left_and_right
 from phosa.model.posing import cross_matrices, pose_vertices, rotation_matrices
 from phosa.model.scene import Instance
 from phosa.model.shape import Mesh
@@ -25,6 +26,7 @@ from phosa.model.shape import Mesh
 TURN: Final = slice(0, 3)
 SHIFT: Final = slice(3, 6)
 GROWTH: Final = 6
+_FEET: Final = np.transpose([left_and_right(name) for name in ("ankle", "heel", "toe")])
 
 
 class Posed:
@@ -72,7 +74,11 @@ class Posed:
         """How surely the photo shows each vertex, going by the landmarks beside it. An object's are all 1."""
         if (seen := self.instance.observation.landmarks) is None or not self.instance.is_person:
             return np.ones(len(mesh.vertices_m))
-        first, second = seen.confidence[self.rig.nearest_landmarks(mesh).T]
+        confidence = seen.confidence.copy()
+        confidence[_FEET] = np.sort(confidence[_FEET])[:, 1:].mean(
+            axis=1, keepdims=True
+        )  # a foot hides its own heel or toe
+        first, second = confidence[self.rig.nearest_landmarks(mesh).T]
         return np.minimum(first, second)
 
     @cached_property

@@ -13,8 +13,9 @@ from phosa.losses.rows import Column, Penalty, Rows, log_scale_of
 _OUTSIZE: Final = Penalty(power=3.5, knee=3.0)
 # An older child has an adult's proportions, and is many spreads shorter.
 _SHORT_PEOPLE: Final = Penalty(power=0.6, knee=2.0)
+_TOO_SHORT: Final = Penalty(power=1.0, knee=5.0)  # firmer than any guess, and softer than a pin
 _CHILD_SPREAD: Final = 0.12
-_SMALLEST_SHARE: Final = 0.83  # of the stature that someone's proportions suggest
+_SMALLEST_SHARE, _FLOOR_SPREAD = 0.87, 0.006  # of the stature that someone's proportions suggest: 1.48 m for an adult
 
 
 def scale_residuals(log_scale: Column, usual: float, spread: float) -> Column:
@@ -29,5 +30,5 @@ def rows(layout: Layout) -> Iterator[Rows]:
         usual, spread = share * category.scale, category.spread if share == 1 else _CHILD_SPREAD
         short = instance.is_person and instance.scale < usual
         yield Rows(scale_residuals, growth, (usual, spread), 1.0, _SHORT_PEOPLE if short else _OUTSIZE)
-        if short and instance.scale < _SMALLEST_SHARE * usual:
-            yield Rows(scale_residuals, growth, (_SMALLEST_SHARE * usual, spread), 1.0, _OUTSIZE)
+        if short and instance.scale < _SMALLEST_SHARE * usual and not instance.holds.fixes_size:
+            yield Rows(scale_residuals, growth, (_SMALLEST_SHARE * usual, _FLOOR_SPREAD), 1.0, _TOO_SHORT)

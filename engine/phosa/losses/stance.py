@@ -15,6 +15,7 @@ _PINNED_WEIGHT: Final = 3.0  # the user has said that they ride, so no guess of 
 _OUT_OF_RANGE_M: Final = 0.04
 _PERCH_M: Final = 0.08
 _UNDER_THIGHS: Final = 0.28  # of a seat's depth, at least
+_FLANK_M, _BALANCED_M = np.array([0.18, 0.26]), np.array([-0.15, 0.15])
 _HALF_LEG_M, _LEG_REACH_M = 0.04, 0.35
 _HIPS, _KNEES, _ANKLES = map(left_and_right, ("hip", "knee", "ankle"))
 # Where the left and right thighs, then shins, point in the object's frame, and their spreads.
@@ -43,6 +44,9 @@ def range_residuals(points_m: Points, origin_m: Points, along_m: Points, least_m
 def body_axis(person: Posed, pair: PartPair) -> tuple[Anchors, Anchors]:
     """Two points of the body, the way between which the pair aligns with the object's axis."""
     landmarks = person.rig.landmarks
+    if pair.flanks:
+        origin, leftward = axis_of(person, 0)
+        return (leftward, origin) if pair.body_part.startswith("left") else (origin, leftward)
     if pair.aligns == "up":  # a rider balances over their feet
         return Anchors.at_middle(person, landmarks, np.array(_ANKLES)), Anchors.at_middle(person, landmarks, _TRUNK)
     if pair.aligns == "grip":
@@ -74,6 +78,16 @@ def _over_the_seat(person: Posed, thing: Posed, part: str) -> Rows:
     return Rows(range_residuals, (hips, *axes), ranges_m, 1.0, LINEAR)
 
 
+def _beside_the_hips(person: Posed, thing: Posed) -> Rows:
+    """The board lies between the trunk and the arm, and is carried near its middle, where it balances."""
+    hips = Anchors(person, person.rig.landmarks, np.array([_HIPS, _HIPS]), np.full((2, 2), 0.5))
+    axes = (Anchors.at_vertices(thing, thing.rig.axes, each) for each in ([0, 0], [2, 3]))
+    own_m = thing.instance.scale * thing.proxy.vertices_m
+    deck_m, middle_m = np.median(own_m[:, 1]), (own_m[:, 2].min() + own_m[:, 2].max()) / 2
+    ranges_m = np.array([deck_m + person.instance.scale * _FLANK_M, middle_m + _BALANCED_M])
+    return Rows(range_residuals, (hips, *axes), tuple(ranges_m.T[..., None]), 1.0, LINEAR)
+
+
 def _seated_legs(person: Posed, thing: Posed, astride: bool) -> Rows:
     """This bends legs that are hidden, and counts against seating someone whom the photo shows standing."""
     directions, spreads = _RIDING if astride else _SITTING
@@ -96,6 +110,8 @@ def stance_rows(layout: Layout, person: Posed, thing: Posed, links: Sequence[Lin
     astride = any(pair.astride for pair in pairs)
     if astride:
         yield _astride(person, thing, layout.category(thing), weight)
+    if any(pair.flanks for pair in pairs):
+        yield _beside_the_hips(person, thing)
     for seat in [pair for pair in pairs if pair.seats][:1]:
         yield _seated_legs(person, thing, astride)
         if not (astride or pinned):

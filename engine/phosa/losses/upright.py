@@ -8,10 +8,20 @@ import numpy as np
 from phosa.losses.balance import balance_rows
 from phosa.losses.gravity import up_of
 from phosa.losses.layout import Freedom, Layout
+from phosa.losses.posed import Posed
 from phosa.losses.rows import Penalty, Rows, axis_of, direction_residuals
 
 UP_SPREADS: Final = np.array([0.12, 0.2, 0.16])
+_RIDDEN_SPREAD: Final = 0.25  # of a board, on a ramp or a wave
+_LEVEL_SPREADS: Final = np.array([0.05, 0.2, 0.05])
 _LEANING: Final = Penalty(power=1.0, knee=4.0)
+
+
+def _stands_level(layout: Layout, thing: Posed) -> bool:
+    """Only what is ridden or wheeled about leans. Until the ground is found, though, up itself is in doubt."""
+    category = layout.category(thing)
+    steady = category.grounded and not any(pair.astride or pair.part == "handle" for pair in category.pairs)
+    return steady and layout.camera_height_m is not None and layout.focus is None
 
 
 def rows(layout: Layout) -> Iterator[Rows]:
@@ -19,4 +29,7 @@ def rows(layout: Layout) -> Iterator[Rows]:
         if posed.instance.is_person:
             yield from balance_rows(layout, posed)
         elif layout.category(posed).upright:
-            yield Rows(direction_residuals, (*axis_of(posed, 1), up_of(layout)), (UP_SPREADS,), 2.0, _LEANING)
+            spreads = _LEVEL_SPREADS if _stands_level(layout, posed) else UP_SPREADS
+            yield Rows(direction_residuals, (*axis_of(posed, 1), up_of(layout)), (spreads,), 2.0, _LEANING)
+        elif any(link.object == posed.id and link.pair.bears for link in layout.links):
+            yield Rows(direction_residuals, (*axis_of(posed, 1), up_of(layout)), (_RIDDEN_SPREAD,), 1.0, _LEANING)

@@ -16,7 +16,8 @@ class PartPair:
     body_part: str
     worth: float = 1.0  # how much seeing the two together says that they meet: more for a saddle than for a handlebar
     # The axis that the object and its user then share, within about `spread_deg`: left for a seat, which faces its
-    # sitter's way; up for a deck, under its rider's weight; and grip for a handle, whose forward crosses the palm.
+    # sitter's way; up for a deck, under its rider's feet or against the side of the hand that carries it; and grip for
+    # a handle, whose forward crosses the palm.
     aligns: Literal["left", "up", "grip"] | None = None
     spread_deg: float = 30.0
     astride: bool = False  # whoever meets this part has their hips in the object's middle plane, and a leg on each side
@@ -28,6 +29,16 @@ class PartPair:
     def seats(self) -> bool:
         """Whether the user sits here, facing the object's way."""
         return self.body_part == "seat" and self.aligns == "left"
+
+    @property
+    def bears(self) -> bool:
+        """Whether the user's weight rests here."""
+        return self.body_part.endswith(("foot", "seat"))
+
+    @property
+    def flanks(self) -> bool:
+        """Whether this hand holds the object on edge, with its top against the user's side."""
+        return self.body_part.endswith("palm") and self.aligns == "up"
 
     @property
     def aligned_axis(self) -> int:

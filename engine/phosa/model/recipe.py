@@ -43,7 +43,9 @@ _PAPER_WEIGHTS: Final = {
     "pins": 1.0,
 }
 RECIPES: Final[Mapping[RecipeName, Recipe]] = {
-    "default": Recipe(dict.fromkeys(TERM_NAMES, 1.0), trials=8, limbs_move=True),
+    "default": Recipe(
+        dict.fromkeys(TERM_NAMES, 1.0) | {"interaction": 1.5, "depth": 1.3, "flexing": 1.3}, trials=8, limbs_move=True
+    ),
     "paper": Recipe(_PAPER_WEIGHTS, contact="centres"),
     "independent": Recipe({}, arranges=False),
 }
