@@ -6,8 +6,8 @@ from typing import Final
 import numpy as np
 import trimesh
 from jaxtyping import Float, Int
-from numba import njit
 
+from phosa.kernels.compiling import compiled
 from phosa.kernels.launch import plain
 from phosa.kernels.triangles import Triple, closest_point, corner, doubled_area
 
@@ -38,7 +38,7 @@ def winding_numbers(
     return np.array([abs(_winding(plain(vertices_m[faces]), tuple(point_m))) for point_m in points_m.tolist()])
 
 
-@njit(cache=True)
+@compiled()
 def _winding(corners_m: np.ndarray, point: Triple) -> int:
     winding = 0
     for face in range(len(corners_m)):
@@ -47,7 +47,7 @@ def _winding(corners_m: np.ndarray, point: Triple) -> int:
     return winding
 
 
-@njit(cache=True)
+@compiled()
 def _least(corners_m: np.ndarray, spheres_m: np.ndarray, points_m: np.ndarray) -> float:
     """Exact, though it measures few points: a signed distance changes no faster than its point moves, so each
     measurement puts a floor under all the others, and only a point whose floor is below the best is worth trying.
@@ -65,7 +65,7 @@ def _least(corners_m: np.ndarray, spheres_m: np.ndarray, points_m: np.ndarray) -
     return least_m
 
 
-@njit(cache=True)
+@compiled()
 def _signed_distance_m(corners_m: np.ndarray, spheres_m: np.ndarray, point: Triple) -> float:
     """Inside is where the winding number is not zero, which holds even where a limb passes through the body."""
     nearest_m, winding = np.inf, 0
@@ -81,12 +81,12 @@ def _signed_distance_m(corners_m: np.ndarray, spheres_m: np.ndarray, point: Trip
     return -nearest_m if winding else nearest_m
 
 
-@njit(cache=True, inline="always")
+@compiled(inline="always")
 def _triangle(corners_m: np.ndarray, face: int) -> tuple[Triple, Triple, Triple]:
     return corner(corners_m[face], 0), corner(corners_m[face], 1), corner(corners_m[face], 2)
 
 
-@njit(cache=True)
+@compiled()
 def _crossing(a: Triple, b: Triple, c: Triple, point: Triple) -> int:
     """1 or -1 if the ray from the point along +z passes through the triangle, by the side it enters; else 0."""
     x, y, z = point

@@ -3,7 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
+
+from phosa.kernels.compiling import compiled
 
 
 class Motion(NamedTuple):
@@ -17,7 +18,7 @@ class Motion(NamedTuple):
     offset_directions_m: np.ndarray  # directions, joints, 3, in the camera's frame
 
 
-@njit(nogil=True, cache=True, fastmath=True)
+@compiled(nogil=True, fastmath=True)
 def chain(
     slopes: np.ndarray,  # n, width, 3
     points_m: np.ndarray,  # n, 3

@@ -10,7 +10,8 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Final, Generic, Literal, TypeAlias, TypeVar
 
 import numpy as np
-from numba import njit
+
+from phosa.kernels.compiling import compiled
 
 Device: TypeAlias = Literal["cpu", "cuda"]
 Job = TypeVar("Job", bound=tuple[Any, ...])
@@ -39,7 +40,7 @@ def plain(array: Any, dtype: type = np.float64) -> np.ndarray:
 class Kernel(Generic[Job]):
     def __init__(self, routine: Callable[[int, int, Job], None], outputs: tuple[str, ...]) -> None:
         self.routine, self.outputs = routine, outputs
-        self._on_cpu = njit(nogil=True, cache=True, error_model="numpy")(routine)
+        self._on_cpu = compiled(nogil=True, error_model="numpy")(routine)
 
     def run(self, job: Job, workers: int, device: Device) -> None:
         if device == "cuda":

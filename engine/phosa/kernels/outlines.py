@@ -4,12 +4,13 @@ import math
 from typing import Final
 
 import numpy as np
-from numba import njit
+
+from phosa.kernels.compiling import compiled
 
 _MOST_SAMPLES: Final = 100  # of one edge
 
 
-@njit(nogil=True, cache=True, error_model="numpy")
+@compiled(nogil=True, error_model="numpy")
 def sample_outline(
     projected: np.ndarray,  # vertices, 3: x and y in pixels, and depth
     faces: np.ndarray,
@@ -51,7 +52,7 @@ def sample_outline(
     return ends, shares, points_px, outside_px, lengths_px
 
 
-@njit(nogil=True, cache=True, error_model="numpy")
+@compiled(nogil=True, error_model="numpy")
 def sample_distances(
     grid_px: np.ndarray,  # rows, columns: signed distances at the cells' centres
     corner_x: float,

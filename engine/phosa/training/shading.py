@@ -5,8 +5,8 @@ from typing import Final, NamedTuple
 
 import numpy as np
 from jaxtyping import Float
-from numba import njit
 
+from phosa.kernels.compiling import compiled
 from phosa.kernels.raster import Fragments
 
 PATTERNS: Final = 48
@@ -44,13 +44,13 @@ def patterns() -> Float[np.ndarray, "patterns side side"]:
     return np.array(tiles, np.float32)
 
 
-@njit(cache=True, fastmath=True, inline="always")
+@compiled(fastmath=True, inline="always")
 def _mix(tiles: np.ndarray, finish: np.ndarray, across_m: float, along_m: float) -> float:
     row, column = int(along_m * finish[CELLS_PER_M] + 1e6), int(across_m * finish[CELLS_PER_M] + 1e6)
     return float(tiles[int(finish[_PATTERN]), row % _SIDE, column % _SIDE])
 
 
-@njit(cache=True, fastmath=True)
+@compiled(fastmath=True)
 def shade(
     fragments: Fragments,
     faces: np.ndarray,
