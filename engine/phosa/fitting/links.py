@@ -23,7 +23,7 @@ _NEAR_M, _NEAR_HIDDEN_M = 0.16, 0.35
 # What a meeting is worth in the solver's units, since people mostly use what they overlap; less if it is hidden.
 _WORTH, _WORTH_HIDDEN = 10.0, 5.0
 _SEATED_WORTH: Final = 8.0  # more, for someone whose bent legs say that they sit on something
-_STANDING_WORTH: Final = 12.0  # at most, of a seat to someone whose legs show and are not bent
+_STANDING_WORTH: Final = 20.0  # at most, of a seat to someone whose legs show and are not bent
 _SUNK_M: Final = 0.2, 0.6
 
 _PIN_WORTH: Final = 50.0

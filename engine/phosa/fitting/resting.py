@@ -13,7 +13,7 @@ from phosa.losses.ground import footing, on_the_ground
 from phosa.losses.layout import Freedom, Layout
 from phosa.losses.posed import Posed
 
-_OFF_GROUND: Final = 8.0  # the price of being anywhere else
+_OFF_GROUND: Final = 6.0  # the price of being anywhere else
 _CLEAR_FOOTING_M: Final = 0.2
 _IN_THE_WAY: Final = 3.0
 _CLEARING_GROWTHS: Final = (0.75, 0.85, 0.93, 1.08, 1.18, 1.33)
@@ -31,7 +31,7 @@ def with_local_ground(layout: Layout, thing: Posed) -> Layout:
 def off_the_ground(layout: Layout, thing: Posed) -> float:
     """What speaks against the object's resting there. Half the most, where no ground is known."""
     costs = [each.cost for each in on_the_ground(layout, thing)]
-    return min(1.5 * sum(costs), _OFF_GROUND) if costs else _OFF_GROUND / 2
+    return min(sum(costs), _OFF_GROUND) if costs else _OFF_GROUND / 2
 
 
 def cleared(layout: Layout, thing: Posed) -> Posed:

@@ -20,13 +20,14 @@ _NEARLY_STANDING: Final = Penalty(power=-2.0, knee=3.0)
 # Jumps, stands and waves put people above the ground, and only slopes and steps put them below it.
 ABOVE: Final = Penalty(power=-2.0, knee=2.5)
 BELOW: Final = Penalty(power=0.1, knee=2.0)
-_FOOTING_M, _UNSEEN_FOOTING_M, _UNEVENNESS = 0.04, 0.25, 0.008  # the last for each metre from the camera
+_PARKED: Final = Penalty(power=0.4, knee=2.0)  # a bench or a car that nobody uses does not jump
+_FOOTING_M, _UNSEEN_FOOTING_M, _UNEVENNESS = 0.03, 0.25, 0.005  # the last for each metre from the camera
 _LEVEL_RAD, _RIDDEN_LEAN_RAD, _CARRIED_RAD = 0.05, 0.2, 0.15
 _NEARLY_FLAT: Final = Penalty(power=-2.0, knee=3.0)
-_LOOSE_THING_TRUST: Final = 0.5  # a board or a ball is in the air about as often as not
+_LOOSE_THING_TRUST: Final = 0.8  # a board or a ball is often in the air
 _SUREST_LANDMARKS: Final = 6
 # How photos are taken: tilts across the photo and into it, and heights.
-CAMERA_TILT_RAD: Final = np.array([0.06, 0.17])
+CAMERA_TILT_RAD: Final = np.array([0.06, 0.21])
 USUAL_HEIGHT_M, HEIGHT_SPREAD_M = 1.5, 0.6
 UNUSUAL: Final = Penalty(power=0.1, knee=2.0)
 
@@ -119,8 +120,12 @@ def on_the_ground(layout: Layout, posed: Posed) -> Iterator[Rows]:
         return
     above = found.point.values[0] @ layout.up + layout.camera_height_m > 0
     inputs = found.point, up_of(layout), camera_height_of(layout)
-    yield Rows(footing_residuals, inputs, (found.spread_m,), found.trust, ABOVE if above else BELOW)
-    if not posed.instance.is_person:
+    is_thing = not posed.instance.is_person
+    parked = is_thing and layout.category(posed).grounded and all(link.object != posed.id for link in layout.links)
+    yield Rows(
+        footing_residuals, inputs, (found.spread_m,), found.trust, _PARKED if parked else ABOVE if above else BELOW
+    )
+    if is_thing:
         yield from _level(layout, posed, found.trust)
 
 

@@ -77,7 +77,7 @@ class Posed:
         confidence = seen.confidence.copy()
         confidence[_FEET] = np.sort(confidence[_FEET])[:, 1:].mean(
             axis=1, keepdims=True
-        )  # a foot hides its own heel or toe
+        )  # a foot hides its heel or toe
         first, second = confidence[self.rig.nearest_landmarks(mesh).T]
         return np.minimum(first, second)
 
