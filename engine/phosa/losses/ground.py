@@ -21,6 +21,7 @@ _NEARLY_STANDING: Final = Penalty(power=-2.0, knee=3.0)
 ABOVE: Final = Penalty(power=-2.0, knee=2.5)
 BELOW: Final = Penalty(power=0.1, knee=2.0)
 _PARKED: Final = Penalty(power=0.4, knee=2.0)  # a bench or a car that nobody uses does not jump
+_IN_THE_FOREGROUND: Final = 0.3  # of `Posed.prominence`; farther off, the ground may well be another
 _FOOTING_M, _UNSEEN_FOOTING_M, _UNEVENNESS = 0.03, 0.25, 0.005  # the last for each metre from the camera
 _LEVEL_RAD, _RIDDEN_LEAN_RAD, _CARRIED_RAD = 0.05, 0.2, 0.15
 _NEARLY_FLAT: Final = Penalty(power=-2.0, knee=3.0)
@@ -121,7 +122,8 @@ def on_the_ground(layout: Layout, posed: Posed) -> Iterator[Rows]:
     above = found.point.values[0] @ layout.up + layout.camera_height_m > 0
     inputs = found.point, up_of(layout), camera_height_of(layout)
     is_thing = not posed.instance.is_person
-    parked = is_thing and layout.category(posed).grounded and all(link.object != posed.id for link in layout.links)
+    unused = is_thing and all(link.object != posed.id for link in layout.links)
+    parked = unused and layout.category(posed).grounded and posed.prominence > _IN_THE_FOREGROUND
     yield Rows(
         footing_residuals, inputs, (found.spread_m,), found.trust, _PARKED if parked else ABOVE if above else BELOW
     )

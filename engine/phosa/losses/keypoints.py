@@ -36,9 +36,7 @@ _PUSHED: Final = Penalty(power=1.0, knee=2.0)  # a push past the limb's reach mu
 # A face, hand or foot is misplaced as one, so its tips say how it is turned and little of where it is.
 _ROOTS_OF: Final = {"eye": "nose", "ear": "nose", "heel": "ankle", "toe": "ankle", "index": "wrist", "pinky": "wrist"}
 _TIPS: Final = np.ravel([left_and_right(tip) for tip in _ROOTS_OF])
-_ROOTS: Final = np.ravel(
-    [[LANDMARKS.index(each)] * 2 if each in LANDMARKS else left_and_right(each) for each in _ROOTS_OF.values()]
-)
+_ROOTS: Final = np.ravel([[0, 0] if each == "nose" else left_and_right(each) for each in _ROOTS_OF.values()])
 _WORTH: Final = np.where(np.isin(np.arange(len(LANDMARKS)), _TIPS), 0.1, 1.0)
 _TIP_ERROR: Final = 0.01
 

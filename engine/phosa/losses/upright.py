@@ -13,8 +13,9 @@ from phosa.losses.rows import Penalty, Rows, axis_of, direction_residuals
 
 UP_SPREADS: Final = np.array([0.12, 0.2, 0.16])
 _RIDDEN_SPREAD: Final = 0.25  # of a board, on a ramp or a wave
-_LEVEL_SPREADS: Final = np.array([0.05, 0.2, 0.05])
+_LEVEL_SPREADS: Final = np.array([0.07, 0.2, 0.07])
 _LEANING: Final = Penalty(power=1.0, knee=4.0)
+_IN_A_TRICK: Final = Penalty(power=0.4, knee=2.0)
 
 
 def _stands_level(layout: Layout, thing: Posed) -> bool:
@@ -24,6 +25,12 @@ def _stands_level(layout: Layout, thing: Posed) -> bool:
     return steady and layout.camera_height_m is not None and layout.focus is None
 
 
+def _is_ridden_on(layout: Layout, thing: Posed) -> bool:
+    """Or could be, and is not carried. Were only a ridden board charged for its tilt, every trick would be a fall."""
+    pairs = [link.pair for link in layout.links if link.object == thing.id] or layout.category(thing).pairs
+    return any(pair.bears and pair.aligns for pair in pairs)
+
+
 def rows(layout: Layout) -> Iterator[Rows]:
     for posed in layout.free(Freedom.PLACE):
         if posed.instance.is_person:
@@ -31,5 +38,5 @@ def rows(layout: Layout) -> Iterator[Rows]:
         elif layout.category(posed).upright:
             spreads = _LEVEL_SPREADS if _stands_level(layout, posed) else UP_SPREADS
             yield Rows(direction_residuals, (*axis_of(posed, 1), up_of(layout)), (spreads,), 2.0, _LEANING)
-        elif any(link.object == posed.id and link.pair.bears for link in layout.links):
-            yield Rows(direction_residuals, (*axis_of(posed, 1), up_of(layout)), (_RIDDEN_SPREAD,), 1.0, _LEANING)
+        elif _is_ridden_on(layout, posed):
+            yield Rows(direction_residuals, (*axis_of(posed, 1), up_of(layout)), (_RIDDEN_SPREAD,), 1.0, _IN_A_TRICK)
