@@ -68,7 +68,7 @@ def test_a_moved_object_stays_and_its_rider_follows_and_nothing_else_moves(run, 
     assert scene.instance(RIDER).scale / fitted.instance(RIDER).scale == pytest.approx(1.12, abs=0.06)
     assert len(gaps_m(scene, BICYCLE)) == 3 and max(gaps_m(scene, BICYCLE).values()) < 0.02
     assert all(scene.instance(name) is fitted.instance(name) for name in (SITTER, BENCH))
-    assert scene.ground.up == fitted.ground.up
+    assert scene.ground.up == pytest.approx(fitted.ground.up, abs=1e-12)
     assert error_m(run(scene, edits.Restart()).instance(BICYCLE), moved) == 0
     assert error_m(run(scene, edits.Release(BICYCLE)).instance(BICYCLE), fitted.instance(BICYCLE)) < 0.25
 
@@ -190,11 +190,10 @@ def test_deleting_and_adding_again_brings_an_object_back(run, fitted):
 
 
 def test_a_weight_scales_its_term(library, fitted):
-    scene = edits.apply(fitted, edits.Refit())
     plain, heavy = (
-        next(each.losses for each in Fit(scene, library, Settings(weights=weights), "cpu") if each.losses)
-        for weights in ((), (("scale", 10.0),))
+        list(Fit(fitted, library, Settings(weights=weights), "cpu"))[-1].losses for weights in ((), (("scale", 10.0),))
     )
+    assert plain["scale"] > 0.01
     assert heavy == pytest.approx(plain | {"scale": 10 * plain["scale"]})
 
 

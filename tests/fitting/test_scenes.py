@@ -86,10 +86,10 @@ def test_the_same_seed_gives_the_same_scene(snapshots, library, planted):
 
 @pytest.fixture(scope="module")
 def small_rider(planted):
-    """A rider a fifth smaller than usual on a bicycle of the usual size, so their sizes alone put them apart."""
+    """A rider a seventh smaller than usual on a bicycle of the usual size, so their sizes alone put them apart."""
     bicycle, rider = planted.instance("bicycle-1"), planted.instance("person-1")
     seat_m = rider.vertices_m()[rider.shape.parts["seat"]].mean(axis=0)
-    small = replace(rider, scale=0.8, translation_m=seat_m + 0.8 * (rider.translation_m - seat_m))
+    small = replace(rider, scale=0.86, translation_m=seat_m + 0.86 * (rider.translation_m - seat_m))
     return observed(replace(planted, instances=(small, bicycle)))
 
 

@@ -130,7 +130,7 @@ def supported(links: Collection[Link]) -> tuple[Link, ...]:
 
 def link_cost(layout: Layout, link: Link) -> float:
     """Of the gap between its two parts."""
-    return sum(each.cost for each in between_surfaces(layout, link))
+    return layout.recipe.weights.get("interaction", 1.0) * sum(each.cost for each in between_surfaces(layout, link))
 
 
 def _closed(layout: Layout, link: Link) -> bool:

@@ -116,7 +116,7 @@ class Sketcher:
                 yield Sketch(slid, met, COST_PER_MISMATCH * candidate.cost + costs[best])
 
     def _choices(self, seen: Sequence[_Seen]) -> Iterator[list[_Seen]]:
-        """For each way of use: each person alone, with and without their least likely link; and several together."""
+        """For each way of use: each person alone, with ever fewer of their least likely links; and several together."""
         pinned = [each for each in seen if each[0].pin]
         for way in dict.fromkeys(link.pair.way for link, _ in seen):
             # A body part meets one of the object's at most.
@@ -124,9 +124,9 @@ class Sketcher:
             best = {(link.person, link.pair.body_part): (link, gains) for link, gains in rising if not link.pin}
             people = [[each for each in best.values() if each[0].person == name] for name in dict(best.keys())]
             for own in people or [[]]:
-                yield pinned + own
-                if len(own) > 1:
-                    yield pinned + sorted(own, key=lambda each: each[1].max())[1:]
+                likeliest_last = sorted(own, key=lambda each: each[1].max())
+                for left_out in range(max(len(own), 1)):
+                    yield pinned + likeliest_last[left_out:]
             if len(people) > 1 and any(link.pair.body_part == "seat" for link, _ in best.values()):
                 yield pinned + [each for own in people for each in own]
 

@@ -127,7 +127,8 @@ class NormalEquations:
 
 def descend(layout: Layout, steps: int) -> Iterator[State]:
     """The start, then each better state, until no step gains enough or `steps` have been tried."""
-    state, damping, refusals, equations = State(layout), _FIRST_DAMPING, 0, None
+    state = State(layout.with_posed(each.in_front() for each in layout.free()))
+    damping, refusals, equations = _FIRST_DAMPING, 0, None
     yield state
     for _ in range(steps):
         equations = equations or NormalEquations(state)

@@ -27,7 +27,6 @@ from phosa.library.library import Library
 from phosa.losses.evidence import Evidence
 from phosa.losses.layout import Freedom, Layout
 from phosa.losses.posed import Posed
-from phosa.model.camera import NEAR_PLANE_M
 from phosa.model.observation import PERSON, Observation
 from phosa.model.recipe import Recipe
 from phosa.model.scene import Occluder, Omission, Redo, Scene
@@ -149,8 +148,7 @@ class Fit:
             least = _LEAST_PERSON_OVERLAP if posed.instance.is_person else _LEAST_OBJECT_OVERLAP
             if posed.instance.is_person and not people.recognisable(observation.landmarks):
                 least = _LEAST_GUESSED_OVERLAP
-            fits = vouched_for or mask_overlap(posed, self._layout.evidence) >= least
-            if not (fits and posed.instance.translation_m[2] > NEAR_PLANE_M):
+            if not (vouched_for or mask_overlap(posed, self._layout.evidence) >= least):
                 self._omit(observation, Omission.NO_FIT)
 
     def _people(self) -> Iterator[Step]:

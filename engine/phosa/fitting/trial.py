@@ -15,7 +15,7 @@ from phosa.losses.layout import Freedom, Layout, Link
 from phosa.losses.posed import Posed
 from phosa.model.recipe import Recipe
 
-_HOPELESS: Final = 1.5  # a link's cost over its worth
+_HOPELESS, _STRAINED = 2.0, 0.9  # a link's cost over its worth, after the approach and before the final
 _USUAL_MISFIT: Final = 16.0  # the silhouette term of an object that its exemplar suits
 
 
@@ -49,7 +49,7 @@ def outline_doubt(layout: Layout, thing: Posed) -> float:
 
 def _seated(layout: Layout, thing: Posed) -> Layout:
     """Hidden legs would not bend by steps. Someone pinned to a seat starts afresh, free of any wrong guess."""
-    for link in (each for each in layout.links if each.pair.seats):
+    for link in (each for each in layout.links if each.pair.seats and each.object == thing.id):
         person = layout.posed[link.person]
         layout = layout.with_posed(
             [seated_on(person, thing) if link.pin else with_hidden_legs_seated(person) or person]
@@ -58,7 +58,7 @@ def _seated(layout: Layout, thing: Posed) -> Layout:
 
 
 class Trial:
-    """Starts with a few steps, and may be finished. The neighbours who are not users stand still."""
+    """Starts with a few steps, and may be finished. Only the object and its users move."""
 
     def __init__(self, layout: Layout, sketch: Sketch, doubt: float) -> None:
         thing, self._whole, self._id, self._doubt = sketch.thing, layout, sketch.thing.id, doubt
@@ -66,29 +66,31 @@ class Trial:
         links = (*self.assumed, *(link for link in layout.links if link.object == thing.id))
         freedom = freedoms(layout, [thing], links)
         users = {name: each for name, each in freedom.items() if name != thing.id}
-        people = {name: layout.posed[name] for name in (*(each.id for each in neighbours(layout, thing)), *users)}
-        start = replace(layout, posed=people, freedom=users, links=(), focus=thing.id)
+        # A rider who reaches for a bottle stays on the saddle.
+        earlier = tuple(link for link in layout.links if link.person in users and link.object != thing.id)
+        present = (*(each.id for each in neighbours(layout, thing)), *users, *(link.object for link in earlier))
+        posed = {name: layout.posed[name] for name in present}
+        start = replace(layout, posed=posed, freedom=users, links=earlier, focus=thing.id)
         if _bear(links):  # then their feet say nothing of the ground
             start = replace(start, recipe=layout.recipe.without(["ground"]), camera_height_m=None)
         self._without, self._recipe = _apart_from_ground(State(start)), start.recipe
-        start = replace(start.with_posed([thing]), freedom=freedom, links=links)
+        start = replace(start.with_posed([thing]), freedom=freedom, links=earlier + links)
         self._state = State(_seated(start, thing) if links else start.with_posed([cleared(start, thing)]))
         if links:
             self._run(_APPROACH if len(links) == len(self.assumed) else _APPROACH_TO_PINS)
-            self._drop_hopeless_links()
+            self._drop_links(_HOPELESS)
         self._run(_HEAT)
         self.cost = self._added_cost()
 
     def finish(self) -> None:
+        self._drop_links(_STRAINED)
         self._run(_FINAL)
         self.cost = self._added_cost()
 
-    def _drop_hopeless_links(self) -> None:
-        """While others have closed. They would only bend the pose out of true."""
+    def _drop_links(self, strain: float) -> None:
+        """Those that stay open while others have closed. They would only bend the pose out of true."""
         layout = self._state.layout
-        kept = supported(
-            [each for each in self.assumed if link_cost(layout, each) < _HOPELESS * worth(self._whole, each)]
-        )
+        kept = supported([each for each in self.assumed if link_cost(layout, each) < strain * worth(self._whole, each)])
         if kept and _bear(kept) == _bear(self.assumed):
             dropped, self.assumed = set(self.assumed) - set(kept), kept
             self._state = State(replace(layout, links=tuple(each for each in layout.links if each not in dropped)))

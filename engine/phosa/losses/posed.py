@@ -15,7 +15,7 @@ from phosa.kernels.chain import Motion
 from phosa.kernels.launch import plain
 from phosa.kernels.probes import Hits, pierce
 from phosa.losses.rig import rig_of
-from phosa.model.camera import Camera
+from phosa.model.camera import NEAR_PLANE_M, Camera
 from phosa.model.flexing import coefficient_limits
 from phosa.model.mask import Box
 from phosa.model.observation import left_and_right
@@ -57,7 +57,20 @@ class Posed:
             coefficients=(instance.coefficients + change[self.coefficients]).clip(*coefficient_limits(instance.shape)),
             angles_rad=angles_rad.clip(lower_rad, upper_rad),
         )
-        return Posed(changed, self.camera)
+        return Posed(changed, self.camera).in_front()
+
+    def in_front(self) -> "Posed":
+        """Pushed back from the camera until all of it can be drawn, unless the user has placed it."""
+        instance = self.instance
+        if (
+            instance.holds.place
+            or instance.holds.locked
+            or instance.translation_m[2] > instance.scale * self.rig.reach_m + NEAR_PLANE_M
+        ):
+            return self
+        if (short_m := NEAR_PLANE_M - self.points_m(self.proxy)[:, 2].min()) <= 0:
+            return self
+        return Posed(replace(instance, translation_m=instance.translation_m + (0, 0, short_m)), self.camera)
 
     def points_m(self, mesh: Mesh) -> Float[np.ndarray, "vertices 3"]:
         if mesh not in self._points_m:

@@ -99,6 +99,11 @@ class Rig:
         return display.blended(corners, np.random.default_rng(0).dirichlet(np.ones(3), _SURFACE_SAMPLES))
 
     @cached_property
+    def reach_m(self) -> float:
+        """No pose or stretch takes a point farther than this from the origin."""
+        return 1.5 * float(np.linalg.norm(self.shape.proxy.vertices_m, axis=1).max())
+
+    @cached_property
     def descends_from(self) -> Float[np.ndarray, "joints joints"]:
         """1 where the row's joint is the column's, or hangs from it."""
         descends = np.eye(len(self.shape.skeleton.parents))
