@@ -1,6 +1,8 @@
 """What to say when the window's system libraries are missing. It imports no Qt, which is what would fail."""
 
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Final
 
 _DEBIAN_PACKAGES: Final = (
@@ -16,3 +18,12 @@ INSTALLING_LIBRARIES: Final = (
 
 def missing_library(error: ImportError) -> str:
     return f"The studio cannot load a library ({error}). {INSTALLING_LIBRARIES} `phosa reconstruct` needs no window."
+
+
+@contextmanager
+def needing_libraries() -> Iterator[None]:
+    """Around imports of Qt or VTK, which link against system libraries that a server often lacks."""
+    try:
+        yield
+    except ImportError as error:
+        sys.exit(missing_library(error))

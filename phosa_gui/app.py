@@ -2,12 +2,11 @@
 
 import argparse
 import gc
-import signal
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from phosa_gui.advice import missing_library
+from phosa_gui.advice import needing_libraries
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -20,20 +19,19 @@ def main(arguments: Sequence[str] | None = None) -> int:
     ):
         parser.error("--annotations needs a photo")
 
-    try:
+    with needing_libraries():
         from phosa_gui.display import start_application
-    except ImportError as error:  # Qt links against system libraries that a server often lacks
-        sys.exit(missing_library(error))
     application = start_application()
 
+    from phosa_gui.background import explain
     from phosa_gui.main_window import MainWindow
 
-    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Qt's loop would otherwise swallow Ctrl+C
     try:
         window = MainWindow()
     except OSError as error:
         sys.exit(f"The studio cannot keep its settings ({error}). Set PHOSA_HOME to a folder that you can write to.")
     window.loaded.connect(gc.freeze)  # or each full collection would stall the window to walk every module again
+    sys.excepthook = lambda _kind, error, _trace: window.banner.error(explain(error))  # Qt carries on after one
     window.show()
     if options.file:
         window.files.open(options.file, options.annotations)

@@ -18,6 +18,7 @@ from phosa_gui.document import Document
 
 _DELAY_MS: Final = 3000
 _LONGEST_STEM: Final = 50
+_LOCK: Final = ".lock"
 _ORIGIN: Final = "origin"  # beside the copy, since a project never holds a path
 
 
@@ -26,7 +27,7 @@ class Slot:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self._lock = QLockFile(str(folder.with_suffix(".lock")))
+        self._lock = QLockFile(str(folder.with_suffix(_LOCK)))
         self._lock.setStaleLockTime(0)  # never by age
 
     @property
@@ -71,7 +72,7 @@ class Autosave(QObject):
         self.slot.claim()
         self._copied: Project | None = None
         self._recovered: list[Slot] = []  # kept until their work is safe in this studio's own
-        self._warned = False
+        self._failing = False
         self._writer = Background(self)
         self._writer.failed.connect(self._warn)
         self._timer = QTimer(self, singleShot=True, interval=_DELAY_MS)
@@ -80,7 +81,10 @@ class Autosave(QObject):
 
     def abandoned(self) -> Slot | None:
         """The latest that a studio left behind as it died, now claimed by this one."""
-        slots = (Slot(folder) for folder in self._root.iterdir() if folder.is_dir())
+        # One that died with nothing to copy has left only its lock.
+        slots = map(
+            Slot, {each.with_suffix("") for each in self._root.iterdir() if each.is_dir() or each.suffix == _LOCK}
+        )
         free = [slot for slot in slots if slot.claim()]
         for slot in free:
             if not slot.file:
@@ -110,20 +114,27 @@ class Autosave(QObject):
 
     def _catch_up(self) -> None:
         project = self._document.project if self._document.modified else None
-        if project is self._copied:
+        if project is self._copied and not self._failing:
             return
         if project and self._writer.jobs:
             self._timer.start()
             return
         self._copied, name, origin = project, self._document.name, self._document.path
         write = partial(self.slot.write, project, name, origin and origin.absolute()) if project else self.slot.empty
-        self._writer.run(write, lambda _: self._discard_recovered())
+        self.slot.claim()  # which a full disk may have refused so far
+        self._writer.run(write, self._on_copied)
+
+    def _on_copied(self, _: None) -> None:
+        self._failing = False
+        self._discard_recovered()
 
     def _discard_recovered(self) -> None:
         while self._recovered:
             self._recovered.pop().discard()
 
     def _warn(self, reason: str) -> None:
-        if not self._warned:
-            self._warned = True
+        """Once, though it goes on trying."""
+        self._timer.start()
+        if not self._failing:
+            self._failing = True
             self.failed.emit(f"Autosave is not working, so save your work yourself. {reason}")

@@ -41,8 +41,13 @@ class Background(QObject):
             return
         if (error := future.exception()) is None:
             then(future.result())
-        elif isinstance(error, PhosaError | OSError):
-            self.failed.emit(str(error))
         else:
-            traceback.print_exception(error)
-            self.failed.emit(f"The studio hit a bug ({error!r}).")
+            self.failed.emit(explain(error))
+
+
+def explain(error: BaseException) -> str:
+    """For the user. A bug's traceback goes to the terminal."""
+    if isinstance(error, PhosaError | OSError):
+        return str(error)
+    traceback.print_exception(error)
+    return f"The studio hit a bug ({error!r}). Save your work under a new name, and start it again."

@@ -3,20 +3,18 @@
 import sys
 from typing import Final
 
-from phosa_gui.advice import missing_library
+from phosa_gui.advice import needing_libraries
 
 _GL_RENDERER: Final = 0x1F01
 _GL_VERSION: Final = 0x1F02
 
 
 def main() -> None:
-    try:
+    with needing_libraries():
         import vtkmodules.vtkRenderingOpenGL2  # noqa: F401
         from PySide6.QtGui import QOffscreenSurface, QOpenGLContext
 
         from phosa_gui.display import start_application
-    except ImportError as error:
-        sys.exit(missing_library(error))
     application = start_application(advice="The phosa command needs no window.")
     context, surface = QOpenGLContext(), QOffscreenSurface()
     surface.create()

@@ -1,6 +1,6 @@
 """The questions that the studio asks. Each returns at once and calls back, so the fit goes on behind it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 
 from PySide6.QtCore import QMargins, QSize, Qt, SignalInstance
@@ -12,10 +12,15 @@ Chosen = Callable[[Path], None]
 Choice = Callable[[], object]
 
 
-def ask_file_to_open(parent: QWidget, title: str, folder: Path, name_filter: str, then: Chosen) -> None:
-    dialog = QFileDialog(parent, title, str(folder), f"{name_filter};;All files (*)")
+def ask_file_to_open(parent: QWidget, title: str, folder: Path, files: str, then: Chosen) -> None:
+    dialog = QFileDialog(parent, title, str(folder), f"{files};;All files (*)")
     dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
     _ask_path(dialog, then)
+
+
+def name_filter(label: str, suffixes: Collection[str]) -> str:
+    """In both cases, since GTK's dialog tells them apart and cameras write capitals."""
+    return f"{label} ({' '.join(f'*{suffix}' for each in sorted(suffixes) for suffix in (each, each.upper()))})"
 
 
 def ask_folder(parent: QWidget, title: str, folder: Path, then: Chosen) -> None:
@@ -30,7 +35,7 @@ def ask_file_to_write(parent: QWidget, title: str, suggested: Path, formats: Map
     dialog = QFileDialog(parent, title, str(suggested.parent), ";;".join(suffixes))
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     dialog.setDefaultSuffix(suggested.suffix)
-    dialog.filterSelected.connect(lambda name_filter: dialog.setDefaultSuffix(suffixes[name_filter]))
+    dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(suffixes[chosen]))
     dialog.selectNameFilter(next(name for name, suffix in suffixes.items() if suffix == suggested.suffix.lower()))
     dialog.selectFile(suggested.name)
     _ask_path(dialog, then)

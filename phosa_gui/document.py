@@ -22,6 +22,7 @@ from phosa.model.snapshot import Snapshot, Stage
 from phosa_gui.history import Change, Version
 from phosa_gui.reading import Opened
 from phosa_gui.timeline import Frame, Timeline
+from phosa_gui.wording import as_file_name
 
 SELECT: Final = "select"
 _MOST_UNDOS: Final = 200
@@ -77,7 +78,7 @@ class Document(QObject):
     @property
     def name(self) -> str:
         """For the names of files. `stem` also drops any folders from a name that came out of a project."""
-        return (self.path or Path(self.project.photo.name if self.project else "")).stem or "scene"
+        return as_file_name((self.path or Path(self.project.photo.name if self.project else "")).stem) or "scene"
 
     @property
     def timeline(self) -> Timeline:

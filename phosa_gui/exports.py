@@ -15,6 +15,7 @@ from phosa_gui.background import Background
 from phosa_gui.document import Document
 from phosa_gui.engine_client import EngineClient
 from phosa_gui.preferences import Preferences
+from phosa_gui.wording import as_file_name
 
 
 class Exports(QObject):
@@ -82,7 +83,7 @@ class Exports(QObject):
 
     def _ask(self, title: str, ending: str, only: tuple[str, ...] | None) -> None:
         # With an ending, an overlay's name is never the photo's own.
-        name = Path(f"{self._document.name}-{ending}").name
+        name = f"{self._document.name}-{as_file_name(ending)}"
         suffix = suffix_among(ALL_FORMATS, self._last) if self._last else next(iter(ALL_FORMATS))
         project = self._document.project_on_show()
         dialogs.ask_file_to_write(

@@ -146,9 +146,9 @@ class Files(QObject):
             dialogs.ask_to_save(self._window, self._document.name, save=lambda: self.save_as(then), discard=then)
 
     def _ask_for(self, title: str, label: str, suffixes: frozenset[str], then: dialogs.Chosen) -> None:
-        # In both cases, since GTK's dialog tells them apart and cameras write capitals.
-        patterns = " ".join(f"*{suffix}" for each in sorted(suffixes) for suffix in (each, each.upper()))
-        dialogs.ask_file_to_open(self._window, title, self._preferences.folder, f"{label} ({patterns})", then)
+        dialogs.ask_file_to_open(
+            self._window, title, self._preferences.folder, dialogs.name_filter(label, suffixes), then
+        )
 
     def _save_to(self, path: Path, then: Callable[[], object] | None) -> None:
         def saved(_: None) -> None:
@@ -156,7 +156,7 @@ class Files(QObject):
             self._document.mark_saved(version, project, path)
             self.reported.emit(f"Saved {path}" + ("" if project.versions else ", with its fit unfinished"))
             if then:
-                then()
+                then() if self._document.version is version else self.leave(then)  # edited while it was being saved
 
         if self.corrections.result and path == self._document.path:
             self.corrections.save(then)

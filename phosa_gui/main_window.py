@@ -2,23 +2,17 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Final
 
-from PySide6.QtCore import QByteArray, QSize, Qt, QUrl, Signal
-from PySide6.QtGui import (
-    QCloseEvent,
-    QColor,
-    QDesktopServices,
-    QImage,
-    QUndoStack,
-)
-from PySide6.QtOpenGLWidgets import QOpenGLWidget
+from PySide6.QtCore import QByteArray, Qt, QUrl, Signal
+from PySide6.QtGui import QCloseEvent, QColor, QDesktopServices, QImage, QUndoStack
 from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget
 
 from phosa.formats.mesh_file import MESH_SUFFIXES
 from phosa_gui import dialogs
 from phosa_gui.actions import Actions
 from phosa_gui.actions.keys_page import keys_page
+from phosa_gui.closing import Closing
+from phosa_gui.display import prepare_window
 from phosa_gui.document import SELECT, Document
 from phosa_gui.drops import Drops
 from phosa_gui.engine_client import ENGINE_COMMAND, EngineClient, log_path
@@ -38,6 +32,7 @@ from phosa_gui.panels.status_bar import LIBRARY_HINT, REVIEW_HINT, USUAL_HINT, S
 from phosa_gui.panels.welcome import Welcome
 from phosa_gui.panels.widgets import column
 from phosa_gui.preferences import Preferences
+from phosa_gui.reporting import route_news
 from phosa_gui.review.pane import ReviewPane
 from phosa_gui.review.review import Review
 from phosa_gui.theme import LIGHT, Theme, icon
@@ -45,8 +40,6 @@ from phosa_gui.viewport.photo_view import PhotoView
 from phosa_gui.viewport.pointer import Pointer
 from phosa_gui.viewport.scene_view import SceneView
 from phosa_gui.workspace import Workspace
-
-_FIRST_SIZE: Final = QSize(1366, 768)
 
 
 class MainWindow(QMainWindow):
@@ -84,22 +77,21 @@ class MainWindow(QMainWindow):
         self.glimpse = Glimpse(self.photo_view, self.theme)
         self.status = StatusBar()
         self.setStatusBar(self.status)
-        self.hint, self.activity = self.status.hint, self.status.activity
         self.show_terms(self.terms_shown)
         self.addToolBar(toolbar(self.commands))
         self.commands.menus["&File"].insertMenu(
             self.commands["example"], RecentMenu(self, self._preferences, self.files)
         )
         Drops(self)
-        # Qt would destroy and remake the window on screen when its first OpenGL widget arrived.
-        QOpenGLWidget(self).hide()
+        prepare_window(self)
 
         self._loader = Loader(self)
-        self._may_close = False
+        self._loader.failed.connect(self.banner.error)
+        self.closing = Closing(self, self.document, self.files, self.exports)
+        route_news(self)
         self._connect()
         self._refresh()
         self.setWindowIcon(icon("bike", QColor(LIGHT.accent)))
-        self.resize(_FIRST_SIZE.boundedTo(QApplication.primaryScreen().availableSize()))
         if isinstance(geometry := self._preferences.value("geometry"), QByteArray):
             self.restoreGeometry(geometry)
 
@@ -111,10 +103,6 @@ class MainWindow(QMainWindow):
     @property
     def _terms_key(self) -> str:
         return "review_terms" if self.review.folder else "terms"
-
-    @property
-    def writing(self) -> bool:
-        return self.files.writing or self.exports.writing
 
     @property
     def in_library(self) -> bool:
@@ -163,8 +151,7 @@ class MainWindow(QMainWindow):
             self.document.select(None)
 
     def close_unasked(self) -> bool:
-        self._may_close = True
-        return self.close()
+        return self.closing.close_unasked()
 
     def show_help(self) -> None:
         dialogs.show_page(self, "Mouse and keys", keys_page())
@@ -174,9 +161,8 @@ class MainWindow(QMainWindow):
         self.status.report(f"The engine's log is {log_path()}")
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if not self._may_close and (self.writing or self.files.corrections.writing or self.document.modified):
+        if not self.closing.may_close():
             event.ignore()
-            self._ask_before_closing()
             return
         self._preferences.setValue("geometry", self.saveGeometry())
         self._preferences.sync()
@@ -201,31 +187,9 @@ class MainWindow(QMainWindow):
         self.document.preview(None)
         return previewing or any(dropped)
 
-    def _ask_before_closing(self) -> None:
-        if self.writing:
-            question = "A file is still being written. Quit without waiting for it?"
-            dialogs.ask_to_confirm(self, "Quit", question, lambda: self.files.leave(self.close_unasked))
-        else:
-            self.files.leave(self._close_once_rewritten)
-
-    def _close_once_rewritten(self) -> None:
-        if self.files.corrections.writing:
-            news = "Your corrections are saved. The studio will close when it has rewritten their other files."
-            dialogs.ask_to_wait(self, "Quit", news, self.files.corrections.finished, self.close_unasked)
-        else:
-            self.close_unasked()
-
     def _connect(self) -> None:
         self.welcome.recent_chosen.connect(self.files.open_recent)
         self.document.opened.connect(self._on_opened)
-        self.fit.noticed.connect(self.banner.notice)
-        self.sharing.noticed.connect(self.banner.notice)
-        self.document.refused.connect(self.banner.refusal)
-        self.document.version_changed.connect(self.banner.drop_refusal)
-        for worker in (self.engine, self.fit, self.files, self.review, self.exports, self._loader):
-            worker.failed.connect(self.banner.error)
-        self.shelf.failed.connect(self.banner.refusal)
-        self.shelf.history.indexChanged.connect(self.banner.drop_refusal)
         self.files.for_library.connect(self._take_into_library)
         self.files.for_review.connect(self.review.open)
         self.review.opened.connect(self._preferences.remember)
@@ -234,14 +198,8 @@ class MainWindow(QMainWindow):
         self.sharing.imported.connect(lambda: self.show_library(True))
         for changed in (self.shelf.listed, self.library_page.parts.changed, self.shelf.history.indexChanged):
             changed.connect(self._refresh)
-        for writer in (self.files, self.review, self.exports, self.shelf):
-            writer.reported.connect(self.status.report)
-            writer.failed.connect(lambda: self.status.report(""))
         self.files.glimpsed.connect(self._on_glimpsed)
-        self.exports.progressed.connect(self.status.show_progress)
-        self.status.cancel.clicked.connect(self.exports.cancel)
         document = self.document
-        document.hinted.connect(self.status.show_hint)
         # At once, so that a key pressed next finds its command enabled.
         for changed in (document.selection_changed, document.tool_changed, document.compared_changed):
             changed.connect(self.commands.refresh)

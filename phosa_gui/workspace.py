@@ -27,7 +27,7 @@ class Workspace(QSplitter):
     ) -> None:
         super().__init__(_ACROSS, handleWidth=1, childrenCollapsible=False)
         self.photo_pane = PhotoPane(document, engine, theme, actions)
-        self.scene_pane = ScenePane(document, engine, theme, actions)
+        self.scene_pane = ScenePane(document, theme, actions)
         self.side_pane: SidePane = SidePane(document, engine, theme, actions)
         self.terms, self.curves = TermList(document), LossCurves(document, theme)
         self.terms.pointed.connect(self.curves.single_out)

@@ -18,6 +18,14 @@ def pixels(widget):
     return np.array(image.constBits()).reshape(image.height(), image.width(), 4)[..., :3].astype(int)
 
 
+def drop(window, *paths, at=None):
+    """The window's handle finds the widget to take them, as it does for a file manager's drag."""
+    data, point = QMimeData(), QPointF(at or window.rect().center())
+    data.setUrls([QUrl.fromLocalFile(path) for path in paths])
+    for kind in (QDragEnterEvent, QDropEvent):
+        QApplication.sendEvent(window.windowHandle(), kind(point, Qt.DropAction.CopyAction, data, LEFT, PLAIN))
+
+
 class Driver:
     def __init__(self, qtbot, window, folder):
         self.qtbot, self.window, self.folder = qtbot, window, folder
@@ -36,14 +44,7 @@ class Driver:
         return self.folder / name
 
     def drop(self, *paths, onto=None, at=None):
-        data = QMimeData()
-        data.setUrls([QUrl.fromLocalFile(path) for path in paths])
-        # The window's handle finds the widget to take it, as it does for a file manager's drag.
-        point = onto.mapTo(self.window, at or onto.rect().center()) if onto else self.window.rect().center()
-        for kind in (QDragEnterEvent, QDropEvent):
-            QApplication.sendEvent(
-                self.window.windowHandle(), kind(QPointF(point), Qt.DropAction.CopyAction, data, LEFT, PLAIN)
-            )
+        drop(self.window, *paths, at=onto and onto.mapTo(self.window, at or onto.rect().center()))
 
     def open(self, path):
         with self.qtbot.waitSignal(self.document.opened, timeout=60_000):

@@ -10,6 +10,7 @@ from phosa_gui.actions import general, library, photo, review, scene, selection
 from phosa_gui.actions.action import Action
 from phosa_gui.painter import commands as painting
 from phosa_gui.theme import icon
+from phosa_gui.wording import literal
 
 if TYPE_CHECKING:
     from phosa_gui.main_window import MainWindow
@@ -82,7 +83,7 @@ class Actions(dict[str, QAction]):
         return made
 
     def _entitle(self, action: Action, title: str) -> None:
-        self[action.name].setText(title.replace("&", "&&"))
+        self[action.name].setText(literal(title))
         tip = action.tip or action.title.rstrip("…")
         self[action.name].setToolTip(f"{tip}  ({key_names(action)})" if action.shortcut else tip)
 

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Literal, TypeAlias
 
 if TYPE_CHECKING:
     from phosa_gui.main_window import MainWindow
+    from phosa_gui.viewport.photo_view import PhotoView
+    from phosa_gui.viewport.scene_view import SceneView
 
 
 def always(_: "MainWindow") -> bool:
@@ -56,3 +58,17 @@ def tool(
         checked=lambda w: w.document.tool == name,
         tip=tip,
     )
+
+
+def layer(
+    view: Callable[["MainWindow"], "PhotoView | SceneView"], name: str, title: str, shortcut: str, icon: str, tip: str
+) -> Action:
+    """Switches one of a view's `layers`."""
+
+    def shown(window: "MainWindow") -> bool:
+        return bool(getattr(view(window).layers, name))
+
+    def toggle(window: "MainWindow") -> None:
+        view(window).set_layers(**{name: not shown(window)})
+
+    return Action(name, title, toggle, shortcut, icon, checked=shown, tip=tip)

@@ -2,22 +2,14 @@
 
 from typing import TYPE_CHECKING, Final, Literal
 
-from phosa_gui.actions.action import Action, Menus, tool
+from phosa_gui.actions.action import Action, Menus, layer, tool
 
 if TYPE_CHECKING:
     from phosa_gui.main_window import MainWindow
 
 
 def _layer(name: str, shortcut: str, icon: str, tip: str = "") -> Action:
-    def shown(window: "MainWindow") -> bool:
-        return bool(getattr(window.photo_view.layers, name))
-
-    def toggle(window: "MainWindow") -> None:
-        window.photo_view.set_layers(**{name: not shown(window)})
-
-    return Action(
-        name, name.capitalize(), toggle, shortcut, icon, checked=shown, tip=tip or f"Show {name} over the photo"
-    )
+    return layer(lambda w: w.photo_view, name, name.capitalize(), shortcut, icon, tip or f"Show {name} over the photo")
 
 
 def _has_person(window: "MainWindow") -> bool:

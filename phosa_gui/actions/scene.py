@@ -1,8 +1,9 @@
 """The 3D view's commands."""
 
+from functools import partial
 from typing import TYPE_CHECKING, Final
 
-from phosa_gui.actions.action import Action, Menus, has_meshes, tool
+from phosa_gui.actions.action import Action, Menus, has_meshes, layer, tool
 
 if TYPE_CHECKING:
     from phosa_gui.main_window import MainWindow
@@ -16,16 +17,6 @@ def _view(name: str, shortcut: str, tip: str) -> Action:
     )
 
 
-def _layer(name: str, title: str, shortcut: str, icon: str, tip: str) -> Action:
-    def shown(window: "MainWindow") -> bool:
-        return bool(getattr(window.scene_view.layers, name))
-
-    def toggle(window: "MainWindow") -> None:
-        window.scene_view.set_layers(**{name: not shown(window)})
-
-    return Action(name, title, toggle, shortcut, icon, checked=shown, tip=tip)
-
-
 def _toggle_comparison(window: "MainWindow") -> None:
     document = window.document
     if document.compared:
@@ -37,10 +28,10 @@ def _toggle_comparison(window: "MainWindow") -> None:
 
 
 def _keep(window: "MainWindow") -> None:
-    window.statusBar().showMessage(f"Kept as {window.document.keep().name}. Press C to compare.", _MESSAGE_MS)
+    window.status.report(f"Kept as {window.document.keep().name}. Press C to compare.")
 
 
-_MESSAGE_MS: Final = 5000
+_layer: Final = partial(layer, lambda w: w.scene_view)
 _TOOLS: Final = (
     tool("move", "Move", "G", "axis-arrow", "Move the selection, or slide it nearer or farther", has_meshes),
     tool("turn", "Turn", "R", "rotate-3d-variant", "Turn the selection", has_meshes),

@@ -62,7 +62,7 @@ class BodyChoice(QComboBox):
             self._document.edit(Refit(), label="change of body", settings=replace(settings, body=name))
 
     def _add(self, file: Path) -> None:
-        self._adding.start(sys.executable, ["-X", "utf8", "-m", "phosa", "body", "add", str(file.absolute())])
+        self._adding.start(sys.executable, ["-P", "-X", "utf8", "-m", "phosa", "body", "add", str(file.absolute())])
         self.show_current()
 
     def _on_added(self) -> None:

@@ -13,6 +13,7 @@ from phosa_gui.document import Document
 from phosa_gui.inspecting.flags import WIDEST_GAP_M
 from phosa_gui.panels.widgets import ElidedLabel, label
 from phosa_gui.theme import icon
+from phosa_gui.wording import spoken
 
 
 class Entry(NamedTuple):
@@ -36,7 +37,7 @@ def entries(scene: Scene, name: str) -> list[Entry]:
     listed = (
         Entry(
             each.object if name == each.person else each.person,
-            *(words.replace("_", " ").capitalize(), gap_m, each, each not in scene.refusals),
+            *(spoken(words).capitalize(), gap_m, each, each not in scene.refusals),
             ways.get((each.person, each.object), ANY_WAY),
         )
         for each, words, gap_m in found
@@ -74,7 +75,7 @@ class ContactRow(QWidget):
 
     def show_entry(self, entry: Entry, first: bool) -> None:
         self.entry = entry
-        way = "" if entry.way == ANY_WAY else f": {entry.way.replace('_', ' ')}"
+        way = "" if entry.way == ANY_WAY else f": {spoken(entry.way)}"
         self.heading.setText(f"Contacts with {entry.other}{way}")
         self.heading.setVisible(first)
         self.switch.setVisible(not isinstance(entry.subject, Pin))

@@ -7,6 +7,7 @@ from phosa.model.scene import Instance, Scene
 from phosa_gui.inspecting.flags import DOUBTFUL
 from phosa_gui.inspecting.forms import Form
 from phosa_gui.panels.widgets import label
+from phosa_gui.wording import spoken
 
 _FOCAL_LENGTHS: Final = {"given": "focal length (given)", "exif": "focal length (EXIF)", "assumed": "focal length"}
 
@@ -47,7 +48,7 @@ def _guessed_joints(landmarks: Landmarks) -> list[str]:
     guessed = [name for name in COCO_KEYPOINTS if name not in landmarks.seen]
     joints = [name.rpartition("_")[2] for name in guessed]
     worded = (
-        f"both {joint}s" if joints.count(joint) > 1 else name.replace("_", " ")
+        f"both {joint}s" if joints.count(joint) > 1 else spoken(name)
         for name, joint in zip(guessed, joints, strict=True)
     )
     return list(dict.fromkeys(worded))

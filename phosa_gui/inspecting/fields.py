@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QLineEdit, QMenu
 from phosa.model.errors import PhosaError
 from phosa_gui.inspecting.quantities import Quantity
 from phosa_gui.theme import icon
+from phosa_gui.wording import literal
 
 
 class Field(QLineEdit):
@@ -115,7 +116,7 @@ class NameField(Field):
     def offer(self) -> None:
         self.menu.clear()
         for name in self._usual():
-            self.menu.addAction(name.replace("&", "&&"), partial(self._choose, name))
+            self.menu.addAction(literal(name), partial(self._choose, name))
         self.menu.addSeparator()
         self.menu.addAction("Type another name…", self._invite)
         self.menu.setMinimumWidth(self.width())

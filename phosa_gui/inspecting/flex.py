@@ -14,6 +14,7 @@ from phosa_gui.document import Document
 from phosa_gui.inspecting.fields import NumberField
 from phosa_gui.inspecting.forms import InstanceForm, caption
 from phosa_gui.inspecting.quantities import ANGLE, PERCENT
+from phosa_gui.wording import spoken
 
 
 class FlexForm(InstanceForm):
@@ -41,7 +42,7 @@ class FlexForm(InstanceForm):
             field.entered.connect(partial(self._turn, name))
             field.refused.connect(self.refused)
             field.textEdited.connect(lambda: self.refused.emit(""))
-            self.hinges[name] = self.add(name.replace("_", " ").capitalize(), field, spans=(1,)), field
+            self.hinges[name] = self.add(spoken(name).capitalize(), field, spans=(1,)), field
         for name, (title, field) in self.hinges.items():
             for part in (title, field):
                 part.setVisible(name in angles_deg)

@@ -90,7 +90,8 @@ class PhotoForm(Form):
 
     def _summary(self, scene: Scene) -> str:
         people = sum(each.is_person for each in scene.instances)
-        flagged = sum(bool(flags(each, scene, self._document.categories)) for each in scene.instances)
+        categories = self._document.categories  # which asks the disk
+        flagged = sum(bool(flags(each, scene, categories)) for each in scene.instances)
         counts = (
             (people, "person", "people"),
             (len(scene.instances) - people, "object", "objects"),

@@ -16,6 +16,7 @@ from phosa_gui.document import Document
 from phosa_gui.inspecting.selection import Selection
 from phosa_gui.inspecting.thumbnails import thumbnail
 from phosa_gui.panels.widgets import label, row, tool_button
+from phosa_gui.wording import spoken
 
 _COLUMNS: Final = 4
 _PICTURE: Final = QSize(62, 44)
@@ -42,7 +43,7 @@ class Tile(QAbstractButton):
     def show_exemplar(self, shape: Shape, picture: QImage | None, overlap: str, current: bool) -> None:
         if (shape, overlap, current) != (self.shape, self.overlap, self.current) or picture is not self.picture:
             self.shape, self.picture, self.overlap, self.current = shape, picture, overlap, current
-            self.setAccessibleName(shape.name.replace("_", " "))
+            self.setAccessibleName(spoken(shape.name))
             self.setToolTip("Use this exemplar" + (f". At best it matches {overlap} of the mask." if overlap else ""))
             self.update()
 
@@ -94,6 +95,7 @@ class Gallery(QWidget):
         selection.candidates.changed.connect(self.refresh)
         selection.stepped.connect(self.refresh)
         document.library_changed.connect(self._shapes.clear)
+        document.opened.connect(lambda: self._pictures.clear())  # each project brings meshes of its own
 
     def refresh(self) -> None:
         instance, scene = self._selection.instance, self._document.scene

@@ -5,6 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
+from phosa.library.names import folded
 from phosa.model import edits
 from phosa.model.corrections import Holds
 from phosa.model.observation import PERSON, Observation
@@ -14,6 +15,7 @@ from phosa.model.using import likeliest_partner
 from phosa_gui.document import Document
 from phosa_gui.engine_client import EngineClient
 from phosa_gui.inspecting.candidates import Candidates, nearest_pose
+from phosa_gui.wording import spoken
 
 
 class Selection(QObject):
@@ -102,9 +104,7 @@ class Selection(QObject):
 
     def set_category(self, seen: Observation, typed: str) -> None:
         """The library's names are found however they are capitalised or joined."""
-        category = " ".join(typed.split())
-        known = {_folded(name): name for name in self._document.library.categories}
-        category = known.get(_folded(category), category)
+        category = folded(typed) if folded(typed) in self._document.library.categories else " ".join(typed.split())
         scene = self._document.scene
         if category in ("", seen.category) or not scene or all(each.id != seen.id for each in scene.observations):
             return
@@ -156,13 +156,9 @@ def held(holds: Holds) -> str:
     single = {"place": holds.place, "size": holds.size, "exemplar": holds.exemplar, "heading": holds.heading}
     single["stretch"] = holds.stretch
     names = [*(name for name, on in single.items() if on), *sorted(holds.joints)]
-    return ", ".join([*names, *(f"depth of {name}" for name in sorted(holds.depths_m))]).replace("_", " ")
+    return spoken(", ".join([*names, *(f"depth of {name}" for name in sorted(holds.depths_m))]))
 
 
 def _as_far_as(instance: Instance, candidate: Alternative) -> Instance:
     """The object may have moved in depth since the engine answered."""
     return candidate.instance.grown(instance.translation_m[2] / candidate.instance.translation_m[2])
-
-
-def _folded(name: str) -> str:
-    return name.casefold().replace("_", " ").replace("-", " ")

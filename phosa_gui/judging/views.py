@@ -1,6 +1,5 @@
 """The photo, between two sides' overlay, 3D, front and top views. The mouse moves the two sides together."""
 
-import math
 from collections import deque
 from functools import partial
 from typing import TYPE_CHECKING, Final
@@ -12,6 +11,7 @@ from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QWidget
 from phosa_gui.judging.exhibits import Exhibits
 from phosa_gui.pacer import Pacer, Refiner
 from phosa_gui.theme import Theme
+from phosa_gui.viewport import navigation
 from phosa_gui.viewport.pointer import Pointer
 from phosa_gui.viewport.viewpoint import Viewpoint
 
@@ -21,7 +21,6 @@ if TYPE_CHECKING:
 OVERLAY, FREE = "overlay", "overview"
 VIEWS: Final = {OVERLAY: "Overlay", FREE: "3D: drag to turn", "front": "Front", "top": "Top"}
 SIDE_WIDTHS: Final = 2  # of the photo between them
-_ORBIT_RAD_PER_PX: Final = math.radians(0.5)
 _ZOOMS: Final = (0.1, 10.0)
 
 
@@ -122,7 +121,7 @@ class Views(QWidget):
         self._redraw()
 
     def _turn(self, shift: QPointF) -> None:
-        self._direction = self._direction.orbited(-shift.x() * _ORBIT_RAD_PER_PX, shift.y() * _ORBIT_RAD_PER_PX)
+        self._direction = navigation.orbited(self._direction, shift)
         self._turning.respond()
 
     def _zoom_by(self, factor: float) -> None:

@@ -6,15 +6,14 @@ from collections.abc import Callable
 from functools import partial
 from typing import Final
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QCloseEvent, QKeySequence
-from PySide6.QtOpenGLWidgets import QOpenGLWidget
-from PySide6.QtWidgets import QApplication, QHBoxLayout, QMainWindow, QSizePolicy, QStackedWidget, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QMainWindow, QSizePolicy, QStackedWidget, QWidget
 
 from phosa.formats.choices import Study
 from phosa.model.errors import PhosaError
 from phosa_gui.background import Background
-from phosa_gui.display import import_slow_modules
+from phosa_gui.display import import_slow_modules, prepare_window
 from phosa_gui.judging.ballot import Answer, Ballot, Pair
 from phosa_gui.judging.exhibits import Exhibits, read_exhibits
 from phosa_gui.judging.views import SIDE_WIDTHS, VIEWS, Views
@@ -23,7 +22,6 @@ from phosa_gui.panels.widgets import ElidedLabel, ProgressLine, column, label, r
 from phosa_gui.preferences import Preferences
 from phosa_gui.theme import Theme, icon
 
-_FIRST_SIZE: Final = QSize(1366, 768)
 _ANSWERS: Final = {Answer.LEFT: "Left", Answer.EQUAL: "Down", Answer.RIGHT: "Right"}  # their keys, and their icons
 _HINT: Final = (
     "The arrow keys choose, and Backspace goes back. 1 to 4 enlarge a view, Space hides the overlay, and the wheel "
@@ -61,8 +59,7 @@ class JudgingWindow(QMainWindow):
         self._pages.addWidget(self._done)
         self._lay_out()
         self.banner = Banner(self._pages, self._pages)
-        QOpenGLWidget(self).hide()  # or Qt would remake the window on screen when its first OpenGL widget arrived
-        self.resize(_FIRST_SIZE.boundedTo(QApplication.primaryScreen().availableSize()))
+        prepare_window(self)
 
         self._reader = Background(self)
         self._reader.failed.connect(self.banner.error)

@@ -11,6 +11,7 @@ from phosa.model.category import ANY_WAY, WHOLE_SURFACE, Category, PartPair
 from phosa.model.errors import PhosaError
 from phosa.model.observation import PERSON
 from phosa.model.shape import Shape
+from phosa_gui.wording import spoken
 
 FIRST_PART: Final = "grip"  # so that a new mesh can be painted at once
 _BODY_PARTS: Final = ("left_palm", "right_palm", "left_foot", "right_foot", "seat", "back")  # which the fit names
@@ -120,10 +121,6 @@ def unused(name: str, taken: Iterable[str]) -> str:
     taken = {spoken(each) for each in taken}
     numbered = (f"{name} {number}" if number > 1 else name for number in count(1))
     return next(each for each in numbered if spoken(each) not in taken)
-
-
-def spoken(name: str) -> str:
-    return name.replace("_", " ")
 
 
 def _least_used(colours: Mapping[str, Colour]) -> Colour:

@@ -24,7 +24,7 @@ from phosa.formats.mesh_file import AXES, Placement, RawMesh, guess_placement, p
 from phosa.library.library import Library
 from phosa.library.names import MAX_NAME_LENGTH, check_name, folded
 from phosa.model.editing import SIZES_M
-from phosa.model.errors import PhosaError
+from phosa.model.errors import PhosaError, require_within
 from phosa.model.messages import Made, Make, Making, Reply, StopMaking
 from phosa.model.observation import PERSON
 from phosa_gui import dialogs
@@ -36,6 +36,7 @@ from phosa_gui.library import preview
 from phosa_gui.library.sharing import LABEL_FILES
 from phosa_gui.panels.widgets import ProgressLine, column, fill, label, row
 from phosa_gui.theme import Theme, icon
+from phosa_gui.wording import literal
 
 _TICKETS: Final = count()
 
@@ -145,8 +146,7 @@ class ImportDialog(QDialog):
         self._background.run(lambda: preview.draw(placed(file.raw, placement).vertices, file.sketch), show)
 
     def _length_m(self) -> float:
-        if not SIZES_M[0] <= (length_m := LENGTH.read(self.length.text())) <= SIZES_M[1]:
-            raise PhosaError(f"The real length must be from {SIZES_M[0]:g} to {SIZES_M[1]:g} m.")
+        require_within("The real length", length_m := LENGTH.read(self.length.text()), *SIZES_M, "m")
         return length_m
 
     def _show_sizes(self) -> None:
@@ -161,7 +161,7 @@ class ImportDialog(QDialog):
         def take(labels: Mapping[str, np.ndarray]) -> None:
             self._labels = labels
             self.labels.setText(
-                self.fontMetrics().elidedText(", ".join(labels), Qt.TextElideMode.ElideRight, 200).replace("&", "&&")
+                literal(self.fontMetrics().elidedText(", ".join(labels), Qt.TextElideMode.ElideRight, 200))
             )
             self.problem.setText("")
 

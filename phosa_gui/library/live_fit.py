@@ -3,12 +3,12 @@
 from PySide6.QtWidgets import QSizePolicy, QVBoxLayout, QWidget
 
 from phosa_gui.document import Document
-from phosa_gui.library.entry import spoken
 from phosa_gui.library.shelf import Shelf
 from phosa_gui.pacer import Pacer
 from phosa_gui.panels.widgets import ElidedLabel, column, fill, label, row
 from phosa_gui.panes.scene_pane import ScenePane
 from phosa_gui.viewport.scene_view import SceneView
+from phosa_gui.wording import spoken
 
 
 class LiveFit(QWidget):

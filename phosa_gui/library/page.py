@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Final
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction, QColor, QShowEvent, QUndoStack
+from PySide6.QtGui import QAction, QColor, QShowEvent
 from PySide6.QtWidgets import QMenu, QSplitter, QVBoxLayout, QWidget
 
 from phosa.model.category import WHOLE_SURFACE
@@ -13,7 +13,7 @@ from phosa.model.shape import Shape
 from phosa_gui.actions.library import CATEGORY_COMMANDS, EXEMPLAR_COMMANDS
 from phosa_gui.document import Document
 from phosa_gui.library.browser import Browser
-from phosa_gui.library.entry import Entry, spoken
+from phosa_gui.library.entry import Entry
 from phosa_gui.library.live_fit import LiveFit
 from phosa_gui.library.pairs import Pairs
 from phosa_gui.library.parts import PartList
@@ -23,6 +23,7 @@ from phosa_gui.painter.marking import KEYPOINT
 from phosa_gui.painter.painter import Painter
 from phosa_gui.panels.widgets import ElidedLabel, column, row
 from phosa_gui.theme import FIELD_STYLE, Theme
+from phosa_gui.wording import spoken
 
 _MARKING: Final = (
     "Click four or more spots that are easy to find in a photo. Then press Shift+J in the Scene to pose it."
@@ -42,8 +43,7 @@ class LibraryPage(QSplitter):
             Traits(shelf),
             LiveFit(document, shelf),
         )
-        # The shelf keeps the history, since a step must also bring back the exemplar that it was made on.
-        self.painter = Painter(theme, QUndoStack(self, undoLimit=1))
+        self.painter = Painter(theme)
         self.painter.shape_changed.connect(self._on_painted)
         self.painter.failed.connect(shelf.failed)
         self.next_step = ElidedLabel()
@@ -84,9 +84,8 @@ class LibraryPage(QSplitter):
     def _restyle(self) -> None:
         self._settings.setStyleSheet(FIELD_STYLE.format(self._theme.colours))
 
-    def _on_painted(self, shape: Shape) -> None:
+    def _on_painted(self, shape: Shape, step: str) -> None:
         if entry := self._shelf.entry:
-            step = "Change keypoints" if self.painter.kit.tool == KEYPOINT else f"Paint {spoken(self.parts.part or '')}"
             self._shelf.change(step, entry.with_shape(shape))
 
     def _refresh(self) -> None:

@@ -12,10 +12,11 @@ from phosa.model.category import ANY_WAY
 from phosa.model.errors import PhosaError
 from phosa.model.observation import PERSON
 from phosa_gui.inspecting.fields import Field
-from phosa_gui.library.entry import Entry, spoken, unused
+from phosa_gui.library.entry import Entry, unused
 from phosa_gui.library.parts import PartList
 from phosa_gui.library.shelf import Shelf
 from phosa_gui.panels.widgets import ElidedLabel, column, fill, label, row, tool_button
+from phosa_gui.wording import literal, spoken
 
 
 class Pairs(QWidget):
@@ -125,7 +126,7 @@ class Pairs(QWidget):
             for box in self.boxes.values():
                 box.hide()
                 box.deleteLater()
-            self.boxes = {name: QCheckBox(spoken(name).replace("&", "&&")) for name in names}
+            self.boxes = {name: QCheckBox(literal(spoken(name))) for name in names}
             for index, (name, box) in enumerate(self.boxes.items()):
                 box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
                 box.clicked.connect(partial(self._pair, name))

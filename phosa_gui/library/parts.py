@@ -10,10 +10,11 @@ from PySide6.QtWidgets import QColorDialog, QHeaderView, QTreeWidget, QTreeWidge
 
 from phosa.model.category import WHOLE_SURFACE
 from phosa.model.observation import PERSON
-from phosa_gui.library.entry import spoken, unused
+from phosa_gui.library.entry import unused
 from phosa_gui.library.shelf import Shelf
 from phosa_gui.panels.widgets import fill, plain_list, swatch, titled, tool_button
 from phosa_gui.theme import SOFT_INK, icon
+from phosa_gui.wording import spoken
 
 COLOUR, NAME, NOTE, EYE = range(4)
 _ICON_WIDTH: Final = 28

@@ -19,9 +19,9 @@ from phosa.model.settings import Size
 from phosa.model.shape import Shape
 from phosa.model.subdividing import for_painting
 from phosa_gui import dialogs
-from phosa_gui.library.entry import spoken
 from phosa_gui.library.shelf import Shelf
 from phosa_gui.preferences import Preferences
+from phosa_gui.wording import as_file_name, literal, spoken
 
 LABEL_FILES: Final = "PHOSA labels (*.json)"
 _HEAD_BYTES: Final = 1024
@@ -147,7 +147,7 @@ class Sharing(QObject):
         menu = QMenu(self._window)
         menu.aboutToHide.connect(menu.deleteLater)
         for title, choose in choices:
-            menu.addAction(title.replace("&", "&&"), choose)
+            menu.addAction(literal(title), choose)
         menu.popup(QCursor.pos())
 
     def _ask_to_replace(self, path: Path, loss: str) -> None:
@@ -168,5 +168,5 @@ class Sharing(QObject):
         def start(path: Path) -> None:
             self._shelf.files.run(lambda: write(path), lambda _: self._shelf.reported.emit(f"Exported {path}"))
 
-        suggested = self._preferences.folder / (name.replace("/", " ") + suffix)
+        suggested = self._preferences.folder / (as_file_name(name) + suffix)
         dialogs.ask_file_to_write(self._window, f"Export {spoken(name)}", suggested, {suffix: kind}, start)

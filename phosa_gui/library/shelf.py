@@ -1,14 +1,13 @@
 """What is open in the Library. Each change is one undo step, is saved as it is made, and then reaches the scene."""
 
+import threading
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from functools import partial
-from typing import Final, NamedTuple
+from typing import Final
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
-from phosa.library.library import Library
 from phosa.library.names import folded
 from phosa.model.category import Category
 from phosa.model.edits import UseLibrary
@@ -17,31 +16,27 @@ from phosa.model.observation import PERSON
 from phosa.model.shape import Shape
 from phosa_gui.background import Background
 from phosa_gui.document import Document
-from phosa_gui.library.entry import Entry, spoken, with_body_part_renamed
+from phosa_gui.library.entry import Entry, with_body_part_renamed
+from phosa_gui.library.storing import OvertakenError, State, changed_shapes, read_entry, write_step
+from phosa_gui.wording import spoken
 
 _MOST_UNDOS: Final = 200
 
 
-class State(NamedTuple):
-    """One side of an undo step."""
-
-    name: str
-    entry: Entry | None  # None where there is no such category
-    exemplar: str = ""  # to show
-    others: tuple[Category, ...] = ()  # that changed with it
-
-
 class _Step(QUndoCommand):
-    def __init__(self, label: str, before: State, after: State, go: Callable[[State, State, bool], None], saved: bool):
+    def __init__(
+        self, label: str, before: State, after: State, go: Callable[["_Step", bool], None], saved: bool = False
+    ) -> None:
         super().__init__(label)
-        self._before, self._after, self._go, self._saved = before, after, go, saved
+        self.before, self.after, self._go = before, after, go
+        self.saved = saved  # already, as it is pushed
 
     def undo(self) -> None:
-        self._go(self._after, self._before, False)
+        self._go(self, False)
 
     def redo(self) -> None:
-        saved, self._saved = self._saved, False
-        self._go(self._before, self._after, saved)
+        self._go(self, True)
+        self.saved = False
 
 
 class Shelf(QObject):
@@ -62,6 +57,8 @@ class Shelf(QObject):
         self.files = Background(self)
         self.files.failed.connect(self.failed)
         self._turn = 0  # a read that was asked for on an earlier one is stale
+        self._broken = threading.Event()  # by a write that failed, so that those behind it are not made
+        self._going_back = False
 
     @property
     def shape(self) -> Shape | None:
@@ -77,7 +74,7 @@ class Shelf(QObject):
         def read() -> tuple[Entry | None, tuple[str, ...]]:
             names = self.library.categories
             name = category if category and category in names else min(names, key=lambda each: (each == PERSON, each))
-            return _read(self.library, name), tuple(self.library.body.parts)
+            return read_entry(self.library, name), tuple(self.library.body.parts)
 
         def show(found: tuple[Entry | None, tuple[str, ...]]) -> None:
             if turn == self._turn:
@@ -101,19 +98,19 @@ class Shelf(QObject):
         """Of the open category. None removes it."""
         if self.entry and entry != self.entry:
             before = State(self.entry.name, self.entry, self._exemplar)
-            self.history.push(_Step(label, before, before._replace(entry=entry), self._go, saved=False))
+            self.history.push(_Step(label, before, before._replace(entry=entry), self._go))
 
     def change_categories(self, label: str, categories: Sequence[Category]) -> None:
         """The settings of several, as one step. It shows the first."""
 
         def read() -> tuple[Entry | None, tuple[Category, ...]]:
-            return _read(self.library, first.name), tuple(self.library.category(each.name) for each in others)
+            return read_entry(self.library, first.name), tuple(self.library.category(each.name) for each in others)
 
         def record(found: tuple[Entry | None, tuple[Category, ...]]) -> None:
             if entry := found[0]:
                 before = State(first.name, entry, others=found[1])
                 after = State(first.name, replace(entry, category=first), others=tuple(others))
-                self.history.push(_Step(label, before, after, self._go, saved=False))
+                self.history.push(_Step(label, before, after, self._go))
 
         if categories:
             first, *others = categories
@@ -132,7 +129,7 @@ class Shelf(QObject):
         others = {each: new for each in known if (new := with_body_part_renamed(each, part, name)) != each}
         before = State(entry.name, self.entry, self._exemplar, tuple(others))
         after = State(entry.name, entry, self._exemplar, tuple(others.values()))
-        self.history.push(_Step(f"{'Rename' if name else 'Delete'} {spoken(part)}", before, after, self._go, False))
+        self.history.push(_Step(f"{'Rename' if name else 'Delete'} {spoken(part)}", before, after, self._go))
         return name
 
     def add(self, shape: Shape, then: Callable[[], object]) -> None:
@@ -178,10 +175,10 @@ class Shelf(QObject):
         """
 
         def work() -> tuple[State, State] | None:
-            before = {name: _read(self.library, name) for name in among}
+            before = {name: read_entry(self.library, name) for name in among}
             if (name := write()) is None:
                 return None
-            return State(name, before.get(name), exemplar), State(name, _read(self.library, name), exemplar)
+            return State(name, before.get(name), exemplar), State(name, read_entry(self.library, name), exemplar)
 
         def record(states: tuple[State, State] | None) -> None:
             if states:
@@ -190,12 +187,30 @@ class Shelf(QObject):
 
         self.files.run(work, record)
 
-    def _go(self, start: State, end: State, saved: bool) -> None:
+    def _go(self, step: _Step, forwards: bool) -> None:
+        def write() -> PhosaError | None:
+            try:
+                if not broken.is_set():
+                    write_step(self.library, start, end)
+            except PhosaError as error:
+                broken.set()
+                return error
+            return None
+
+        def written(error: PhosaError | None) -> None:
+            if error:
+                self._go_back(step, forwards, error)
+            elif broken is self._broken:
+                self._on_saved(start, end)
+
+        if self._going_back:
+            return
+        (start, end), broken = (step.before, step.after)[:: 1 if forwards else -1], self._broken
         self._turn += 1
-        if saved:
+        if step.saved:
             self._on_saved(start, end)
         else:
-            self.files.run(partial(_write, self.library, start, end), partial(self._on_written, start, end))
+            self.files.run(write, written)
         self.entry, self._exemplar = end.entry, end.exemplar
         if end.entry is None:
             self.open()
@@ -203,14 +218,19 @@ class Shelf(QObject):
             self.body_parts = tuple(end.entry.colours)
         self.changed.emit()
 
-    def _on_written(self, start: State, end: State, failure: str | None) -> None:
-        if failure:  # what is on show, and every step behind it, would no longer be what the library holds
-            self.history.clear()
-            self.open(end.name, end.exemplar)
-            self.reported.emit("")
-            self.failed.emit(failure)
+    def _go_back(self, step: _Step, forwards: bool, error: PhosaError) -> None:
+        """To what the library holds. The step that failed, and any since, stay in the history to be tried again."""
+        self._broken, advice = threading.Event(), ""
+        steps = [self.history.command(index) for index in range(self.history.count())]
+        if step in steps and not isinstance(error, OvertakenError):
+            self._going_back = True
+            self.history.setIndex(steps.index(step) + (not forwards))
+            self._going_back = False
+            advice = " Your change is kept, and Redo tries it again." * forwards
         else:
-            self._on_saved(start, end)
+            self.history.clear()
+        self.open(step.after.name, step.after.exemplar)
+        self.failed.emit(f"{error}{advice}")
 
     def _on_saved(self, start: State, end: State) -> None:
         """Only now, since the engine reads the other exemplars from the folder."""
@@ -218,7 +238,7 @@ class Shelf(QObject):
         self._document.library_changed.emit()
         self.reported.emit("Saved in your library")
         edits = [UseLibrary(each) for each in end.others]
-        shapes = _changed_shapes(start, end)
+        shapes = changed_shapes(start, end)
         if end.entry and (shapes or not start.entry or _for_the_fit(start.entry) != _for_the_fit(end.entry)):
             edits.append(UseLibrary(end.entry.category, shapes))
         if (scene := self._document.scene) and self._document.editable:
@@ -227,33 +247,5 @@ class Shelf(QObject):
                 self._document.edit(*edits, label=f"Take {end.name} from the library", gesture=(self, end.name))
 
 
-def _read(library: Library, name: str) -> Entry | None:
-    if name not in library.categories:
-        return None
-    return Entry(library.categories[name], library.exemplars(name))
-
-
 def _for_the_fit(entry: Entry) -> Category:
     return replace(entry.category, part_colours={})
-
-
-def _changed_shapes(start: State, end: State) -> tuple[Shape, ...]:
-    before = start.entry.shapes if start.entry else ()
-    return tuple(each for each in end.entry.shapes if each not in before) if end.entry else ()
-
-
-def _write(library: Library, start: State, end: State) -> str | None:
-    """Returns why it failed, if it did."""
-    try:
-        if end.entry is None:
-            library.remove(end.name)
-            return None
-        library.save_category(end.entry.category, _changed_shapes(start, end))
-        for shape in start.entry.shapes if start.entry else ():
-            if end.entry.shape(shape.name) is None:
-                library.remove(end.name, shape.name)
-        for category in end.others:
-            library.save_category(category)
-    except PhosaError as error:
-        return str(error)
-    return None

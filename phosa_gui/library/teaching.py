@@ -14,10 +14,11 @@ from phosa.model.edits import Edit, SetCategory, UseShape, apply
 from phosa.model.observation import PERSON, Observation
 from phosa.model.shape import Shape
 from phosa_gui import dialogs
-from phosa_gui.library.entry import spoken, unused
+from phosa_gui.library.entry import unused
 from phosa_gui.library.import_dialog import ImportDialog, MeshFile
 from phosa_gui.photo_tools.adding import OTHER
 from phosa_gui.preferences import Preferences
+from phosa_gui.wording import spoken
 
 if TYPE_CHECKING:
     from phosa_gui.main_window import MainWindow
@@ -107,8 +108,8 @@ class Teaching:
         self._shelf.files.run(find, show)
 
     def _ask_for_file(self, title: str, then: dialogs.Chosen) -> None:
-        patterns = " ".join(f"*{suffix}" for suffix in sorted(MESH_SUFFIXES))
-        dialogs.ask_file_to_open(self._window, title, self._preferences.folder, f"Meshes ({patterns})", then)
+        meshes = dialogs.name_filter("Meshes", MESH_SUFFIXES)
+        dialogs.ask_file_to_open(self._window, title, self._preferences.folder, meshes, then)
 
     def _ask_about(self, path: Path, category: str, then: Callable[[Shape, bool], object], in_scene: bool) -> None:
         def ask(file: MeshFile) -> None:

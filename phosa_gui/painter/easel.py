@@ -1,14 +1,12 @@
-"""The shape being painted: its parts as regions, the stroke in hand, and the undo steps that strokes become."""
+"""The shape being painted: its parts as regions, and the stroke in hand."""
 
-import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Final
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from phosa.model.appearance import Colour
 from phosa.model.observation import PERSON
@@ -17,6 +15,7 @@ from phosa.model.subdividing import for_painting
 from phosa_gui.background import Background
 from phosa_gui.painter.marking import KEYPOINT, Marking
 from phosa_gui.painter.strokes import STROKES, Kit, Stroke
+from phosa_gui.wording import other_side, spoken
 
 if TYPE_CHECKING:
     from phosa_gui.painter.renderer import Subject
@@ -24,29 +23,15 @@ if TYPE_CHECKING:
     from phosa_gui.painter.tints import Layer
 
 _USUAL_COLOUR: Final = (235, 60, 70)
-_OTHER_SIDE: Final = {"left": "right", "right": "left"}
-
-
-class _Painted(QUndoCommand):
-    def __init__(self, label: str, before: Shape, after: Shape, restore: Callable[[Shape], None]) -> None:
-        super().__init__(label)
-        self._before, self._after, self._restore = before, after, restore
-
-    def undo(self) -> None:
-        self._restore(self._before)
-
-    def redo(self) -> None:
-        self._restore(self._after)
 
 
 class Easel(QObject):
     changed = Signal()  # anything that is drawn
     replaced = Signal()  # by another thing, which needs framing
-    painted = Signal(object)  # the shape, after a stroke, an undo or a redo
+    painted = Signal(object, str)  # the shape after a stroke, and the name of that undo step
 
-    def __init__(self, parent: QObject, undo_stack: QUndoStack) -> None:
+    def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self._undo_stack = undo_stack
         self.background = Background(self)
         self.background.failed.connect(self.changed)
         self.kit = Kit()
@@ -119,9 +104,9 @@ class Easel(QObject):
             self._fine = replace(self._fine, keypoints=self.shape.keypoints)
             self.drop()
             if self.shape is not before:
-                self._undo_stack.push(_Painted("Change keypoints", before, self.shape, self._restore))
+                self.painted.emit(self.shape, "Change keypoints")
             return
-        label = f"{'Erase' if self.erasing else self.stroke.verb} {self.part}"
+        label = f"{'Erase' if self.erasing else self.stroke.verb} {spoken(self.part or '')}"
         changes = {
             part: self.subject.surface.relabelled(self._fine.parts.get(part, np.zeros(0, int)), region)
             for part, region in self._stroked().items()
@@ -129,8 +114,8 @@ class Easel(QObject):
         }
         self.drop()
         if changes:
-            after = replace(self._fine, parts={**self._fine.parts, **changes})
-            self._undo_stack.push(_Painted(label, self.shape, after, self._restore))
+            self.show(after := replace(self._fine, parts={**self._fine.parts, **changes}))
+            self.painted.emit(after, label)
 
     def _stroked(self) -> "dict[str, Region]":
         """The parts that the stroke in hand touches, as it would leave them."""
@@ -148,12 +133,8 @@ class Easel(QObject):
 
     def _twin(self, part: str) -> str:
         """The mirror image of `left_palm` belongs to `right_palm`, if there is one."""
-        twin = re.sub(r"^(left|right)(?=[_ ])", lambda side: _OTHER_SIDE[side[0]], part)
+        twin = other_side(part)
         return twin if twin in self._regions or twin in self.colours else part
-
-    def _restore(self, shape: Shape) -> None:
-        self.show(shape)
-        self.painted.emit(shape)
 
     def _prepare(self, shape: Shape) -> "tuple[Shape, Subject] | None":
         """In the background, slow imports and all."""

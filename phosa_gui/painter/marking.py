@@ -10,9 +10,9 @@ from phosa.model.keypoint_edits import marked, unmarked
 from phosa.model.shape import Shape, Wireframe
 from phosa_gui.painter.strokes import Kit, Stroke, graze, touch_at
 from phosa_gui.scene_tools.ink import PLAIN_COLOUR, Ink
-from phosa_gui.viewport.figures import words
 from phosa_gui.viewport.lens import Lens, Pixel
 from phosa_gui.viewport.marks import DIMMED, side_colour
+from phosa_gui.wording import other_side, spoken
 
 if TYPE_CHECKING:
     from phosa_gui.painter.surface import Surface
@@ -22,7 +22,6 @@ REACH_PX: Final = 8.0
 _STILL_PX: Final = 2.0  # a click on a keypoint does not move it
 _SLACK: Final = 0.03  # of the mesh's size: how far under the surface, or off its middle, still counts as on it
 _MOST_NAMED: Final = 14  # with more, only the one under the pointer is named
-_OTHER_SIDE: Final = {"left": "right", "right": "left"}
 
 
 def keypoint_at(wireframe: Wireframe | None, surface: "Surface", lens: Lens, at_px: Pixel) -> str | None:
@@ -70,8 +69,7 @@ class Marking(Stroke):
         return shape
 
     def _with_twin(self, name: str) -> tuple[str, ...]:
-        side, _, rest = name.partition("_")
-        return (name, f"{_OTHER_SIDE[side]}_{rest}") if self._kit.mirror and rest and side in _OTHER_SIDE else (name,)
+        return (name, twin) if self._kit.mirror and (twin := other_side(name)) != name else (name,)
 
     def _unused_name(self) -> str:
         names = self._before.keypoints.names if self._before.keypoints else ()
@@ -95,7 +93,7 @@ def paint_keypoints(ink: Ink, wireframe: Wireframe, surface: "Surface", lens: Le
         if name == hovered:
             ink.knob(point_px, "ring", PLAIN_COLOUR, REACH_PX)
         if name == hovered or (is_shown and len(points_m) <= _MOST_NAMED):
-            ink.tag(point_px, words(name), minor=name != hovered)
+            ink.tag(point_px, spoken(name), minor=name != hovered)
 
 
 def _in_sight(point_m: np.ndarray, surface: "Surface", lens: Lens) -> bool:

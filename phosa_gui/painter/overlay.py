@@ -10,12 +10,11 @@ from PySide6.QtWidgets import QWidget
 from phosa_gui.painter.easel import Easel
 from phosa_gui.painter.marking import KEYPOINT, Marking, paint_keypoints
 from phosa_gui.painter.strokes import Lasso, touch_at
+from phosa_gui.scene_tools.handles import CIRCLE, circle_px
 from phosa_gui.scene_tools.ink import AXIS_COLOURS, PLAIN_COLOUR, Ink, length_text
 from phosa_gui.theme import Theme
 from phosa_gui.viewport.lens import Lens, Pixel
 
-_TURN: Final = np.linspace(0, 2 * np.pi, 49)
-_CIRCLE: Final = np.column_stack([np.cos(_TURN), np.sin(_TURN)])
 _AXIS_NAMES: Final = ("Left", "Up", "Forward")
 _AXIS_PX: Final = 28
 _AXES_MARGINS_PX: Final = (92, 56)
@@ -87,11 +86,11 @@ class Overlay(QWidget):
         if kit.tool != "brush":
             return
         if not (touch := touch_at(surface, lens, at_px)):
-            ink.line(at_px + kit.radius_px * _CIRCLE, PLAIN_COLOUR, 1, dashed=True)
+            ink.line(circle_px(at_px, kit.radius_px), PLAIN_COLOUR, 1, dashed=True)
             return
         radius_m = kit.radius_px * lens.metres_per_px(touch.point_m)
         across = np.linalg.svd(surface.normal_near(touch, radius_m / 2, lens.eye_m)[None])[2][1:]
-        ring_m = touch.point_m + radius_m * _CIRCLE @ across
+        ring_m = touch.point_m + radius_m * CIRCLE @ across
         ink.line(lens.project(ring_m), colour, 1.6)
         if kit.mirror:
             ink.line(lens.project(surface.reflect(ring_m)), colour, 1, dashed=True)

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Final
 
 from PySide6.QtCore import QRegularExpression, Qt, Signal
-from PySide6.QtGui import QAction, QColor, QKeySequence, QRegularExpressionValidator, QUndoStack
+from PySide6.QtGui import QAction, QColor, QKeySequence, QRegularExpressionValidator
 from PySide6.QtWidgets import QLineEdit, QSizePolicy, QWidget
 
 from phosa.model.shape import Shape
@@ -27,13 +27,13 @@ _HINT: Final = "Right-drag turns · Shift+drag pans · Wheel zooms · Ctrl erase
 
 
 class Painter(QWidget):
-    shape_changed = Signal(object)  # the `Shape`, after each stroke, undo or redo
+    shape_changed = Signal(object, str)  # the `Shape` after a stroke, and the name of that undo step
     tool_changed = Signal()
     failed = Signal(str)
 
-    def __init__(self, theme: Theme, undo_stack: QUndoStack) -> None:
+    def __init__(self, theme: Theme) -> None:
         super().__init__()
-        self._easel = Easel(self, undo_stack)
+        self._easel = Easel(self)
         self.kit: Kit = self._easel.kit
         self.view: PaintView = PaintView(self._easel, theme)
         self.commands = {command.name: self._make_action(command) for command in COMMANDS}

@@ -15,6 +15,7 @@ from phosa_gui.painter.hand import Hand
 from phosa_gui.painter.overlay import Overlay
 from phosa_gui.painter.strokes import touch_at
 from phosa_gui.theme import Theme
+from phosa_gui.viewport import navigation
 from phosa_gui.viewport.lens import Lens, pixel
 from phosa_gui.viewport.pointer import Pointer
 from phosa_gui.viewport.viewpoint import Viewpoint
@@ -22,7 +23,6 @@ from phosa_gui.viewport.viewpoint import Viewpoint
 if TYPE_CHECKING:
     from phosa_gui.painter.renderer import Renderer
 
-_ORBIT_RAD_PER_PX: Final = math.radians(0.4)
 _OVERVIEW_LIFT_RAD: Final = math.radians(10)  # above the 3D view's, since most parts face up
 
 
@@ -126,9 +126,9 @@ class PaintView(QWidget):
     def _drag(self, shift: QPointF, _plain: bool) -> None:
         self.overlay.point_at(None)
         if self._hand.pans:
-            self._move_to(self.viewpoint.panned(self._in_half_heights(shift)))
+            self._move_to(navigation.panned(self.viewpoint, shift, self.lens.rect))
         else:
-            self._move_to(self.viewpoint.orbited(-shift.x() * _ORBIT_RAD_PER_PX, shift.y() * _ORBIT_RAD_PER_PX))
+            self._move_to(navigation.orbited(self.viewpoint, shift))
 
     def _zoom(self, factor: float, position: QPointF) -> None:
         """Towards the surface under the pointer, which it then never passes through."""
@@ -136,10 +136,7 @@ class PaintView(QWidget):
         if factor > 1 and subject and (touch := touch_at(subject.surface, self.lens, pixel(position))):
             depth_m = float(self.lens.depth_m(touch.point_m))
             view = replace(view, target_m=view.eye_m - depth_m * view.axes[:, 2], distance_m=depth_m)
-        self._move_to(view.zoomed(factor, self._in_half_heights(position - QRectF(self.rect()).center())))
-
-    def _in_half_heights(self, shift: QPointF) -> tuple[float, float]:
-        return 2 * shift.x() / self.height(), -2 * shift.y() / self.height()
+        self._move_to(navigation.zoomed(view, factor, position, self.lens.rect))
 
     def _redraw(self) -> None:
         self.overlay.look_through(self.lens)

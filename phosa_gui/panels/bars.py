@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QMenu, QToolBar, QWidget
 from phosa_gui.files import Files
 from phosa_gui.panels.widgets import tool_button
 from phosa_gui.preferences import Preferences
+from phosa_gui.wording import literal
 
 
 def toolbar(actions: Mapping[str, QAction]) -> QToolBar:
@@ -33,6 +34,6 @@ class RecentMenu(QMenu):
     def _fill(self) -> None:
         self.clear()
         for file in self._preferences.recent_files:
-            self.addAction(file.path.replace("&", "&&"), partial(self._files.open_recent, file))
+            self.addAction(literal(file.path), partial(self._files.open_recent, file))
         if self.isEmpty():
             self.addAction("No recent files").setEnabled(False)

@@ -21,6 +21,7 @@ from phosa_gui.inspecting.selection import Selection, held
 from phosa_gui.pacer import Pacer
 from phosa_gui.panels.widgets import swatch
 from phosa_gui.theme import SOFT_INK, icon
+from phosa_gui.wording import spoken
 
 _GROUPS: Final = ("People", "Objects", "Not reconstructed")
 _PEOPLE, _OBJECTS, _OMITTED = _GROUPS
@@ -198,7 +199,7 @@ def _rows(scene: Scene, categories: Mapping[str, Category]) -> dict[str, _Row]:
     }
     for each in scene.instances:
         rows[each.id] = rows[each.id]._replace(
-            note="" if each.is_person else each.shape.name.replace("_", " "),
+            note="" if each.is_person else spoken(each.shape.name),
             flags=tuple(flags(each, scene, categories)),
             confidence=None if each.id in scene.todo else scene.confidences.get(each.id),
             held=held(each.holds),

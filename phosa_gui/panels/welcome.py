@@ -13,6 +13,7 @@ from phosa.library.example import example_files
 from phosa_gui.panels.widgets import column, label
 from phosa_gui.preferences import RecentFile
 from phosa_gui.theme import icon
+from phosa_gui.wording import literal
 
 _COLUMN_WIDTH: Final = 320
 
@@ -72,7 +73,7 @@ class Welcome(QWidget):
 
     def _link(self, file: RecentFile) -> QPushButton:
         name = self.fontMetrics().elidedText(Path(file.path).name, Qt.TextElideMode.ElideMiddle, _COLUMN_WIDTH - 20)
-        link = QPushButton(name.replace("&", "&&"))
+        link = QPushButton(literal(name))
         link.setObjectName("link")
         link.setToolTip(f"<nobr>{html.escape(file.path)}</nobr>")
         link.setCursor(Qt.CursorShape.PointingHandCursor)

@@ -9,15 +9,15 @@ from PySide6.QtWidgets import QGridLayout, QMenu, QSizePolicy, QToolButton, QWid
 
 from phosa_gui.actions.scene import LAYERS, TOOLS
 from phosa_gui.document import SELECT, Document
-from phosa_gui.engine_client import EngineClient
 from phosa_gui.fit import INDEPENDENT
 from phosa_gui.panels.widgets import column, fill, row, titled, tool_button
 from phosa_gui.theme import Theme, icon
 from phosa_gui.viewport.scene_view import SceneView
+from phosa_gui.wording import literal
 
 
 class ScenePane(QWidget):
-    def __init__(self, document: Document, engine: EngineClient, theme: Theme, actions: Mapping[str, QAction]) -> None:
+    def __init__(self, document: Document, theme: Theme, actions: Mapping[str, QAction]) -> None:
         super().__init__()
         self._document, self._keep = document, actions["keep"]
         self.view = SceneView(document, theme)
@@ -68,7 +68,7 @@ class ScenePane(QWidget):
             (INDEPENDENT, is_independent, partial(document.compare_with_independent)),
             *((kept.name, kept is document.compared, partial(document.compare_with, kept)) for kept in document.kept),
         ):
-            action = menu.addAction(name.replace("&", "&&"), choose)
+            action = menu.addAction(literal(name), choose)
             action.setCheckable(True)
             action.setChecked(chosen)
             action.setEnabled(document.editable)

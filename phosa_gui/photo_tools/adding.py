@@ -18,6 +18,7 @@ from phosa_gui.photo_tools.masking import Prompts
 from phosa_gui.photo_tools.outliner import Outliner
 from phosa_gui.photo_tools.tool import Tool
 from phosa_gui.viewport import marks
+from phosa_gui.wording import literal
 
 if TYPE_CHECKING:
     from phosa_gui.viewport.photo_view import PhotoView
@@ -53,7 +54,7 @@ class Adding(Tool):
             for button in self.buttons.values():
                 button.hide()
                 button.deleteLater()
-            self.buttons = {name: QPushButton(name.capitalize().replace("&", "&&")) for name in names}
+            self.buttons = {name: QPushButton(literal(name.capitalize())) for name in names}
             for index, (name, button) in enumerate(self.buttons.items()):
                 self._grid.addWidget(button, *divmod(index, _COLUMNS))
                 button.clicked.connect(partial(self._add, name))

@@ -1,17 +1,15 @@
 """Masks on a common grid, so that they can be joined and cut."""
 
 import math
-from typing import Final, NamedTuple, Self, TypeAlias
+from typing import NamedTuple, Self, TypeAlias
 
 import numpy as np
 from jaxtyping import Bool
 
 from phosa.model.camera import Camera
-from phosa.model.mask import Box, Mask, Pixel
+from phosa.model.mask import MAX_MASK_CELLS, Box, Mask, Pixel
 
 Cells: TypeAlias = Bool[np.ndarray, "rows columns"]
-
-_MOST_CELLS: Final = 1024  # along a side, however large the photo
 
 
 class Grid(NamedTuple):
@@ -20,7 +18,7 @@ class Grid(NamedTuple):
     rows: int
 
     @classmethod
-    def over(cls, camera: Camera, *boxes: Box, most_cells: int = _MOST_CELLS) -> Self:
+    def over(cls, camera: Camera, *boxes: Box, most_cells: int = MAX_MASK_CELLS) -> Self:
         """Within the photo. Cells are whole powers of two from its corner, so edit after edit shifts no edge."""
         corners = np.array([(box[:2], np.add(box[:2], box[2:])) for box in boxes]).reshape(-1, 2)
         size_px = np.array([camera.width, camera.height])

@@ -20,7 +20,8 @@ from phosa_gui.photo_tools.object_turns import ObjectTurns
 from phosa_gui.photo_tools.person_turns import PersonTurns
 from phosa_gui.photo_tools.tool import Tool
 from phosa_gui.viewport import figures, marks
-from phosa_gui.viewport.figures import Figure, words
+from phosa_gui.viewport.figures import Figure
+from phosa_gui.wording import spoken
 
 if TYPE_CHECKING:
     from phosa_gui.viewport.photo_view import PhotoView
@@ -142,7 +143,7 @@ class Keypoints(Tool):
             edit: SetKeypoint | SetLandmarks = SetKeypoint(*handle, self._dragged_px)
             if person := self.person:
                 edit = SetLandmarks(person.id, self._landmarks(person))
-            self.document.edit(edit, label=f"Move {words(handle.joint)}")
+            self.document.edit(edit, label=f"Move {spoken(handle.joint)}")
         self._drag = self._dragged_px = None
         self.hover(position)
 
@@ -183,7 +184,9 @@ class Keypoints(Tool):
         ):
             point = self.handles(figure)[joint]
             marks.paint_ring(painter, point, _GRAB_RADIUS - 1)
-            marks.paint_joint_name(painter, point, joint, words(joint) + ("" if joint in figure.seen else ", not seen"))
+            marks.paint_joint_name(
+                painter, point, joint, spoken(joint) + ("" if joint in figure.seen else ", not seen")
+            )
 
     def _paint_turns(self, painter: QPainter, figure: Figure, joint: str) -> None:
         points, placed = self.handles(figure), figure.only(figure.placed)
@@ -194,7 +197,7 @@ class Keypoints(Tool):
         if self.object_turns.id and joint in points:  # which shows what a name such as "point 3" means
             marks.paint_ring(painter, points[joint], _GRAB_RADIUS - 1)
         if self.pointer:
-            marks.paint_joint_name(painter, self.pointer, joint, words(joint))
+            marks.paint_joint_name(painter, self.pointer, joint, spoken(joint))
 
     @property
     def _advice(self) -> str:
@@ -248,7 +251,7 @@ class Keypoints(Tool):
         return min(near, key=lambda each: each[:2])[-1] if near else None
 
     def _forget(self, handle: _Handle) -> None:
-        text, found = f"Mark {words(handle.joint)} as not seen", self.scene.observation(handle.id).keypoints
+        text, found = f"Mark {spoken(handle.joint)} as not seen", self.scene.observation(handle.id).keypoints
         if found and handle.joint in found.names:
             self.document.edit(SetKeypoint(*handle, None), label=text)
         elif self.person and (landmarks := self._found(self.person)).confidence[LANDMARKS.index(handle.joint)]:

@@ -8,7 +8,7 @@ from phosa.model.mask import Pixel
 from phosa.model.scene import Instance
 from phosa_gui.document import Document
 from phosa_gui.panels.widgets import fill, label, row, text_button
-from phosa_gui.viewport.figures import words
+from phosa_gui.wording import spoken
 
 
 class ObjectTurns(QWidget):
@@ -38,13 +38,13 @@ class ObjectTurns(QWidget):
         self.id = thing.id
         self.names.clear()
         for name in thing.shape.keypoints.names:
-            self.names.addItem(words(name), name)
+            self.names.addItem(spoken(name), name)
 
     def take(self, point_px: Pixel | None = None) -> None:
         """With no point, the keypoint stays as it is."""
         if self.id and point_px:
             edit = SetKeypoint(self.id, self.name, point_px)
-            if not self._document.edit(edit, label=f"Place {words(self.name)}"):
+            if not self._document.edit(edit, label=f"Place {spoken(self.name)}"):
                 return
         if (following := self.names.currentIndex() + 1) < self.names.count():
             self.names.setCurrentIndex(following)

@@ -13,7 +13,7 @@ from phosa.model.mask import Pixel
 from phosa.model.observation import LANDMARKS, Landmarks, Observation
 from phosa_gui.document import Document
 from phosa_gui.panels.widgets import fill, label, row, text_button
-from phosa_gui.viewport.figures import words
+from phosa_gui.wording import spoken
 
 IN_TURN: Final = (
     "nose",
@@ -68,7 +68,7 @@ class PersonTurns(QWidget):
         if len(steps) > len(IN_TURN):
             self._finish()
         else:
-            self.status.setText(f"{len(steps)}/{len(IN_TURN)}  Click their {words(self.name)}")
+            self.status.setText(f"{len(steps)}/{len(IN_TURN)}  Click their {spoken(self.name)}")
             self.buttons["Back"].setEnabled(len(steps) > 1)
 
     def _finish(self) -> None:

@@ -14,6 +14,7 @@ from phosa.model.shape import Mesh, Shape
 from phosa_gui.scene_tools.ink import HOT_COLOUR, PLAIN_COLOUR, Ink, length_text
 from phosa_gui.scene_tools.spots import Spot, nearest_on
 from phosa_gui.viewport.lens import Lens, Pixel, Sight
+from phosa_gui.wording import spoken
 
 _SAMPLES: Final = 100  # of a part's vertices
 _NEAR_FACES: Final = 100
@@ -104,7 +105,7 @@ def _assumed(scene: Scene, contact: Contact) -> Marker:
     )
     # The fit's figure is the finer one, but it is out of date while either is being moved.
     gap_m = float(np.linalg.norm(ends_m[0] - ends_m[1])) if scene.todo.keys() & set(owners) else contact.gap_m
-    title = f"{contact.person}'s {contact.body_part} on {contact.object}'s {contact.part}".replace("_", " ")
+    title = spoken(f"{contact.person}'s {contact.body_part} on {contact.object}'s {contact.part}")
     return Marker(ends_m, gap_m, title, SetRefusal(contact.refusal), owners)
 
 

@@ -17,7 +17,7 @@ _EDGE_ON: Final = 0.45  # nor can the pointer circle within a ring that looks fl
 _FACE_ON: Final = 0.93
 _REACH_PX: Final = 6.0
 _ANGLES_RAD: Final = np.linspace(0, 2 * math.pi, 65)
-_CIRCLE: Final = np.column_stack([np.cos(_ANGLES_RAD), np.sin(_ANGLES_RAD)])
+CIRCLE: Final = np.column_stack([np.cos(_ANGLES_RAD), np.sin(_ANGLES_RAD)])
 
 
 class Change(NamedTuple):
@@ -82,7 +82,7 @@ def slide(lens: Lens, origin_m: Vector, direction: Vector, start_px: Pixel) -> C
 
 
 def circle_px(centre_px: Pixel, radius_px: float) -> Line:
-    return centre_px + radius_px * _CIRCLE
+    return centre_px + radius_px * CIRCLE
 
 
 class Ring:
@@ -100,7 +100,7 @@ class Ring:
     def line_px(self, alone: bool = False) -> Line:
         """Only its near half, unless it faces the eye or stands nearly alone: whole rings are hard to tell apart."""
         whole = self._openness >= (_EDGE_ON if alone else _FACE_ON)
-        return self._centre_px + _CIRCLE[: None if whole else len(_CIRCLE) // 2 + 1] @ self._spokes_px
+        return self._centre_px + CIRCLE[: None if whole else len(CIRCLE) // 2 + 1] @ self._spokes_px
 
     def sweep(self, start_px: Pixel) -> Callable[[Pixel], float]:
         """How many radians the pointer has turned it, anticlockwise about its axis, through any number of turns."""

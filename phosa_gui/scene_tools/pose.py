@@ -17,6 +17,7 @@ from phosa_gui.scene_tools.ink import AXIS_COLOURS, DEPTH_COLOUR, HOT_COLOUR, PL
 from phosa_gui.scene_tools.tool import HandleTool
 from phosa_gui.viewport.lens import Lens, Pixel, Sight
 from phosa_gui.viewport.picking import Vector
+from phosa_gui.wording import spoken
 
 _RING_PX: Final = 42.0
 _RAY_PX: Final = 70.0
@@ -79,7 +80,7 @@ class PoseTool(HandleTool):
 
 
 def _words(name: str) -> str:
-    return name.replace("_", " ").replace("spine", "spine ")
+    return spoken(name).replace("spine", "spine ")
 
 
 def _joints_m(person: Instance) -> np.ndarray:

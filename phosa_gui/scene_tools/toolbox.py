@@ -16,6 +16,7 @@ from phosa_gui.scene_tools.tool import Tool
 from phosa_gui.scene_tools.two_points import PinTool, TapeTool
 from phosa_gui.viewport.lens import Pixel, Sight, pixel
 from phosa_gui.viewport.picking import pick_mesh
+from phosa_gui.wording import literal
 
 _DEPTH_HINT: Final = "The violet diamond slides it nearer or farther, looking the same in the photo."
 
@@ -118,7 +119,7 @@ class Toolbox(QObject):
     def _offer(self, marker: Marker, position: QPointF) -> None:
         menu = QMenu(self._view)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        menu.addAction(marker.title.replace("&", "&&")).setEnabled(False)
+        menu.addAction(literal(marker.title)).setEnabled(False)
         words = "Remove the pin" if marker.pinned else "Switch off the contact"
         menu.addAction(words, partial(self._document.edit, marker.removal, label=words))
         if isinstance(self.tool, PinTool):

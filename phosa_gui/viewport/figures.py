@@ -66,7 +66,3 @@ def handles_of_object(thing: Instance, camera: Camera) -> Figure:
     found_px = dict(zip(found.names, found.points_px, strict=True)) if found else {}
     points_px = {name: found_px[name] if name in figure.seen else own for name, own in figure.points_px.items()}
     return figure._replace(points_px=points_px)
-
-
-def words(keypoint: str) -> str:
-    return keypoint.replace("_", " ")

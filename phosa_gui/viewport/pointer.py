@@ -54,6 +54,8 @@ class Pointer(QObject):
         if isinstance(event, QMouseEvent):
             if event.type() == QEvent.Type.MouseButtonPress and (typing := QApplication.focusWidget()):
                 typing.clearFocus()  # which ends an entry, and gives the single keys back to the tools
+            if event.type() == QEvent.Type.MouseMove and not event.buttons():
+                self._forget_press()
             if not self._offer(event):
                 self._on_mouse(event)
         elif isinstance(event, QWheelEvent):
@@ -63,6 +65,12 @@ class Pointer(QObject):
         else:
             return False
         return True
+
+    def _forget_press(self) -> None:
+        """Its release went elsewhere, as it does when a dialog or a menu opens in mid-drag."""
+        self._anchor = None
+        if self._taken:
+            self.cancel()
 
     def _offer(self, event: QMouseEvent) -> bool:
         """To the tool. True if it is the tool's alone."""

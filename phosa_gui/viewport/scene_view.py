@@ -1,8 +1,7 @@
 """The 3D view: what it shows, and what the mouse does there when no tool wants it."""
 
-import math
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Final
+from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Signal
@@ -16,6 +15,7 @@ from phosa_gui.scene_tools.overlay import Overlay
 from phosa_gui.scene_tools.parts import pairing
 from phosa_gui.scene_tools.toolbox import Toolbox
 from phosa_gui.theme import Theme
+from phosa_gui.viewport import navigation
 from phosa_gui.viewport.framing import Framing
 from phosa_gui.viewport.lens import Lens, Look, Sight, pixel
 from phosa_gui.viewport.picking import pick_mesh, without_hidden
@@ -25,8 +25,6 @@ from phosa_gui.viewport.viewpoint import Viewpoint
 
 if TYPE_CHECKING:
     from phosa_gui.viewport.scene_renderer import SceneRenderer
-
-_ORBIT_RAD_PER_PX: Final = math.radians(0.4)
 
 
 @dataclass(frozen=True)
@@ -156,18 +154,13 @@ class SceneView(QWidget):
     def _drag(self, shift: QPointF, plain: bool) -> None:
         self.toolbox.hover(None)
         if plain:
-            self._move_to(self.viewpoint.orbited(-shift.x() * _ORBIT_RAD_PER_PX, shift.y() * _ORBIT_RAD_PER_PX))
+            self._move_to(navigation.orbited(self.viewpoint, shift))
         else:
-            self._move_to(self.viewpoint.panned(self._in_half_heights(shift)))
+            self._move_to(navigation.panned(self.viewpoint, shift, self._rects()[-1]))
 
     def _zoom(self, factor: float, position: QPointF) -> None:
         first, *_, last = self._rects() * 2
-        centre = (first if first.contains(position) else last).center()
-        self._move_to(self.viewpoint.zoomed(factor, self._in_half_heights(position - centre)))
-
-    def _in_half_heights(self, shift: QPointF) -> tuple[float, float]:
-        height = self._rects()[-1].height()
-        return 2 * shift.x() / height, -2 * shift.y() / height
+        self._move_to(navigation.zoomed(self.viewpoint, factor, position, first if first.contains(position) else last))
 
     def _draw(self, fine: bool) -> None:
         document, framing = self._document, self._framing

@@ -17,7 +17,7 @@ from scripted_engine import final_scene
 
 
 def until_written(studio):
-    studio.until(lambda: not studio.window.writing, timeout_s=180)
+    studio.until(lambda: not studio.window.closing.writing, timeout_s=180)
 
 
 def test_a_saved_project_reopens_from_the_recent_files_with_no_new_fit(studio, start_studio):

@@ -187,7 +187,23 @@ def test_a_failed_import_or_save_leaves_the_library_as_it_was(studio, librarian,
     (home / "library").write_text("in the folder's way")
     librarian.tick(box := librarian.page.pairs.boxes["left_foot"])
     assert "library" in studio.window.banner.texts[0]
-    assert not box.isChecked() and not librarian.shelf.history.count()
+    assert not box.isChecked()
+    (home / "library").unlink()
+    studio.press("Ctrl+Y")
+    studio.until(lambda: not librarian.shelf.files.jobs)
+    assert box.isChecked() and Library().is_changed("bench")
+
+
+def test_a_change_made_by_another_studio_is_never_written_over(studio, librarian):
+    librarian.open("bench")
+    Library().save_category(Library().category("bench").resized(2.5))
+    librarian.tick(box := librarian.page.pairs.boxes["left_palm"])
+    assert "Another program has changed" in studio.window.banner.texts[0]
+    assert librarian.page.traits.fields["length"].text() == "2.50 m"
+    pairs = Library().category("bench").pairs
+    librarian.tick(box)
+    assert Library().category("bench").pairs != pairs
+    assert Library().category("bench").length_m == 2.5
 
 
 def test_an_imported_category_is_offered_at_once_and_a_mesh_takes_an_objects_place(studio, librarian):

@@ -8,8 +8,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import trimesh
-from PySide6.QtCore import QPoint, QPointF, Qt
-from PySide6.QtGui import QColor, QImage, QShortcut, QUndoStack, QWheelEvent
+from PySide6.QtCore import QObject, QPoint, QPointF, Qt
+from PySide6.QtGui import QColor, QImage, QShortcut, QWheelEvent
 from PySide6.QtOpenGLWidgets import QOpenGLWidget
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QToolButton
@@ -26,9 +26,9 @@ FRONT_M = 0.002  # of a thin board that stands facing forward
 
 
 class User:
-    def __init__(self, qtbot, painter, stack):
-        self.qtbot, self.painter, self.stack, self.changes = qtbot, painter, stack, []
-        painter.shape_changed.connect(self.changes.append)
+    def __init__(self, qtbot, painter):
+        self.qtbot, self.painter, self.changes, self.steps = qtbot, painter, [], []
+        painter.shape_changed.connect(lambda shape, step: (self.changes.append(shape), self.steps.append(step)))
 
     @property
     def canvas(self):
@@ -98,15 +98,15 @@ def board():
 
 @pytest.fixture
 def user(no_leaks, qtbot, board):
-    stack = QUndoStack()
-    painter = Painter(Theme(stack, Preferences(stack)), stack)
+    owner = QObject()
+    painter = Painter(Theme(owner, Preferences(owner)))
     QOpenGLWidget(painter).hide()  # as the window does, so that it is not made again for the canvas
     painter.setGeometry(0, 0, 640, 480)
     with qtbot.waitExposed(painter):
         painter.show()
     painter.set_part_colours({"grip": QColor("red"), "seat": QColor("blue")})
     painter.part = "grip"
-    user = User(qtbot, painter, stack)
+    user = User(qtbot, painter)
     user.show(board)
     user.click("front")
     yield user
@@ -147,12 +147,12 @@ def test_a_fast_stroke_is_continuous_and_one_undo_step(user, board):
     x, y, z = (painted := user.painter.shape).display.vertices_m.T
     assert user.painted()[(np.abs(x) < 0.25) & (np.abs(y) < 0.02) & (z > 0)].all()
     assert not user.painted()[(y < -0.04) | (z < 0)].any()
-    assert (user.stack.count(), user.stack.undoText()) == (1, "Paint grip")
-    user.stack.undo()
+    assert user.steps == ["Paint grip"]
+    user.show(board)
     user.until(lambda: user.painter.ready and user.hue_at(user.at(0, 0)) is None)
-    user.stack.redo()
+    user.show(user.changes[0])
     user.until(lambda: user.hue_at(user.at(0, 0)) == RED)
-    assert user.changes == [painted, board, painted]
+    assert user.changes == [painted]
 
 
 def test_a_thin_rod_is_painted_by_a_stroke_across_it_or_just_beside_it(user):
@@ -171,14 +171,14 @@ def test_escape_drops_a_stroke_that_was_showing(user, board):
     user.key(Qt.Key.Key_Escape)
     user.release(user.at(0.2, 0))
     user.until(lambda: user.hue_at(user.at(0, 0)) is None)
-    assert (user.painter.shape, user.stack.count(), user.changes, escapes) == (board, 0, [], [])
+    assert (user.painter.shape, len(user.steps), user.changes, escapes) == (board, 0, [], [])
     user.key(Qt.Key.Key_Escape)
     assert escapes
 
 
 def test_fills_and_erasing(user, board):
     user.drag(user.at(0, 0), keys=Key.ControlModifier)
-    assert (user.painter.shape, user.stack.count()) == (board, 0)
+    assert (user.painter.shape, len(user.steps)) == (board, 0)
     user.key(Qt.Key.Key_G)
     user.drag(user.at(0, 0))
     x, y, z = user.painter.shape.display.vertices_m.T
@@ -193,7 +193,7 @@ def test_fills_and_erasing(user, board):
     distances_m = np.hypot(np.abs(x) - 0.1, y)
     assert not user.painted()[(distances_m < 0.02) & (z > 0)].any()
     assert user.painted()[(distances_m > 0.04) | (z < 0)].all()
-    assert [user.stack.text(step) for step in range(4)] == ["Fill grip"] * 2 + ["Erase grip"] * 2
+    assert user.steps[:4] == ["Fill grip"] * 2 + ["Erase grip"] * 2
 
 
 def test_a_lasso_takes_the_hidden_side_only_if_asked(user):
@@ -222,7 +222,7 @@ def test_the_mirror_paints_both_sides_and_gives_a_left_part_its_right_twin(user,
     )
     assert left_m[:, 0].min() > 0
     assert right_m.mean(axis=0) * (-1, 1, 1) == pytest.approx(left_m.mean(axis=0), abs=0.01)
-    assert user.stack.count() == 2
+    assert len(user.steps) == 2
 
 
 def test_parts_overlap_with_the_active_one_on_top_and_hidden_ones_not_drawn(user):
@@ -238,7 +238,7 @@ def test_parts_overlap_with_the_active_one_on_top_and_hidden_ones_not_drawn(user
     painter.set_part_colours({"seat": QColor("lime")})
     user.until(lambda: user.hue_at(middle) == GREEN and user.hue_at(user.at(-0.1, 0)) is None)
     user.drag(user.at(0.2, 0.1))
-    assert user.stack.count() == 2
+    assert len(user.steps) == 2
 
 
 def test_the_view_moves_without_leaving_the_brush(user):
@@ -259,7 +259,7 @@ def test_the_view_moves_without_leaving_the_brush(user):
         user.drag(start, start + QPoint(100, 0), **how)
         assert view.viewpoint.axes[0, 2] < -0.5
         user.key(Qt.Key.Key_3)
-    assert user.stack.count() == 0
+    assert len(user.steps) == 0
     viewpoint, radius_px = view.viewpoint, user.painter.kit.radius_px
     user.wheel(middle, 4, Key.ShiftModifier)
     assert view.viewpoint is viewpoint and user.painter.kit.radius_px == pytest.approx(2 * radius_px, rel=0.05)
@@ -306,7 +306,7 @@ def test_only_the_last_of_several_shapes_is_taken_up(user, library):
     user.painter.show_shape(library.body)
     user.drag(user.at(0, 0))
     user.show(bat := library.exemplar("baseball bat", "wooden"))
-    assert (user.painter.shape, user.stack.count()) == (bat, 0)
+    assert (user.painter.shape, len(user.steps)) == (bat, 0)
     user.click("top")
     user.drag(user.at(0, 0, 0.2))
     assert user.painter.shape.name == "wooden" and user.painted().any() and user.painted("handle").any()

@@ -87,7 +87,7 @@ def with_person(scene, **changes):
 
 def test_clicks_add_a_person_in_one_step(hand):
     hand.open().press("N")
-    assert "Click or box" in hand.studio.window.hint.text()
+    assert "Click or box" in hand.studio.window.status.hint.text()
     hand.click(PARTS["shirt"].centre)
     hand.proposes(Box(120, 60, 90, 180))
     assert np.ptp(hand.colour((150, 200))) > 50

@@ -138,7 +138,7 @@ def space(studio, planted):
 
 def test_the_arrows_carry_the_selection_along_the_level_axes_in_one_step_each(space):
     space.press("G")
-    assert "Click a person or an object" in space.studio.window.hint.text()
+    assert "Click a person or an object" in space.studio.window.status.hint.text()
     space.click(space.at(space.seat_m()))
     level, viewpoint = world_from_camera(space.scene)[:3, :3], space.view.viewpoint
     for steps, (name, axis) in enumerate(zip("xyz", level, strict=True), start=1):
@@ -214,7 +214,7 @@ def test_a_drag_is_previewed_and_escape_drops_it_and_a_lock_forbids_it(space):
 
     space.document.edit(edits.SetLocked(BENCH, True), label="Lock")
     space.settle()
-    assert "locked" in space.studio.window.hint.text()
+    assert "locked" in space.studio.window.status.hint.text()
     space.drag(knob_px, knob_px - np.array([0, 40]))
     assert_allclose(space.scene.instance(BENCH).translation_m, scene.instance(BENCH).translation_m)
 

@@ -1,0 +1,25 @@
+"""Names as the window shows them."""
+
+import re
+from typing import Final
+
+_OTHER_SIDE: Final = {"left": "right", "right": "left"}
+
+
+def spoken(name: str) -> str:
+    return name.replace("_", " ")
+
+
+def literal(text: str) -> str:
+    """For a menu or a button, where Qt takes a lone ampersand to mark a key."""
+    return text.replace("&", "&&")
+
+
+def other_side(name: str) -> str:
+    """`right_palm` for `left_palm`. A name with no side stays as it is."""
+    return re.sub(r"^(left|right)(?=[_ ].)", lambda side: _OTHER_SIDE[side[0]], name)
+
+
+def as_file_name(text: str) -> str:
+    """Less what Windows, which forbids the most, does not allow in one."""
+    return re.sub(r'[<>:"/\\|?*\x00-\x1f]', "_", text)
