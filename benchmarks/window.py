@@ -8,7 +8,6 @@ import gc
 import os
 import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -18,7 +17,6 @@ import window_cases
 from PySide6.QtCore import QEvent, QEventLoop, QObject, Qt, QTimer
 
 from phosa.library.example import example_files
-from phosa.library.resources import home_folder
 from phosa.model.corrections import Pin
 from phosa.model.edits import ChooseExemplar, Place, SetPin
 from phosa.model.messages import Alternatives
@@ -213,12 +211,9 @@ def main() -> None:
         cases = {options.photo.stem[-9:]: lambda _: (options.photo, options.annotations)}
     elif options.only:
         cases = {options.only: cases[options.only]}
-    with tempfile.TemporaryDirectory() as home:  # default settings, and the user's own models
-        (models := home_folder() / "models").mkdir(parents=True, exist_ok=True)
-        Path(home, "models").symlink_to(models)
-        os.environ["PHOSA_HOME"] = home
+    with window_cases.fresh_home() as home:
         start_application()  # first, since Xvfb restarts whenever its last client leaves
-        columns = {name: measure(*make(Path(home))) for name, make in cases.items()}
+        columns = {name: measure(*make(home)) for name, make in cases.items()}
     print(f"{'':36}{'target':>8}", *(f"{name:>10}" for name in columns))
     for figure, target in TARGETS.items():
         values = (column.get(figure, np.nan) for column in columns.values())

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 
+from phosa.library.atomic import explained
 from phosa.model.errors import PhosaError
 
 Result = TypeVar("Result")
@@ -48,6 +49,6 @@ class Background(QObject):
 def explain(error: BaseException) -> str:
     """For the user. A bug's traceback goes to the terminal."""
     if isinstance(error, PhosaError | OSError):
-        return str(error)
+        return str(explained(error) if isinstance(error, OSError) else error)
     traceback.print_exception(error)
     return f"The studio hit a bug ({error!r}). Save your work under a new name, and start it again."

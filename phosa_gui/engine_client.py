@@ -101,7 +101,7 @@ def _start_meekly(command: Sequence[str], log: IO[bytes]) -> "subprocess.Popen[b
     """At a lower priority, so that on a few cores the window need not queue behind the engine's threads."""
     start = partial(subprocess.Popen, command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=log)
     if sys.platform == "win32":
-        return start(creationflags=subprocess.BELOW_NORMAL_PRIORITY_CLASS | subprocess.CREATE_NO_WINDOW)
+        return start(creationflags=subprocess.BELOW_NORMAL_PRIORITY_CLASS)
     popen = start()
     with contextlib.suppress(OSError):  # it may have ended already
         os.setpriority(os.PRIO_PROCESS, popen.pid, os.getpriority(os.PRIO_PROCESS, 0) + _NICENESS)

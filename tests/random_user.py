@@ -6,6 +6,7 @@ the choices, but not how far a fit has come when each is made.
 
 import os
 import random
+import re
 import sys
 import threading
 import time
@@ -127,9 +128,18 @@ class RandomUser:
         for text in self.window.banner.texts:
             if "hit a bug" in text or "Another program" in text:
                 self._fault(text)
+        if self.done.total() % 10 == 0:
+            self._look_for_markup()
         for each in self.document.scene.instances:
             if not (np.isfinite(each.vertices_m(each.shape.proxy)).all() and each.translation_m[2] > 0):
                 self._fault(f"{each.id} is not finite, or is behind the camera.")
+
+    def _look_for_markup(self):
+        """Typed text that Qt would take for HTML, as it does in any tooltip."""
+        for widget in self.window.findChildren(qt.QWidget):
+            is_rich = isinstance(widget, qt.QLabel) and widget.textFormat() != Qt.TextFormat.PlainText
+            if re.search("<b>|<i>|<img", text := widget.toolTip() + (widget.text() if is_rich else "")):
+                self._fault(f"{text!r} would be shown as HTML.")
 
     # The actions.
 

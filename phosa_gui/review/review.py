@@ -8,6 +8,7 @@ from typing import Final
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from phosa.formats.placing import recover
 from phosa.formats.verdicts import Verdict
 from phosa_gui.background import Background
 from phosa_gui.document import Document
@@ -80,6 +81,8 @@ class Review(QObject):
 
         folder = folder.absolute()
         self.reported.emit(f"Reading {folder.name}…")
+        if not self._corrections.writing:  # an engine that was killed may have left a result half replaced
+            self._lister.run(partial(recover, folder), lambda _: None)
         self._lister.run(lambda: read_frames(folder), show)
 
     def leave(self) -> None:

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from phosa.model.snapshot import Stage
+from phosa_gui.advice import INSTALLING_LIBRARIES
 from phosa_gui.engine_client import ENGINE_COMMAND
 
 MAIN = Path(__file__).parents[2] / "main.py"
@@ -75,3 +76,10 @@ def test_no_display_gives_advice(platform):
     assert run.returncode == 1
     assert "no display" in run.stderr
     assert "phosa demo" in run.stderr
+
+
+def test_a_missing_qt_library_gives_advice():
+    script = "import sys; sys.modules['PySide6.QtGui'] = None; from phosa_gui.app import main; main([])"
+    run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert run.returncode == 1
+    assert run.stderr.startswith("The studio cannot load a library") and INSTALLING_LIBRARIES in run.stderr
