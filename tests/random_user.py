@@ -90,8 +90,7 @@ class RandomUser:
         hooks = sys.excepthook, threading.excepthook
         sys.excepthook = lambda _kind, error, _trace: self._fault("".join(traceback.format_exception(error)))
         threading.excepthook = lambda news: sys.excepthook(None, news.exc_value, None)
-        # Some buttons' menus run a loop of their own, so that the click which opens one does not return.
-        (rescue := QTimer(interval=500)).timeout.connect(lambda: self._choose_from(App.activePopupWidget()))
+        (rescue := QTimer(interval=300)).timeout.connect(self._answer_from_within)
         rescue.start()
         try:
             yield
@@ -255,9 +254,15 @@ class RandomUser:
         wait(0.02)
         return True
 
+    def _answer_from_within(self):
+        """Some menus, and a file dialog's own questions, run a loop inside the click or key that opened them."""
+        box = App.activeModalWidget()
+        if popup := App.activePopupWidget():
+            self._choose_from(popup)
+        elif isinstance(box, qt.QMessageBox) and isinstance(box.parent(), qt.QFileDialog):
+            self.chance.choice(box.buttons()).click()
+
     def _choose_from(self, popup):
-        if popup is None:
-            return
         point = QPoint(popup.width() // 2, self.chance.randrange(popup.height()))
         action = popup.actionAt(point) if isinstance(popup, qt.QMenu) else None
         if action in map(self.window.commands.get, _LEFT_OUT):

@@ -69,7 +69,8 @@ class Adding(Tool):
         return True
 
     def end(self, position: QPointF) -> None:
-        assert self._pressed is not None
+        if self._pressed is None:  # an earlier click has failed meanwhile
+            return
         (start, negative), boxing, self._pressed = self._pressed, self._boxing(), None
         prompts, point_px = self._prompts, self.to_photo(start)
         if boxing:
