@@ -103,7 +103,8 @@ class RandomUser:
             self.faults.append(f"{text}\n  after {list(self._recent)}")
 
     def _note_start(self, opened):
-        self._start = self.document.version, opened.project if opened.is_project else None
+        """A fit may still add to a photo or an unfinished project, and that is no step to undo."""
+        self._start = self.document.version, opened.project if opened.project.versions else None
 
     def _note_death(self, exit_code):
         self._killed -= 1
@@ -320,7 +321,7 @@ class RandomUser:
         version, project = self._start
         if document.version is not version or (project and (document.project is not project or document.previewing)):
             self._fault("Undo did not return to the project that was opened.")
-        if project and project.scene.finished and window.fit.state is not State.IDLE:
+        if project and window.fit.state is not State.IDLE:
             self._fault("The fit still runs after everything was undone.")
         if Library().fingerprint():
             self._fault(f"Undo left {[each.name for each in Library().folder.glob('*/**/*.*')]} in the library.")

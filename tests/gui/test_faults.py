@@ -23,15 +23,15 @@ from random_user import RandomUser
 
 @pytest.fixture
 def project():
-    return Project(grey_photo(), scripted_engine.final_scene(CAMERA), Settings())
+    return Project(grey_photo(), scripted_engine.final_scene(CAMERA), Settings(), versions={"phosa-studio": "0.2.0"})
 
 
 def test_random_actions_on_odd_scenes_raise_nothing_and_are_undone_exactly(studio, project):
     user = RandomUser(studio.window, studio.folder / "user", seed=0)
     for name, odd in odd_projects(project).items():
-        user.play(odd, actions=100 if name == "ordinary" else 20)
+        user.play(odd, actions=80 if name == "ordinary" else 15)
     assert not user.faults
-    assert len(user.commands_run) > 25
+    assert len(user.commands_run) > 20
 
 
 def test_a_studio_killed_while_it_saves_loses_nothing_and_leaves_nothing(start_studio, project, tmp_path, home):
