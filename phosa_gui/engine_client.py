@@ -7,7 +7,6 @@ import subprocess
 import sys
 import threading
 from collections.abc import Callable, Sequence
-from functools import partial
 from pathlib import Path
 from queue import SimpleQueue
 from typing import IO, Any, Final
@@ -99,10 +98,11 @@ class EngineClient(QObject):
 
 def _start_meekly(command: Sequence[str], log: IO[bytes]) -> "subprocess.Popen[bytes]":
     """At a lower priority, so that on a few cores the window need not queue behind the engine's threads."""
-    start = partial(subprocess.Popen, command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=log)
+    pipe = subprocess.PIPE
     if sys.platform == "win32":
-        return start(creationflags=subprocess.BELOW_NORMAL_PRIORITY_CLASS)
-    popen = start()
+        priority = subprocess.BELOW_NORMAL_PRIORITY_CLASS
+        return subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=log, creationflags=priority)
+    popen = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=log)
     with contextlib.suppress(OSError):  # it may have ended already
         os.setpriority(os.PRIO_PROCESS, popen.pid, os.getpriority(os.PRIO_PROCESS, 0) + _NICENESS)
     return popen

@@ -82,7 +82,10 @@ class RandomUser:
             until(lambda: self._back_out() and self.document.version is not before)
             until(lambda: self.window.scene_view.renderer)
             for _ in range(actions):
-                self._act()
+                try:
+                    self._act()
+                except Exception as error:  # one in a handler of an event reaches whoever sent that
+                    sys.excepthook(None, error, None)
             self._undo_everything()
 
     @contextmanager
@@ -181,7 +184,7 @@ class RandomUser:
         end, reach = QPoint(start), chance.choice((15, 15, 60, 600))
         for _ in range(chance.randint(1, 3) * (kind > 0.45)):
             end += QPoint(chance.randint(-reach, reach), chance.randint(-reach, reach))
-            QTest.mouseMove(handle, end := QPoint(*np.clip(end.toTuple(), 1, np.array(handle.size().toTuple()) - 1)))
+            QTest.mouseMove(handle, end := _within(handle, end))
             if chance.random() < 0.1:
                 self._press(chance.choice([key for each in ACTIONS if each.name != "quit" for key in keys(each)]))
             wait(0.002)
@@ -346,7 +349,7 @@ class RandomUser:
         QTest.mouseMove(handle, point)
         if slide_px:
             QTest.mousePress(handle, Button.LeftButton, Modifier.NoModifier, point)
-            QTest.mouseMove(handle, point := point + QPoint(slide_px, 0))
+            QTest.mouseMove(handle, point := _within(handle, point + QPoint(slide_px, 0)))
             QTest.mouseRelease(handle, Button.LeftButton, Modifier.NoModifier, point)
         else:
             QTest.mouseClick(handle, Button.LeftButton, Modifier.NoModifier, point)
@@ -385,6 +388,10 @@ class RandomUser:
         points = self.chance.choice([each for each in (*[handles] * 8, *[meshes] * 4, anywhere) if each])
         x, y = np.clip(self.chance.choice(points), 0, (view.width() - 1, view.height() - 1))
         return QPoint(round(x), round(y))
+
+
+def _within(handle, point):
+    return QPoint(*np.clip(point.toTuple(), 1, np.array(handle.size().toTuple()) - 1))
 
 
 def _usable(control):

@@ -139,7 +139,8 @@ class Keypoints(Tool):
         super().hover(position)
 
     def end(self, position: QPointF) -> None:
-        if self._drag and self._dragged_px and (handle := self._drag[0]).id == self.document.selection:
+        held = self.person or self.thing  # which a key may have hidden or changed in mid-drag
+        if self._drag and self._dragged_px and held and (handle := self._drag[0]).id == held.id:
             edit: SetKeypoint | SetLandmarks = SetKeypoint(*handle, self._dragged_px)
             if person := self.person:
                 edit = SetLandmarks(person.id, self._landmarks(person))

@@ -17,7 +17,7 @@ from phosa.model.scene import Instance
 from phosa.model.shape import Mesh
 from phosa_gui.scene_tools.parts import PartColours
 from phosa_gui.viewport.picking import posed_m
-from phosa_gui.viewport.surfaces import UNPAINTED, Surface, blank, proxy_normals, shading
+from phosa_gui.viewport.surfaces import UNPAINTED, Surface, blank, overwrite, proxy_normals, shading
 
 # A frame takes no further display mesh once it has this many faces. The other instances are drawn by their proxies.
 _DRAFT_FACES: Final = 28_000
@@ -91,9 +91,9 @@ class Proxies:
             self.actor.GetMapper().SetInputDataObject(self._data)
         self._instances, self._looks = list(colours), looks
         points_m = [posed_m(each, each.shape.proxy)[at.origins] for each, at in zip(colours, shadings, strict=True)]
-        self._data.points[:] = np.concatenate(points_m)
+        overwrite(self._data.points, np.concatenate(points_m))
         if self._lit:
-            self._data.point_data["Normals"][:] = np.concatenate([proxy_normals(each) for each in colours])
+            overwrite(self._data.point_data["Normals"], np.concatenate([proxy_normals(each) for each in colours]))
 
 
 class Actors:

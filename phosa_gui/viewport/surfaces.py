@@ -51,6 +51,11 @@ def blank(vertices: int, faces: Int[np.ndarray, "faces 3"]) -> pv.PolyData:
     return data
 
 
+def overwrite(array: np.ndarray, values: np.ndarray) -> None:
+    """One of PyVista's arrays, in place, which tells VTK that only that array need be sent again."""
+    array[:] = values
+
+
 @lru_cache(maxsize=128)
 def proxy_normals(instance: Instance) -> Float[np.ndarray, "vertices 3"]:
     """In the camera's frame."""
@@ -80,8 +85,9 @@ class Surface:
         """Made and posed only when it is asked for, since a crowd is drawn mostly by its proxies."""
         if self.pose != self._posed_as:
             self._posed_as, instance, mesh = self.pose, self.instance, self.instance.shape.display
-            self._data.points[:] = pose_vertices(mesh, instance.coefficients, instance.bones)[shading(mesh).origins]
-            self._data.point_data["Normals"][:] = _normals(instance, mesh)
+            points_m = pose_vertices(mesh, instance.coefficients, instance.bones)
+            overwrite(self._data.points, points_m[shading(mesh).origins])
+            overwrite(self._data.point_data["Normals"], _normals(instance, mesh))
         return self._data
 
     @property

@@ -2,14 +2,17 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtCore import QPoint, QPointF, QRectF, Qt
 from PySide6.QtGui import QPalette
+from vtkmodules.vtkRenderingCore import vtkRenderer
 
+from odd_scenes import odd_projects
 from phosa.model.appearance import colours, world_from_camera
 from phosa.model.camera import Camera
 from phosa.model.project import Project
 from phosa.model.settings import Settings
 from phosa.pictures.silhouette import silhouette
+from phosa_gui.viewport.actors import Actors, Screen
 from phosa_gui.viewport.surfaces import Surfaces
 from planted_scenes import CAMERA, grey_photo
 from scripted_engine import DOG, final_scene
@@ -186,3 +189,22 @@ def test_only_what_changed_is_posed_again_and_in_place():
     assert second["bench-1"].display.GetMTime() == stamps["bench-1"]
     assert second["person-1"].display.GetMTime() > stamps["person-1"]
     np.testing.assert_allclose(bent.to_camera(second["person-1"].display.points).max(0), bent.vertices_m().max(0), 1e-5)
+
+
+def test_a_crowd_gains_its_detail_over_several_frames_and_what_is_out_of_view_gains_none():
+    crowd = odd_projects(Project(grey_photo(), final_scene(CAMERA), Settings()))["crowd"].scene
+    actors, surfaces = Actors(renderer := vtkRenderer()), Surfaces().of(crowd)
+
+    def shown_faces(rect, zoom):
+        actors.show(surfaces, np.eye(4), Screen(lambda at_m: zoom * CAMERA.project(at_m), rect), None, fine=True)
+        return sum(
+            each.GetMapper().GetInput().GetNumberOfCells() for each in renderer.GetActors() if each.GetVisibility()
+        )
+
+    proxies = sum(len(each.shape.proxy.faces) for each in crowd.instances)
+    assert shown_faces(QRectF(-900, -900, 10, 10), zoom=5) == shown_faces(QRectF(0, 0, 64, 48), zoom=0.02) == proxies
+    frames = [shown_faces(whole := QRectF(0, 0, 3200, 2400), zoom=5)]
+    while actors.unfinished:
+        frames.append(shown_faces(whole, zoom=5))
+    assert 0 < max(np.diff([proxies, *frames])) <= 30_000
+    assert 100_000 < frames[-1] - proxies < 160_000
