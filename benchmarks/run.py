@@ -31,6 +31,7 @@ SECTIONS: Final = {
     "instances": ("fitting.instances", False),
     "peer": ("peer.peer", False),
     "window": ("window.window", False),
+    "endurance": ("window.endurance", False),
     "batch": ("batches.batch", False),
     "cluster": ("batches.cluster", False),
     "limits": ("limits.limits", False),
