@@ -70,7 +70,7 @@ class Posed:
             return self
         if (short_m := NEAR_PLANE_M - self.points_m(self.proxy)[:, 2].min()) <= 0:
             return self
-        return Posed(replace(instance, translation_m=instance.translation_m + (0, 0, short_m)), self.camera)
+        return Posed(replace(instance, translation_m=np.add(instance.translation_m, (0, 0, short_m))), self.camera)
 
     def points_m(self, mesh: Mesh) -> Float[np.ndarray, "vertices 3"]:
         if mesh not in self._points_m:
