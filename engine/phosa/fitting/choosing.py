@@ -1,6 +1,6 @@
 """Chooses an object's pose and way of use by trying the likeliest against the people who may be using it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Final
 
 import numpy as np
@@ -8,13 +8,14 @@ import numpy as np
 from phosa.fitting.links import neighbours, reviewed, worth
 from phosa.fitting.objects import Candidate, PoseSearch
 from phosa.fitting.resting import at_rest, with_local_ground
-from phosa.fitting.sketches import shortlist
+from phosa.fitting.sketches import Sketch, shortlist
 from phosa.fitting.trial import Trial, outline_doubt
 from phosa.losses.layout import Layout
 from phosa.losses.posed import Posed
 from phosa.model.scene import Instance
 
 _TIE_BREAK: Final = 0.05
+_MOST_TURNS, _FAR_BEHIND = 2, 16.0
 _FINALISTS, _WIDEST_LEAD = 3, 5.0  # a trial that is farther behind hardly ever overtakes
 
 
@@ -29,6 +30,12 @@ def likeliest(layout: Layout, search: PoseSearch) -> list[Instance]:
         return candidate.cost + _TIE_BREAK * abs(np.log(candidate.instance.translation_m[2] / depth_m))
 
     return [each.instance for each in sorted(search.candidates, key=cost)[:1]]
+
+
+def _could_win(sketch: Sketch, leader: Trial, trials: Sequence[Trial]) -> bool:
+    """Once some use has been borne out, its runners-up are seldom worth their time."""
+    turns = sum(set(each.sketch.links) == set(sketch.links) for each in trials)
+    return not leader.assumed or (turns < _MOST_TURNS and sketch.promise < leader.sketch.promise + _FAR_BEHIND)
 
 
 def relink(layout: Layout, thing: Posed, search: PoseSearch | None) -> Iterator[Layout]:
@@ -56,8 +63,9 @@ def relink(layout: Layout, thing: Posed, search: PoseSearch | None) -> Iterator[
     trials: list[Trial] = []
     doubt = outline_doubt(layout, thing)
     for sketch in sketches:
-        trials.append(Trial(local, sketch, doubt))
-        yield min(trials, key=cost).outcome
+        if not trials or _could_win(sketch, min(trials, key=cost), trials):
+            trials.append(Trial(local, sketch, doubt))
+            yield min(trials, key=cost).outcome
     hopeless = min(map(cost, trials)) + _WIDEST_LEAD
     finalists = [each for each in sorted(trials, key=cost)[:_FINALISTS] if cost(each) <= hopeless]
     for trial in finalists:

@@ -62,7 +62,7 @@ class Trial:
 
     def __init__(self, layout: Layout, sketch: Sketch, doubt: float) -> None:
         thing, self._whole, self._id, self._doubt = sketch.thing, layout, sketch.thing.id, doubt
-        self.assumed = tuple(link for link in sketch.links if not link.pin)
+        self.sketch, self.assumed = sketch, tuple(link for link in sketch.links if not link.pin)
         links = (*self.assumed, *(link for link in layout.links if link.object == thing.id))
         freedom = freedoms(layout, [thing], links)
         users = {name: each for name, each in freedom.items() if name != thing.id}

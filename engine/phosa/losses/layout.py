@@ -82,12 +82,11 @@ class Layout:
     def overlapping(self) -> Iterator[tuple[Posed, Posed]]:
         """Both orders of each pair that overlaps in the photo and of which at least one may move."""
         for first in self.free():
+            left, top, width, height = first.box
             for second in self.posed.values():
-                if (
-                    second is not first
-                    and self.focus in (None, first.id, second.id)
-                    and first.box.intersection(second.box).area
-                ):
+                x, y, across, down = second.box
+                meet = x < left + width and left < x + across and y < top + height and top < y + down
+                if meet and second is not first and self.focus in (None, first.id, second.id):
                     yield first, second
                     if second.id not in self.freedom:
                         yield second, first
