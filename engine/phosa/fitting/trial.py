@@ -25,7 +25,7 @@ class _Leg(NamedTuple):
 
 
 # Parts must be free to pass through each other on the way to their places, and are then eased apart.
-_APPROACH, _APPROACH_TO_PINS, _HEAT, _FINAL = _Leg(3, 0.0), _Leg(12, 0.0), _Leg(3, 0.1), _Leg(10, 0.5)
+_APPROACH, _APPROACH_TO_PINS, _HEAT, _FINAL = _Leg(3, 0.0), _Leg(12, 0.0), _Leg(3, 0.07), _Leg(10, 0.35)
 
 
 def _apart_from_ground(state: State) -> float:
@@ -70,9 +70,11 @@ class Trial:
         earlier = tuple(link for link in layout.links if link.person in users and link.object != thing.id)
         present = (*(each.id for each in neighbours(layout, thing)), *users, *(link.object for link in earlier))
         posed = {name: layout.posed[name] for name in present}
-        start = replace(layout, posed=posed, freedom=users, links=earlier, focus=thing.id)
+        # Outlines that no exemplar matches would decide too much, so the snug fit is left to the arrangement.
+        recipe = replace(layout.recipe, snugness=1.0)
+        start = replace(layout, recipe=recipe, posed=posed, freedom=users, links=earlier, focus=thing.id)
         if _bear(links):  # then their feet say nothing of the ground
-            start = replace(start, recipe=layout.recipe.without(["ground"]), camera_height_m=None)
+            start = replace(start, recipe=recipe.without(["ground"]), camera_height_m=None)
         self._without, self._recipe = _apart_from_ground(State(start)), start.recipe
         start = replace(start.with_posed([thing]), freedom=freedom, links=earlier + links)
         self._state = State(_seated(start, thing) if links else start.with_posed([cleared(start, thing)]))

@@ -66,6 +66,7 @@ def _rows(layout: Layout, posed: Posed) -> Iterator[Rows]:
     targets_px, normals, hidden = _towards_mask(points_px, field)
     nearest, ways = _towards_outline(points_px, bare_px)
     error, worth, penalty = _PERSON if posed.instance.is_person else _OBJECT
+    worth *= 1.0 if posed.instance.is_person else layout.recipe.snugness
     # Fences and tables hide limbs too, and have no masks.
     trust = posed.confidence(proxy)[ends[outermost, 0]] ** 2
     spans = np.append(

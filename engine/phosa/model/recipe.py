@@ -16,6 +16,7 @@ class Recipe:
     contact: Literal["centres", "surfaces"] = "surfaces"
     trials: int = 1  # how many of an object's poses and ways of use are tried against its users
     limbs_move: bool = False  # of the people who use something, or whose feet show the ground
+    snugness: float = 1.0  # multiplies the silhouette term of objects
     # For the terms that a user wrote: what stands in for the `rows(layout)` of a module in `phosa.losses`.
     own: Mapping[str, Callable[[Any], Iterable[Any]]] = field(default_factory=dict)
 
@@ -33,7 +34,13 @@ class Recipe:
         return replace(recipe, weights={name: each * factors.get(name, 1.0) for name, each in recipe.weights.items()})
 
 
-# Tuned on the synthetic benchmark's tuning scenes.
+# Both tuned on the synthetic benchmark's tuning scenes.
+_DEFAULT_WEIGHTS: Final = dict.fromkeys(TERM_NAMES, 1.0) | {
+    "interaction": 1.5,
+    "depth": 1.3,
+    "collision": 1.4,
+    "flexing": 1.3,
+}
 _PAPER_WEIGHTS: Final = {
     "silhouette": 1.0,
     "interaction": 1.0,
@@ -43,9 +50,7 @@ _PAPER_WEIGHTS: Final = {
     "pins": 1.0,
 }
 RECIPES: Final[Mapping[RecipeName, Recipe]] = {
-    "default": Recipe(
-        dict.fromkeys(TERM_NAMES, 1.0) | {"interaction": 1.5, "depth": 1.3, "flexing": 1.3}, trials=8, limbs_move=True
-    ),
+    "default": Recipe(_DEFAULT_WEIGHTS, trials=8, limbs_move=True, snugness=1.7),
     "paper": Recipe(_PAPER_WEIGHTS, contact="centres"),
     "independent": Recipe({}, arranges=False),
 }
