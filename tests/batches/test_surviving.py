@@ -18,6 +18,7 @@ from batch_driver import results_in, until
 from phosa.batches import making
 from phosa.batches.batch import Batch
 from phosa.batches.outcomes import Status
+from phosa.formats import photo
 from phosa.formats.placing import workspace
 from phosa.formats.project_file import load_project
 from phosa.formats.result_folder import read_result
@@ -103,11 +104,11 @@ def test_a_full_disk_ends_the_run_with_one_line_and_the_next_carries_on(phosa, p
 
 def test_the_time_limit_also_covers_reading_and_drawing(photos, engine, tmp_path, monkeypatch):
     def stuck_on(name, work):
-        return lambda *given: released.wait() if name in repr(given[-1]) else work(*given)
+        return lambda *given: (name not in repr(given) or released.wait()) and work(*given)
 
     photos("in/unread.png", "in/undrawn.png", "in/z.png")
     released = threading.Event()
-    monkeypatch.setattr(making, "decode_photo", stuck_on("unread.png", making.decode_photo))
+    monkeypatch.setattr(photo, "photo_from", stuck_on("unread.png", photo.photo_from))
     monkeypatch.setattr(making, "result_files", stuck_on("undrawn.png", making.result_files))
     problems = {
         each.photo.stem: each.problem for each in Batch(tmp_path / "in", tmp_path / "out", time_limit_s=3).run()

@@ -26,6 +26,10 @@ def run(tmp_path):
     return folders
 
 
+def test_no_folder_takes_the_name_of_a_report(run):
+    assert run("Summary.csv.jpg", "gallery.html.png") == ["Summary.csv-2", "gallery.html-2"]
+
+
 def test_photos_with_one_stem_keep_their_own_folders_in_any_later_run(run):
     assert run("a/x.jpg", "b/x.jpg", "a/x.png", "y.jpg") == ["x", "x-2", "x-3", "y"]
     assert run("a/x.png", "b/x.jpg", "a/x.jpg") == ["x-3", "x-2", "x"]

@@ -14,8 +14,8 @@ from phosa.formats.writers.tables import encode_table
 from phosa.library.atomic import write_atomically, writing
 from phosa.library.resources import home_folder
 from phosa.model.errors import PhosaError
+from phosa.results.naming import SUMMARY
 
-SUMMARY: Final = "summary.csv"
 _COLUMNS: Final = ("photo", "status", "folder", "confidence", "instances", "contacts", "seconds", "problem")
 
 

@@ -19,9 +19,8 @@ from phosa.model.errors import PhosaError
 from phosa.model.observation import PERSON
 from phosa.model.project import Project
 from phosa.results.folder import result_files
+from phosa.results.naming import COCO, INDEX
 
-_INDEX: Final = "index.csv"
-_COCO: Final = "annotations.json"
 _CONTACTS: Final = "contacts.json"
 _COLUMNS: Final = (
     *("folder", "photo", "verdict", "corrected", "confidence"),
@@ -90,8 +89,8 @@ def _write_dataset(results: Sequence[Result], projects: Iterator[Project], out: 
             copied = (_copy(*pair, staged) for pair in zip(results, projects, strict=True))
             coco = encode_coco(copied)
             copies = list_results(staged)
-            (staged / _COCO).write_bytes(coco)
-            (staged / _INDEX).write_bytes(_index(sorted(copies, key=lambda each: each.folder)))
+            (staged / COCO).write_bytes(coco)
+            (staged / INDEX).write_bytes(_index(sorted(copies, key=lambda each: each.folder)))
             (staged / GALLERY).write_bytes(encode_gallery(target.name, copies))
             if target.exists():
                 target.rmdir()

@@ -7,11 +7,18 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Final
 
 from phosa.formats.photo import read_photo_file
 from phosa.formats.project_packing import recorded_name
 from phosa.formats.result_folder import photo_stem, read_result
+from phosa.formats.writers.gallery import GALLERY
 from phosa.model.errors import PhosaError
+
+# Files beside the results, of a batch and of a dataset. No result's folder takes their names.
+SUMMARY: Final = "summary.csv"
+INDEX: Final = "index.csv"
+COCO: Final = "annotations.json"
 
 
 def _folded(name: str) -> str:
@@ -44,7 +51,7 @@ def assign_folders(photos: Sequence[Path], out: Path) -> dict[Path, Path]:
             by_photo[provenance.photo_name, provenance.photo_sha256].append(folder)
 
     assigned: dict[Path, Path] = {}
-    claimed: set[str] = set()
+    claimed = {GALLERY, SUMMARY, INDEX, COCO}
 
     def claim(photo: Path, folders: Iterator[Path]) -> None:
         if folder := next((each for each in folders if _folded(each.name) not in claimed), None):

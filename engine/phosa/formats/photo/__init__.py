@@ -4,8 +4,6 @@ import hashlib
 import io
 import math
 import struct
-import threading
-import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -19,6 +17,7 @@ from PIL.TiffImagePlugin import TiffImageFile
 from phosa.formats.limited import read_limited
 from phosa.formats.photo.focal import exif_focal_px
 from phosa.formats.photo.heic import Heic, is_heic
+from phosa.formats.photo.quiet import without_warnings
 from phosa.model.errors import PhosaError
 from phosa.model.photo import Photo
 
@@ -28,7 +27,6 @@ PHOTO_SUFFIXES: Final = frozenset(
 )
 MAX_PIXELS: Final = 120_000_000
 MAX_FILE_BYTES: Final = 10**9
-_WARNINGS_LOCK: Final = threading.Lock()  # two threads in `catch_warnings` at once would leave warnings off for good
 _DAMAGE: Final = (OSError, ValueError, SyntaxError, EOFError, RuntimeError, TypeError, ArithmeticError, struct.error)
 # By EXIF orientation. `ImageOps.exif_transpose` also rewrites the tags, and fails on one of the wrong type.
 _TURNS: Final[Mapping[Any, Image.Transpose]] = {
@@ -80,7 +78,7 @@ def upright_size(content: bytes, path: Path) -> tuple[int, int]:
 def refusing_damage(name: Path | str) -> Iterator[None]:
     try:
         # Pillow warns of damaged EXIF, which we do without, and of sizes below our own limit.
-        with _WARNINGS_LOCK, warnings.catch_warnings(action="ignore"):
+        with without_warnings():
             yield
     except Image.DecompressionBombError:
         raise PhosaError(f"{name} has more than {MAX_PIXELS // 10**6} megapixels. Scale it down.") from None

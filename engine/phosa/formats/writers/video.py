@@ -1,5 +1,6 @@
 """Frames as an MP4 that browsers and QuickTime play: H.264, 4:2:0, with its index first."""
 
+import re
 import subprocess
 import tempfile
 from collections.abc import Iterable
@@ -33,5 +34,6 @@ def write_video(frames: Iterable[Image.Image], path: Path, size_px: tuple[int, i
         encoder.communicate()
         if encoder.returncode:
             log.seek(0)
-            cause = " ".join(log.read().decode(errors="replace").split())[:160] or f"status {encoder.returncode}"
+            first_line = re.sub(r"\[.*? @ \w+\]", "", log.readline().decode(errors="replace"))  # without its addresses
+            cause = first_line.strip()[:160] or f"status {encoder.returncode}"
             raise PhosaError(f"FFmpeg could not make the video ({cause}). Check the free disk space, and try again.")
