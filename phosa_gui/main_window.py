@@ -113,6 +113,10 @@ class MainWindow(QMainWindow):
         """Each workspace has its own."""
         return self.shelf.history if self.in_library else self.document.history
 
+    @property
+    def _library_is_busy(self) -> bool:
+        return self.in_library and self.shelf.pending > 0
+
     def show_library(self, shown: bool) -> None:
         if shown == self.in_library:
             return
@@ -135,12 +139,13 @@ class MainWindow(QMainWindow):
         self.workspace.show_terms(shown)
 
     def undo(self) -> None:
-        if not self._cancel_gesture():
+        if not (self._cancel_gesture() or self._library_is_busy):
             self.history.undo()
 
     def redo(self) -> None:
         self._cancel_gesture()
-        self.history.redo()
+        if not self._library_is_busy:
+            self.history.redo()
 
     def escape(self) -> None:
         if self._cancel_gesture():

@@ -14,7 +14,7 @@ from phosa.model.edits import UseLibrary
 from phosa.model.errors import PhosaError
 from phosa.model.observation import PERSON
 from phosa.model.shape import Shape
-from phosa_gui.background import Background
+from phosa_gui.background import Background, Result
 from phosa_gui.document import Document
 from phosa_gui.library.entry import Entry, with_body_part_renamed
 from phosa_gui.library.storing import OvertakenError, State, changed_shapes, read_entry, write_step
@@ -59,6 +59,7 @@ class Shelf(QObject):
         self._turn = 0  # a read that was asked for on an earlier one is stale
         self._broken = threading.Event()  # by a write that failed, so that those behind it are not made
         self._going_back = False
+        self.pending = 0  # steps that are still being read or written, and that any other must wait for
 
     @property
     def shape(self) -> Shape | None:
@@ -98,7 +99,7 @@ class Shelf(QObject):
         """Of the open category. None removes it."""
         if self.entry and entry != self.entry:
             before = State(self.entry.name, self.entry, self._exemplar)
-            self.history.push(_Step(label, before, before._replace(entry=entry), self._go))
+            self._push(label, before, before._replace(entry=entry))
 
     def change_categories(self, label: str, categories: Sequence[Category]) -> None:
         """The settings of several, as one step. It shows the first."""
@@ -114,7 +115,7 @@ class Shelf(QObject):
 
         if categories:
             first, *others = categories
-            self.files.run(read, record)
+            self._run_alone(read, record)
 
     def rename_part(self, part: str, typed: str | None) -> str | None:
         """Returns the name that it then has. None deletes it."""
@@ -129,8 +130,7 @@ class Shelf(QObject):
         others = {each: new for each in known if (new := with_body_part_renamed(each, part, name)) != each}
         before = State(entry.name, self.entry, self._exemplar, tuple(others))
         after = State(entry.name, entry, self._exemplar, tuple(others.values()))
-        self.history.push(_Step(f"{'Rename' if name else 'Delete'} {spoken(part)}", before, after, self._go))
-        return name
+        return name if self._push(f"{'Rename' if name else 'Delete'} {spoken(part)}", before, after) else part
 
     def add(self, shape: Shape, then: Callable[[], object]) -> None:
         """A category that only the scene knows comes along."""
@@ -185,7 +185,26 @@ class Shelf(QObject):
                 self.history.push(_Step(label, *states, self._go, saved=True))
                 then()
 
-        self.files.run(work, record)
+        self._run_alone(work, record)
+
+    def _run_alone(self, work: Callable[[], Result], then: Callable[[Result], object]) -> None:
+        """For a step that is known only once the disk has answered. One made meanwhile would start from the past."""
+
+        def done(_: None) -> None:
+            self.pending -= 1
+            self.changed.emit()
+
+        self.pending += 1
+        self.files.run(work, then)
+        self.files.run(lambda: None, done)  # even if it fails
+
+    def _push(self, label: str, before: State, after: State) -> bool:
+        if self.pending:
+            self.changed.emit()  # so that the panels show what the library holds
+            self.failed.emit("The library is still busy with the last change. Try that again.")
+        else:
+            self.history.push(_Step(label, before, after, self._go))
+        return not self.pending
 
     def _go(self, step: _Step, forwards: bool) -> None:
         def write() -> PhosaError | None:
