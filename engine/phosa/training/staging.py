@@ -51,7 +51,7 @@ class Staging:
 
     def occluders(self, occlusion: Occlusion) -> list[Prop]:
         random, indoors = self._random, self._category != "car"
-        count = random.integers(1, 3)
+        count = int(random.integers(1, 3))
         match occlusion:
             case Occlusion.PEOPLE if indoors and random.random() < 0.85:
                 return self._sitters(count)
@@ -67,7 +67,7 @@ class Staging:
 
     def company(self) -> list[Prop]:
         """Most seats in photos have someone on them, and many are at a table too."""
-        sitters = self._sitters(self._random.integers(1, 4)) if self._random.random() < 0.8 else []
+        sitters = self._sitters(int(self._random.integers(1, 4))) if self._random.random() < 0.8 else []
         return sitters + (self._table() if self._random.random() < 0.35 else [])
 
     def background(self) -> list[Prop]:
