@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy.spatial import KDTree
 
+from phosa.model.flexing import coefficient_limits
 from phosa.model.topology import TOPOLOGIES, mirror_pairs
 from phosa.shapes.shape_model import shape_model
 from phosa.shapes.variety import VARIED
@@ -54,3 +55,15 @@ def test_modes_move_an_exemplars_keypoints_display_mesh_and_proxy_together(libra
     assert abs(display.vertices_m - shape.display.vertices_m).max() > 0.08
     assert KDTree(display.vertices_m).query(points.vertices_m)[0].mean() < 0.08
     assert mean_proxy_iou(replace(shape, display=display, proxy=proxy), views=6) > 0.9
+
+
+@each_category
+def test_a_proxy_keeps_its_display_meshs_extents_at_each_modes_limits(library, category):
+    for shape in library.exemplars(category):
+        extremes = np.vstack([np.diag(each[3:]) for each in coefficient_limits(shape)])
+        display_m, proxy_m = (
+            np.ptp(mesh.vertices_m + np.tensordot(extremes, mesh.directions_m[3:], 1), axis=1)
+            for mesh in (shape.display, shape.proxy)
+        )
+        sides = slice(category == "car", 3)  # whose proxy has no mirrors
+        np.testing.assert_allclose(proxy_m[:, sides], display_m[:, sides], rtol=0.04, err_msg=shape.name)

@@ -33,7 +33,6 @@ _APART_COSINE: Final = np.cos(np.radians(20))
 # The outline of anything smaller adds little to a network's keypoints, so its poses are not searched as well.
 _TELLING_OUTLINE_PX: Final = 48
 _FIXING_POINTS, _SURE = 6, 0.1  # so many must be within this share of its size
-_MOST_CHECKED, _MOST_IN_THE_WAY = 12, 20.0
 _DOUBTS_OF_DEPTH: Final = 0.85, 1.0, 1.18
 
 
@@ -99,16 +98,16 @@ class KeypointSearch(PoseSearch):
         return self._out_of_the_way(self._ranked([*polished, *states[count:]]))
 
     def _out_of_the_way(self, ranked: Sequence[Candidate]) -> list[Candidate]:
-        """What a person hides of a thing is behind them. The best few pay for being in front, until one is not."""
+        """What a person hides of a thing is behind them. Poses pay for being in front, until no other could win."""
         people = {name: each for name, each in self._around.posed.items() if each.instance.is_person}
         among = replace(self._alone, recipe=Recipe({"depth": 1.0}), posed=people)
         paid: list[Candidate] = []
-        for instance, cost in ranked[:_MOST_CHECKED]:
+        for instance, cost in ranked:
             if paid and cost > min(each.cost for each in paid):
                 break
             slid = (Posed(instance.grown(each), among.evidence.camera) for each in _DOUBTS_OF_DEPTH)
             wrong_order = min(State(among.with_posed([each])).cost for each in slid)
-            paid.append(Candidate(instance, cost + min(wrong_order, _MOST_IN_THE_WAY) / COST_PER_MISMATCH))
+            paid.append(Candidate(instance, cost + wrong_order / COST_PER_MISMATCH))
         return sorted([*paid, *ranked[len(paid) :]], key=lambda each: each.cost)
 
     def _proposals(self) -> Iterator[tuple[float, Instance]]:
