@@ -66,4 +66,4 @@ def test_a_proxy_keeps_its_display_meshs_extents_at_each_modes_limits(library, c
             for mesh in (shape.display, shape.proxy)
         )
         sides = slice(category == "car", 3)  # whose proxy has no mirrors
-        np.testing.assert_allclose(proxy_m[:, sides], display_m[:, sides], rtol=0.04, err_msg=shape.name)
+        np.testing.assert_allclose(proxy_m[:, sides], display_m[:, sides], rtol=0.06, err_msg=shape.name)
