@@ -41,7 +41,7 @@ _TEXTS = (
 _BUTTONS = (*[Button.LeftButton] * 6, Button.RightButton, Button.RightButton, Button.MiddleButton)
 _MODIFIERS = (*[Modifier.NoModifier] * 9, Modifier.ShiftModifier, Modifier.ControlModifier, Modifier.AltModifier)
 _PLAIN_KEYS = (Key.Key_Tab, Key.Key_Up, Key.Key_Down, Key.Key_Space, Key.Key_Return, Key.Key_Escape)
-_PATIENCE_S = 120
+_PATIENCE_S = 600  # the engine may have to compile its kernels
 
 
 def wait(seconds):
