@@ -2,7 +2,9 @@
 
 import json
 import shutil
+import threading
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -192,6 +194,19 @@ def test_a_failed_import_or_save_leaves_the_library_as_it_was(studio, librarian,
     studio.press("Ctrl+Y")
     studio.until(lambda: not librarian.shelf.files.jobs)
     assert box.isChecked() and Library().is_changed("bench")
+
+
+def test_a_change_or_an_undo_waits_for_a_reset_that_is_under_way(studio, librarian):
+    librarian.open("bench")
+    librarian.tick(librarian.page.pairs.boxes["left_palm"])
+    librarian.shelf.files.run(partial((slow_disk := threading.Event()).wait, 30), lambda _: None)
+    studio.choose_from_menu("reset_category")
+    librarian.page.pairs.boxes["right_palm"].click()
+    studio.press("Ctrl+Z")
+    assert "still busy" in studio.window.banner.texts[0]
+    slow_disk.set()
+    studio.until(lambda: not librarian.shelf.files.jobs)
+    assert librarian.shelf.history.index() == 2 and not Library().is_changed("bench")
 
 
 def test_a_change_made_by_another_studio_is_never_written_over(studio, librarian):
