@@ -20,6 +20,7 @@ from phosa.model.scene import Redo, Scene
 from phosa.model.settings import Settings
 from phosa.model.snapshot import Snapshot, Stage
 from phosa_gui.history import Change, Version
+from phosa_gui.memo import forget_all
 from phosa_gui.reading import Opened
 from phosa_gui.timeline import Frame, Timeline
 from phosa_gui.wording import as_file_name
@@ -134,6 +135,7 @@ class Document(QObject):
     def open(self, opened: Opened) -> None:
         project = opened.project
         self.history.clear()
+        forget_all()
         self.version, self.annotations = Version(project), opened.annotations
         self.path = opened.path if opened.is_project else None
         self._saved = None if opened.is_recovered else (self.version, project)

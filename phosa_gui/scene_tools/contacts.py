@@ -1,6 +1,5 @@
 """Contacts with their gaps, and collisions."""
 
-from functools import lru_cache
 from typing import Final, NamedTuple
 
 import numpy as np
@@ -11,6 +10,7 @@ from phosa.model.corrections import Pin
 from phosa.model.edits import SetPin, SetRefusal
 from phosa.model.scene import Contact, Instance, Scene
 from phosa.model.shape import Mesh, Shape
+from phosa_gui.memo import memo
 from phosa_gui.scene_tools.ink import HOT_COLOUR, PLAIN_COLOUR, Ink, length_text
 from phosa_gui.scene_tools.spots import Spot, nearest_on
 from phosa_gui.viewport.lens import Lens, Pixel, Sight
@@ -109,7 +109,7 @@ def _assumed(scene: Scene, contact: Contact) -> Marker:
     return Marker(ends_m, gap_m, title, SetRefusal(contact.refusal), owners)
 
 
-@lru_cache(maxsize=128)
+@memo
 def _nearest_ends(person: Instance, body_part: str, thing: Instance, part: str) -> Float[np.ndarray, "2 3"]:
     surface = _part(thing.shape, part)
     ours_m, theirs_m = person.vertices_m(_part(person.shape, body_part)), thing.vertices_m(surface)
@@ -124,7 +124,7 @@ def _nearest_ends(person: Instance, body_part: str, thing: Instance, part: str) 
     return np.array([ours_m[np.linalg.norm(ours_m - on_object_m, axis=1).argmin()], on_object_m])
 
 
-@lru_cache(maxsize=128)
+@memo
 def _part(shape: Shape, name: str) -> Mesh:
     """Only that part of the display mesh, which is far quicker to pose."""
     if name == WHOLE_SURFACE:

@@ -1,7 +1,6 @@
 """Points that stay on a mesh, or on the ground, while the scene changes."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import Final, NamedTuple
 
 import numpy as np
@@ -10,6 +9,7 @@ from jaxtyping import Float
 from phosa.model.corrections import Point
 from phosa.model.scene import Instance, Scene
 from phosa.model.shape import Mesh
+from phosa_gui.memo import memo
 from phosa_gui.viewport.lens import Lens, Pixel
 from phosa_gui.viewport.picking import Vector, pick_surface
 
@@ -56,7 +56,7 @@ def nearest_on(corners_m: Float[np.ndarray, "faces 3 3"], point_m: Vector) -> tu
     return face, weights[face, candidate]
 
 
-@lru_cache(maxsize=256)
+@memo
 def _stuck_to(mesh: Mesh, rest_m: Point) -> Mesh:
     """One vertex that moves as the nearest point of the mesh does."""
     corners_m = mesh.vertices_m[mesh.faces]

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +10,7 @@ from jaxtyping import Float
 from phosa.model.corrections import Point
 from phosa.model.scene import Instance, Scene
 from phosa.model.shape import Mesh
+from phosa_gui.memo import memo
 
 Vector = Float[np.ndarray, "3"]
 
@@ -49,7 +49,7 @@ def pick_in_photo(scene: Scene, point_px: Float[np.ndarray, "2"], meshes_shown: 
     return min(under, key=lambda each: each.mask.area_px).id if under else None
 
 
-@lru_cache(maxsize=128)
+@memo
 def posed_m(instance: Instance, mesh: Mesh) -> Float[np.ndarray, "vertices 3"]:
     """Kept, since hovering and framing ask again and again."""
     return instance.vertices_m(mesh)

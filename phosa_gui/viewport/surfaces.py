@@ -2,7 +2,7 @@
 
 import weakref
 from collections.abc import Mapping
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Final, NamedTuple
 
 import numpy as np
@@ -14,6 +14,7 @@ from phosa.model.appearance import Colour
 from phosa.model.posing import pose_vertices
 from phosa.model.scene import Instance, Scene
 from phosa.model.shape import Mesh
+from phosa_gui.memo import memo
 from phosa_gui.scene_tools.parts import PartColours
 
 UNPAINTED: Final = (176, 180, 188)  # what is no part, among part colours
@@ -56,7 +57,7 @@ def overwrite(array: np.ndarray, values: np.ndarray) -> None:
     array[:] = values
 
 
-@lru_cache(maxsize=128)
+@memo
 def proxy_normals(instance: Instance) -> Float[np.ndarray, "vertices 3"]:
     """In the camera's frame."""
     return _normals(instance, instance.shape.proxy) @ instance.rotation.T

@@ -95,8 +95,10 @@ def test_an_edit_brings_no_copy_of_a_mesh_and_a_closed_photo_is_let_go(studio, p
     studio.switch_term("depth")
     studio.until_fitted()
     assert studio.document.scene.instance("bench-1").shape is shape
-    photo = weakref.ref(studio.document.project.photo)
+    closed = weakref.ref(studio.document.project.photo), weakref.ref(shape)
+    del shape
     studio.press("Ctrl+Z")
-    studio.fit()
-    gc.collect()
-    assert photo() is None
+    for _ in range(3):  # each process hears what the other has let go of only with its next message
+        studio.fit()
+        gc.collect()
+    assert [each() is None for each in closed] == [True, True]
