@@ -44,9 +44,9 @@ _DEFAULT_WEIGHTS: Final = dict.fromkeys(TERM_NAMES, 1.0) | {
 _PAPER_WEIGHTS: Final = {
     "silhouette": 1.0,
     "interaction": 1.0,
-    "scale": 2.0,
+    "scale": 4.0,
     "depth": 0.3,
-    "collision": 0.3,
+    "collision": 0.03,
     "pins": 1.0,
 }
 RECIPES: Final[Mapping[RecipeName, Recipe]] = {
