@@ -1,10 +1,12 @@
 import hashlib
 import os
+import socket
 import subprocess
 import sys
 import threading
 from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 import pytest
 
@@ -29,6 +31,11 @@ def server():
 
         def do_GET(self):
             self.do_HEAD()
+            if "stalls" in self.path and self.path.endswith("safetensors") and not self.server.stalled.is_set():
+                self.wfile.write(CONTENT[:1000])
+                self.server.stalled.set()
+                self.rfile.read()  # until the client is gone
+                return
             self.wfile.write({"/cut": CONTENT[:1000], "/other": CONTENT[::-1], "/gone": b""}.get(self.path, CONTENT))
 
         def log_message(self, *_):
@@ -36,11 +43,20 @@ def server():
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as running:
         running.paths, running.url = [], f"http://127.0.0.1:{running.server_port}"
+        running.stalled = threading.Event()
         thread = threading.Thread(target=running.serve_forever, args=(0.01,))
         thread.start()
         yield running
         running.shutdown()
         thread.join()
+
+
+@pytest.fixture
+def no_network():
+    """The address of a socket of ours that refuses every connection."""
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        yield f"http://127.0.0.1:{deaf.getsockname()[1]}"
 
 
 def no_package(file_name, scratch):
@@ -88,12 +104,24 @@ def test_damaged_file_is_named_and_kept(server, tmp_path):
     assert (tmp_path / "heavy.tflite").read_bytes() == b"mine"
 
 
+def test_with_no_network_a_saved_model_loads_and_a_missing_one_says_what_to_do(server, no_network, tmp_path):
+    weights = weights_at(server, "/good")
+    unreachable = replace(weights, url=no_network)
+    with pytest.raises(PhosaError, match=f"Check the connection.*Save {no_network} as"):
+        pose_weights(tmp_path, [].append, [unreachable])
+    pose_weights(tmp_path, [].append, [weights])
+    assert pose_weights(tmp_path, [].append, [unreachable])[1] == CONTENT
+
+
 HUB_SCRIPT = f"""
+import sys
+import time
 from pathlib import Path
 from phosa.model.errors import PhosaError
 from phosa.perception.hub import HubModel
 
-for name in ("some/model", "some/model", "some/own", "some/gone"):
+time.sleep = lambda _: print("waited to try again")
+for name in sys.argv[1:]:
     reports = []
     try:
         folder = HubModel(name, "{REVISION}", 1).folder(Path("models"), reports.append)
@@ -103,14 +131,37 @@ for name in ("some/model", "some/model", "some/own", "some/gone"):
 """
 
 
-def test_hub_model_is_fetched_once_and_quietly(server, tmp_path):
-    (tmp_path / "models" / "own").mkdir(parents=True)
+def fetching(address, folder, *names):
     # The hub's client reads its settings as it is imported.
     settings = {name: value for name, value in os.environ.items() if not name.startswith("HF_")}
-    settings |= {"HF_ENDPOINT": server.url, "HF_HOME": str(tmp_path / "hub"), "HF_HUB_DISABLE_TELEMETRY": "1"}
-    run = subprocess.run([sys.executable, "-c", HUB_SCRIPT], cwd=tmp_path, env=settings, capture_output=True, text=True)
-    assert run.stderr == ""
-    first, again, own, gone = run.stdout.splitlines()
+    settings |= {"HF_ENDPOINT": address, "HF_HOME": str(folder / "hub"), "HF_HUB_DISABLE_TELEMETRY": "1"}
+    command, pipe = [sys.executable, "-c", HUB_SCRIPT, *names], subprocess.PIPE
+    return subprocess.Popen(command, cwd=folder, env=settings, stdout=pipe, stderr=pipe, text=True)
+
+
+def fetched(address, folder, *names):
+    printed, errors = fetching(address, folder, *names).communicate()
+    assert errors == ""
+    return printed.splitlines()
+
+
+def test_hub_model_is_fetched_once_and_quietly_and_then_needs_no_network(server, no_network, tmp_path):
+    (tmp_path / "models" / "own").mkdir(parents=True)
+    first, again, own, gone = fetched(server.url, tmp_path, "some/model", "some/model", "some/own", "some/gone")
     assert (first, again, own) == (f"{REVISION} [{len(CONTENT)}]", f"{REVISION} []", "own []")
-    assert gone.startswith("Cannot download some/gone")
+    assert "Cannot download some/gone" in gone
     assert sum(path.endswith("model.safetensors") for path in server.paths) == 2  # one HEAD and one GET
+
+    cached, missing = fetched(no_network, tmp_path, "some/model", "some/other")
+    assert cached == f"{REVISION} []"
+    assert missing.startswith("Cannot download some/other") and "Check the connection" in missing
+    assert str(Path("models", "other")) in missing
+
+
+def test_a_download_that_was_killed_is_done_again(server, tmp_path):
+    with fetching(server.url, tmp_path, "some/stalls") as process:
+        stalled = server.stalled.wait(300)
+        process.kill()
+    assert stalled and not list(tmp_path.rglob("model.safetensors"))
+    assert fetched(server.url, tmp_path, "some/stalls") == [f"{REVISION} [{len(CONTENT)}]"]
+    assert next(tmp_path.rglob("model.safetensors")).read_bytes() == CONTENT

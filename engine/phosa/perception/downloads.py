@@ -1,11 +1,11 @@
 """All the models that a photo may need: checking them, and getting them ahead of time."""
 
 import shutil
-import tempfile
 from contextlib import suppress
 from pathlib import Path
 from typing import Final
 
+from phosa.formats.placing import workspace
 from phosa.library.atomic import write_atomically, writing
 from phosa.model.errors import PhosaError
 from phosa.model.snapshot import Report
@@ -48,8 +48,8 @@ def copy_models(folder: Path, out: Path) -> None:
             model.load(out, "cpu", lambda _: None)
             continue
         source = model.folder(folder, lambda _: None)
-        with writing(out), tempfile.TemporaryDirectory(dir=out, prefix=".copy-") as scratch:
-            (partial := Path(scratch, target.name)).mkdir()
+        with writing(out), workspace(target) as partial:
+            partial.mkdir()
             for name in FILES:
                 shutil.copyfile(source / name, partial / name)
             partial.rename(target)

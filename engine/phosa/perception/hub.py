@@ -1,12 +1,15 @@
 """Reads a checkpoint from the models folder or the Hugging Face hub."""
 
 import io
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from threading import RLock
 from typing import Any, Final, NamedTuple
 
 import msgspec
-from huggingface_hub import hf_hub_download, try_to_load_from_cache
+from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url, try_to_load_from_cache
+from huggingface_hub.errors import HfHubHTTPError
 from huggingface_hub.utils import logging as hub_logging
 from safetensors import SafetensorError
 from safetensors.torch import load_file
@@ -52,7 +55,7 @@ class HubModel:
 
     def make_whole(self, models_folder: Path, report: Report) -> None:
         """Downloads what the cache lacks or has damaged. A copy of the user's is only checked."""
-        self.folder(models_folder, report)
+        self.folder(models_folder, report)  # outside the `try`, or a failed download would be tried twice
         try:
             self.load(models_folder, "cpu", report)
         except PhosaError:
@@ -60,16 +63,21 @@ class HubModel:
             self.load(models_folder, "cpu", report)
 
     def is_here(self, models_folder: Path) -> bool:
-        return self.own_folder(models_folder).is_dir() or all(map(self._in_cache, FILES))
+        return self.own_folder(models_folder).is_dir() or self._cached() is not None
 
     def folder(self, models_folder: Path, report: Report, anew: bool = False) -> Path:
         """The user's own copy if there is one, else the hub's cache, filled if need be."""
         if (own := self.own_folder(models_folder)).is_dir():
             return own
+        if not anew and (cached := self._cached()):
+            return cached
         hub_logging.set_verbosity_error()
         try:
-            self._cached(_CONFIG, lambda _: None, anew)
-            return self._cached(_WEIGHTS, report, anew).parent
+            # With no network this fails at once, where a download would try in silence for half a minute.
+            with suppress(HfHubHTTPError):
+                get_hf_file_metadata(hf_hub_url(self.repository, _CONFIG, revision=self.revision))
+            self._download(_CONFIG, lambda _: None, anew)
+            return self._download(_WEIGHTS, report, anew).parent
         except Exception as error:  # the hub's client passes on the errors of whichever transport it uses
             raise PhosaError(
                 f"Cannot download {self.repository} from Hugging Face ({type(error).__name__}). Check the connection "
@@ -79,16 +87,17 @@ class HubModel:
     def own_folder(self, models_folder: Path) -> Path:
         return models_folder / self.repository.split("/")[-1]
 
-    def _in_cache(self, file_name: str) -> Path | None:
-        path = try_to_load_from_cache(self.repository, file_name, revision=self.revision)
-        return Path(path) if isinstance(path, str) else None
+    def _cached(self) -> Path | None:
+        """The cache's folder, if it has both files."""
+        config, weights = (try_to_load_from_cache(self.repository, name, revision=self.revision) for name in FILES)
+        return Path(weights).parent if isinstance(config, str) and isinstance(weights, str) else None
 
-    def _cached(self, file_name: str, report: Report, anew: bool) -> Path:
-        if not anew and (path := self._in_cache(file_name)):
-            return path
+    def _download(self, file_name: str, report: Report, anew: bool) -> Path:
         name = self.repository
 
         class ReportingBar(tqdm):
+            _lock = RLock()  # tqdm's own is a semaphore of the system's, which a killed engine would leak
+
             def __init__(self, **options: Any) -> None:
                 super().__init__(total=options.get("total"), initial=options.get("initial", 0), file=io.StringIO())
                 self.update(0)
