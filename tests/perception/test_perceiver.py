@@ -1,6 +1,7 @@
 """The perceiver's logic, with small fakes for the networks."""
 
 import re
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -19,6 +20,13 @@ WHOLE = Box(0, 0, 300, 200)
 
 def solid(box):
     return Mask(box, np.ones((1, 1), bool))
+
+
+def soft(*shapes_and_logits):
+    logits = np.full((200, 300), -5.0)
+    for shape, logit in shapes_and_logits:
+        logits[solid(shape).on_grid(WHOLE, 300, 200)] = logit
+    return SoftMask(WHOLE, logits)
 
 
 def some_landmarks():
@@ -42,10 +50,13 @@ class Fakes:
 
     def segment(self, photo, box, boxes):
         self.calls.append("segment")
-        logits = np.full((200, 300), -5.0)
-        for shape in self.shapes.get(box, [box]):
-            logits[solid(shape).contains(WHOLE.cell_centres(300, 200))] = 5
-        return SoftMask(WHOLE, logits)
+        return self.filled(box)
+
+    def segment_closely(self, photo, box):
+        return self.filled(box)
+
+    def filled(self, box):
+        return soft(*((shape, 5) for shape in self.shapes.get(box, [box])))
 
     def find(self, photo, mask):
         self.calls.append("find")
@@ -133,6 +144,25 @@ def test_masks_lose_specks_and_share_no_pixel():
     assert seen["bicycle-1"].mask.box == Box(40, 100, 180, 90)
     assert seen["bicycle-1"].mask.area_px == pytest.approx(180 * 90 - leg.area)
     assert seen["person-1"].mask.area_px == rider.area
+
+
+def test_a_thing_keeps_what_it_is_sure_of_and_leaves_the_rest_to_the_person_behind():
+    batter, box, bat = Box(20, 20, 200, 170), Box(100, 50, 60, 60), Box(100, 50, 60, 10)
+    fakes = Fakes()
+    fakes.filled = {batter: soft((batter, 3.5), (box, 2.5), (bat, 4)), box: soft((box, 1.5), (bat, 3))}.get
+    seen = fakes.observed([Annotation("person", batter), Annotation("baseball bat", box)])
+    assert seen["baseball-bat-1"].mask.box == bat
+    assert seen["person-1"].mask.area_px == pytest.approx(batter.area - bat.area)
+
+
+def test_the_largest_things_beside_people_get_a_second_opinion():
+    held, spread = [Box(50, 10 + 50 * row, 60 - 10 * row, 40) for row in range(3)], Box(90, 10, 20, 40)
+    fakes = Fakes()
+    fakes.segment_closely = Mock(side_effect=lambda _, box: soft((box, 5), (spread, -9)))
+    things = [Annotation("backpack", box) for box in (*held, Box(200, 0, 90, 90))]
+    seen = fakes.observed([Annotation("person", Box(10, 10, 40, 150)), *things])
+    assert {call.args[1] for call in fakes.segment_closely.mock_calls} == set(held[:2])
+    assert seen["backpack-2"].mask.box == Box(50, 10, 40, 40)
 
 
 @pytest.mark.parametrize("box", [BOX, Box(10, 10, 0, 0), Box(900, 10, 50, 50)])

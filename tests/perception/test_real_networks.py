@@ -15,6 +15,7 @@ from phosa.model.mask import Box, Mask
 from phosa.model.observation import LANDMARKS, Annotation
 from phosa.model.photo import Photo
 from phosa.perception import detr, sam
+from phosa.perception.outlines import cut_out, reach_of
 from phosa.perception.perceiver import Perceiver
 
 CYCLIST = "000000261888.jpg"
@@ -78,6 +79,15 @@ def test_a_mirrored_look_at_a_window_answers_in_the_photos_pixels(coco_folder, t
     found = detr.Detr(tmp_path, "cpu", print).look(photo, Box(300, 100, 340, 320), 400**2, mirrored=True)
     surest = max((each for each in found if each.category == "bicycle"), key=lambda each: each.score)
     assert surest.box.iou(labels["bicycle"].box) > 0.8
+
+
+def test_a_close_look_answers_in_the_photos_pixels(perceiver, coco_folder):
+    photo, labels = labelled(coco_folder, CYCLIST)
+    box = labels["person"].box
+    # Against the photo's edge the window is lopsided, so the box must be mirrored with the pixels.
+    photo = Photo("", photo.pixels[:, : int(box.x + box.width) + 2], "")
+    mask = cut_out(perceiver.networks.segmenter.segment_closely(photo, box), reach_of(box, photo))
+    assert mask.box.iou(box) > 0.9 and iou(mask, labels["person"].mask, photo) > 0.5
 
 
 def test_a_tiny_bicycle_in_a_huge_photo_is_outlined_as_finely(perceiver, coco_folder):

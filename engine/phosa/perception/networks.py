@@ -10,8 +10,8 @@ from phosa.model.mask import Box, Mask, Pixel
 from phosa.model.observation import Annotation, Keypoints, Landmarks, Observation
 from phosa.model.photo import Photo
 from phosa.model.snapshot import Notice, Report
+from phosa.perception.looks import JoinedLooks
 from phosa.perception.soft_mask import SoftMask
-from phosa.perception.two_looks import TwoLooks
 
 
 class Detector(Protocol):
@@ -26,6 +26,9 @@ class Segmenter(Protocol):
 
     def segment(self, photo: Photo, box: Box, boxes: Sequence[Box]) -> SoftMask:
         """The instance that fills the box. It is one of `boxes`, which share the slow part of the work."""
+
+    def segment_closely(self, photo: Photo, box: Box) -> SoftMask:
+        """A second opinion, from a look at this box alone, which takes all that work again."""
 
     def readings(
         self, photo: Photo, box: Box | None, include_px: Sequence[Pixel], exclude_px: Sequence[Pixel]
@@ -71,7 +74,7 @@ class Networks:
     def detector(self) -> Detector:
         from phosa.perception.detr import DETR, Detr
 
-        return TwoLooks(DETR.repository, Detr(self._folder, self._device, self._report).look)
+        return JoinedLooks(DETR.repository, Detr(self._folder, self._device, self._report).look)
 
     @cached_property
     def segmenter(self) -> Segmenter:

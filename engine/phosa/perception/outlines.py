@@ -1,15 +1,15 @@
 """Clean masks for a photo's boxes: one to an instance, and one instance to a pixel."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Final
 
 import numpy as np
-from jaxtyping import Bool
+from jaxtyping import Bool, Float
 from scipy import ndimage
 
 from phosa.model.mask import Box, Mask
-from phosa.model.observation import Annotation
+from phosa.model.observation import PERSON, Annotation
 from phosa.model.photo import Photo
 from phosa.perception.duplicates import repeats
 from phosa.perception.networks import Segmenter
@@ -19,6 +19,9 @@ from phosa.perception.windows import window_around
 _MAX_CELLS: Final = 512  # along a side: twice what the segmenter resolves of a whole photo
 _BOX_SLACK: Final = 0.05  # how far a mask may reach past its box, as a share of the box's longer side
 _SPECK_SHARE: Final = 0.015  # of the largest piece
+_CLOSE_LOOKS: Final = 2  # in a photo: each costs half as much as the look at all its boxes
+_LEAST_CLOSE_PX: Final = 36  # along the box's longer side
+_SURE_LOGIT: Final = 2.0
 
 
 class Outlines:
@@ -29,6 +32,7 @@ class Outlines:
         self._photo = photo
         reaches = {each: reach_of(each.box, photo) for each in annotations if each.mask is None and each.box.area}
         self._reaches = {each: reach for each, reach in reaches.items() if reach.area}
+        self._in_use = _most_likely_in_use(self._reaches, [each.box for each in annotations if each.category == PERSON])
         self._segmenter = segmenter
         self._detected = detected
         self._soft: dict[Annotation, SoftMask] = {}
@@ -43,9 +47,8 @@ class Outlines:
         for other in self._neighbours(found):
             if rival := self._claim(other):
                 shared = cells & rival.contains(centres_px)
-                lead = self._soft[found].at(centres_px[shared]) - self._soft[other].at(centres_px[shared])
-                # The surer mask wins. The smaller has a head start, since a mask tends to swallow what lies on it.
-                cells[shared] = lead + math.log(rival.area_px / claim.area_px) >= 0
+                logits = (self._soft[each].at(centres_px[shared]) for each in (found, other))
+                cells[shared] = _wins(*logits, claim.area_px / rival.area_px)
         return Mask.cropped_from(_without_specks(cells), claim.box)
 
     def _claim(self, found: Annotation) -> Mask | None:
@@ -60,12 +63,34 @@ class Outlines:
         return self._claims[found]
 
     def _segmented(self, found: Annotation) -> Mask | None:
-        self._soft[found] = self._segmenter.segment(self._photo, found.box, [each.box for each in self._reaches])
-        return cut_out(self._soft[found], self._reaches[found])
+        reach = self._reaches[found]
+        soft = self._segmenter.segment(self._photo, found.box, [each.box for each in self._reaches])
+        if found in self._in_use:
+            close, centres_px = self._segmenter.segment_closely(self._photo, found.box), _cell_centres(reach)
+            soft = SoftMask(reach, (soft.at(centres_px) + close.at(centres_px)) / 2)
+        self._soft[found] = soft
+        return cut_out(soft, reach)
 
     def _neighbours(self, found: Annotation) -> list[Annotation]:
         own = self._reaches[found]
         return [other for other, reach in self._reaches.items() if other is not found and own.intersection(reach).area]
+
+
+def _most_likely_in_use(reaches: Mapping[Annotation, Box], people: Sequence[Box]) -> list[Annotation]:
+    """The largest things beside people. They matter most, and are the likeliest to take in a part of someone."""
+    things = (each for each in reaches if each.category != PERSON and each.box.longer_side >= _LEAST_CLOSE_PX)
+    beside = (each for each in things if any(reaches[each].intersection(person).area for person in people))
+    return sorted(beside, key=lambda each: -each.box.area)[:_CLOSE_LOOKS]
+
+
+def _wins(own: Float[np.ndarray, "n"], rival: Float[np.ndarray, "n"], area_ratio: float) -> Bool[np.ndarray, "n"]:
+    """The surer mask wins a pixel.
+
+    The smaller has a head start, since a mask tends to swallow what lies on it. But only where it is sure: a thin
+    thing's mask also spreads faintly over whoever is behind it.
+    """
+    smaller_is_sure = (own if area_ratio < 1 else rival) > _SURE_LOGIT
+    return own - rival >= math.log(area_ratio) * smaller_is_sure
 
 
 def reach_of(box: Box, photo: Photo) -> Box:
@@ -74,9 +99,12 @@ def reach_of(box: Box, photo: Photo) -> Box:
 
 
 def cut_out(soft: SoftMask, reach: Box) -> Mask | None:
+    return Mask.cropped_from(_without_specks(soft.at(_cell_centres(reach)) > 0), reach)
+
+
+def _cell_centres(reach: Box) -> Float[np.ndarray, "rows columns 2"]:
     scale = min(1, _MAX_CELLS / reach.longer_side)
-    centres_px = reach.cell_centres(math.ceil(reach.width * scale), math.ceil(reach.height * scale))
-    return Mask.cropped_from(_without_specks(soft.at(centres_px) > 0), reach)
+    return reach.cell_centres(math.ceil(reach.width * scale), math.ceil(reach.height * scale))
 
 
 def _without_specks(cells: Bool[np.ndarray, "rows columns"]) -> Bool[np.ndarray, "rows columns"]:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from pathlib import Path
 from threading import Lock
-from typing import Final, NamedTuple
+from typing import Final, NamedTuple, TypeAlias
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -15,7 +15,7 @@ from phosa.model.mask import Box, Pixel
 from phosa.model.photo import Photo
 from phosa.model.snapshot import Report
 from phosa.perception.hub import HubModel
-from phosa.perception.layers import Layers, fastest_dtype
+from phosa.perception.layers import Grid, Layers, fastest_dtype
 from phosa.perception.network_input import network_input, size_in_steps
 from phosa.perception.sam_decoder import Mark, decode
 from phosa.perception.sam_encoder import Embedding, embed
@@ -29,8 +29,12 @@ _AREA_RANGE_PX: Final = (5 * _STEP_PX**2, 11 * _STEP_PX**2)
 _ENOUGH_PX: Final = 64  # along an instance: more pixels hardly mend its mask
 _MARGIN_SHARE: Final = 0.2
 _LEAST_WINDOW_PX: Final = 336  # along its longer side: a smaller one would be blown up to a blur
+_CLOSE_AREA_PX: Final = 4 * _STEP_PX**2
+_CLOSE_MARGIN_SHARE: Final = 0.3
 # The chance from which a pixel is the instance's. Under a half, since SAM doubts strings, spokes and dark parts.
 _INSIDE_CHANCE: Final = 1 / 3
+
+_Logits: TypeAlias = Float[np.ndarray, "masks rows columns"]
 
 
 class _View(NamedTuple):
@@ -68,35 +72,45 @@ class Sam:
 
     def segment(self, photo: Photo, box: Box, boxes: Sequence[Box]) -> SoftMask:
         view = _View.enough_for(boxes, photo)
-        logits = self._decode(photo, view, _corners(box))
-        # All four masks together are right more often than the one that SAM would choose.
-        consensus = logits.sigmoid().mean(dim=0).logit(eps=1e-6) - math.log(_INSIDE_CHANCE / (1 - _INSIDE_CHANCE))
-        return SoftMask(view.window, consensus.cpu().numpy())
+        return _consensus(view.window, self._decode(self._embedding(photo, view), view.window, _corners(box)))
+
+    def segment_closely(self, photo: Photo, box: Box) -> SoftMask:
+        """Mirrored, so that it makes other mistakes than `segment`."""
+        window = window_around([box], _CLOSE_MARGIN_SHARE, photo)
+        pixels = network_input(photo, window, *size_in_steps(window, _CLOSE_AREA_PX, _STEP_PX))
+        mirrored = box._replace(x=2 * window.x + window.width - box.x - box.width)
+        return _consensus(window, self._decode(self._embed(pixels.flip(2)), window, _corners(mirrored))[..., ::-1])
 
     def readings(
         self, photo: Photo, box: Box | None, include_px: Sequence[Pixel], exclude_px: Sequence[Pixel]
     ) -> list[SoftMask]:
         view = _View.full(photo)
         clicks = [(point, Mark.INCLUDE) for point in include_px] + [(point, Mark.EXCLUDE) for point in exclude_px]
-        logits = self._decode(photo, view, clicks + (_corners(box) if box else []))
-        return [SoftMask(view.window, each) for each in (logits[:1] if box else logits[1:]).cpu().numpy()]
+        logits = self._decode(self._embedding(photo, view), view.window, clicks + (_corners(box) if box else []))
+        return [SoftMask(view.window, each) for each in (logits[:1] if box else logits[1:])]
 
     @torch.inference_mode()
-    def _decode(
-        self, photo: Photo, view: _View, marked: Sequence[tuple[Pixel, Mark]]
-    ) -> Float[torch.Tensor, "masks rows columns"]:
-        shares = (np.array([point for point, _ in marked]) - view.window[:2]) / view.window[2:]
+    def _decode(self, embedding: Embedding, window: Box, marked: Sequence[tuple[Pixel, Mark]]) -> _Logits:
+        shares = (np.array([point for point, _ in marked]) - window[:2]) / window[2:]
         points = torch.tensor(shares, dtype=torch.float32, device=self._device)
-        return decode(self._layers, self._embedding(photo, view), points, [mark for _, mark in marked])
+        return decode(self._layers, embedding, points, [mark for _, mark in marked]).cpu().numpy()
 
     @torch.inference_mode()
+    def _embed(self, pixels: Grid) -> Embedding:
+        return embed(self._layers, pixels.to(self._device))
+
     def _embedding(self, photo: Photo, view: _View) -> Embedding:
         """The latest photo's last two are kept, so that a further box or click costs only the small decoder."""
         with self._embedding_lock:
             kept = self._latest.get(photo, {})
-            embedding = kept.pop(view, None) or embed(self._layers, network_input(photo, *view).to(self._device))
+            embedding = kept.pop(view, None) or self._embed(network_input(photo, *view))
             self._latest = WeakKeyDictionary({photo: dict([*kept.items(), (view, embedding)][-2:])})
             return embedding
+
+
+def _consensus(window: Box, logits: _Logits) -> SoftMask:
+    """All four masks together are right more often than the one that SAM would choose."""
+    return SoftMask(window, logits.mean(axis=0) - math.log(_INSIDE_CHANCE / (1 - _INSIDE_CHANCE)))
 
 
 def _corners(box: Box) -> list[tuple[Pixel, Mark]]:
