@@ -1,5 +1,7 @@
 """Edits, and the fits that follow them."""
 
+import gc
+import weakref
 from dataclasses import replace
 
 import numpy as np
@@ -267,3 +269,16 @@ def test_a_second_user_gets_a_place_of_their_own(fitted):
     scene = edits.apply(edits.apply(fitted.with_instance(twin), edits.Use(SITTER, BENCH)), edits.Use(RIDER, BENCH))
     first_m, second_m = (np.array(pin.object_point_m) for pin in scene.pins)
     assert 0.3 < np.linalg.norm(first_m - second_m) < 0.6
+
+
+def test_a_fit_keeps_no_shape_of_a_closed_scene_alive(run, fitted):
+    def body_of_a_refitted_copy():
+        rider = fitted.instance(RIDER)
+        body = replace(rider.shape, display=replace(rider.shape.display))
+        run(fitted.with_instance(replace(rider, shape=body, observation=replace(rider.observation))), edits.Refit())
+        return weakref.ref(body.display)
+
+    first = body_of_a_refitted_copy()
+    body_of_a_refitted_copy()
+    gc.collect()
+    assert first() is None

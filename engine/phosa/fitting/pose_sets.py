@@ -1,7 +1,6 @@
 """Sets of an object's poses: which of them differ, and which others would cast much the same silhouettes."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import Final, NamedTuple
 
 import numpy as np
@@ -9,6 +8,7 @@ from jaxtyping import Float, Int
 
 from phosa.kernels.silhouettes import HINGE, ORIGIN
 from phosa.model.shape import Shape
+from phosa.model.value import kept_with_value
 
 _LEAST_DIFFERENCE: Final = 0.3  # between distinct poses; a turn by 1 radian makes a difference of about 1
 _MOST_ALIKE: Final = 2  # exemplars in one pose, so that they do not crowd out the other poses
@@ -31,7 +31,7 @@ class PoseSet(NamedTuple):
         return PoseSet(*map(np.concatenate, zip(self, other, strict=True)))
 
 
-@lru_cache(maxsize=256)
+@kept_with_value
 def _traits(shape: Shape) -> Float[np.ndarray, "2 3"]:
     """For each axis: the shape's extent, and whether its two ends differ. A bat's roll shows in neither."""
     points_m = shape.proxy.vertices_m

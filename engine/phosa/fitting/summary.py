@@ -1,7 +1,6 @@
 """Turns the solver's layout into a scene: its contacts' gaps, a ground to stand it on, and how well it fits."""
 
 from dataclasses import replace
-from functools import lru_cache
 from typing import Final
 
 import numpy as np
@@ -16,12 +15,13 @@ from phosa.losses.posed import Posed
 from phosa.model.appearance import subjects
 from phosa.model.category import WHOLE_SURFACE, PartPair
 from phosa.model.scene import Collision, Contact, Ground, Scene
+from phosa.model.value import kept_with_value
 
 _OVERLAP_CELLS: Final = 64
 _NOTICEABLE_DEPTH_M: Final = 0.04  # flesh and clothes give about this much
 
 
-@lru_cache(maxsize=256)  # most instances do not move from one snapshot to the next
+@kept_with_value  # most instances do not move from one snapshot to the next
 def _gap_m(person: Posed, thing: Posed, pair: PartPair) -> float:
     surface = thing.rig.part_surfaces[pair.part]
     return closest(person.part_m(pair.body_part), thing.points_m(surface), surface.faces).distances_m.min()

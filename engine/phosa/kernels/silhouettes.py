@@ -79,7 +79,7 @@ def _stacked(arrays: tuple[np.ndarray, ...]) -> np.ndarray:
     return stack
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=24)
 def proxies_of(shapes: tuple[Shape, ...]) -> Proxies:
     return Proxies(*map(_stacked, zip(*map(_proxy, shapes), strict=True)))
 

@@ -1,7 +1,6 @@
 """The keypoint term: landmarks project onto where they were seen, and limbs point as the network guessed."""
 
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import Final
 
 import numpy as np
@@ -23,6 +22,7 @@ from phosa.losses.rows import (
 from phosa.model.camera import Camera
 from phosa.model.observation import LANDMARKS, Landmarks, Observation, left_and_right
 from phosa.model.shape import Shape
+from phosa.model.value import kept_with_value
 
 # How far a sure landmark usually is from the body's own, as a share of the person's longer side.
 _ERRORS: Final = np.array([0.022 if name.endswith("hip") else 0.014 for name in LANDMARKS])
@@ -112,7 +112,7 @@ def _photo_rows(
     yield Rows(offset_residuals, (points[_ROOTS], points[_TIPS]), offsets, weights, _MISPLACED)
 
 
-@lru_cache(maxsize=256)
+@kept_with_value
 def _guess(seen: Landmarks, body: Shape) -> Float[np.ndarray, "limbs 3"]:
     """As `limb_residuals` takes it. A limb that the network draws short is one that it is unsure of, not a flat one."""
     assert seen.points_m is not None

@@ -13,6 +13,7 @@ from phosa.losses.rows import Anchors, Penalty, Rows
 from phosa.model.observation import Keypoints, Observation
 from phosa.model.scene import Instance
 from phosa.model.shape import Wireframe
+from phosa.model.value import kept_with_value
 
 MISPLACED: Final = Penalty(power=0.5, knee=2.0)
 _NETWORK_WORTH: Final = 10.0  # independent measurements, in all: a network's errors on one object go together
@@ -32,7 +33,7 @@ class Sightings(NamedTuple):
     worth: Float[np.ndarray, "n"]
 
 
-@lru_cache(maxsize=256)
+@kept_with_value
 def sureness(observation: Observation) -> float:
     """From 0 to 1: how far the network has made an object out."""
     if (seen := observation.keypoints) is None:
@@ -40,7 +41,7 @@ def sureness(observation: Observation) -> float:
     return float(np.interp(np.median(seen.spread_px) / observation.mask.box.longer_side, (_SURE, _VAGUEST), (1, 0)))
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=64)
 def _matched(seen: Keypoints, wireframe: Wireframe, trust: float) -> Sightings | None:
     placed = np.array([name in seen.placed for name in seen.names])
     known = np.array([name in wireframe.names for name in seen.names]) & (placed | (trust > 0))

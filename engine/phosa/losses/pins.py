@@ -1,7 +1,6 @@
 """The pin term: points that the user has said touch."""
 
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import Final
 
 import numpy as np
@@ -13,13 +12,14 @@ from phosa.losses.posed import Posed
 from phosa.losses.rows import Anchors, Penalty, Rows, log_scale_of
 from phosa.model.corrections import Pin, Point
 from phosa.model.shape import Mesh
+from phosa.model.value import kept_with_value
 
 # Far stiffer than anything that the fit guesses, so the user wins.
 _GAP_M: Final = 0.003
 _PENALTY: Final = Penalty(power=1.0, knee=3.0)
 
 
-@lru_cache(maxsize=256)
+@kept_with_value
 def _on_surface(display: Mesh, rest_m: Point) -> Mesh:
     """The nearest point of the surface, so that a pin outlives a change of exemplar."""
     hits = closest(np.array([rest_m]), display.vertices_m, display.faces)

@@ -4,7 +4,6 @@ The numbers are estimates from anatomy. Angles are those of the left side in doc
 """
 
 from collections.abc import Iterator, Mapping
-from functools import lru_cache
 from typing import Final, NamedTuple
 
 import numpy as np
@@ -15,6 +14,7 @@ from phosa.losses.proportions import usual_build
 from phosa.losses.rows import Column, Parameters, Penalty, Rows, log_scale_of
 from phosa.model.scene import Instance
 from phosa.model.shape import Skeleton
+from phosa.model.value import kept_with_value
 
 # Clothes and misplaced landmarks would otherwise pass for an unusual build.
 _COEFFICIENT_SPREAD: Final = 0.5
@@ -83,7 +83,7 @@ def _entry(skeleton: Skeleton, joint: str, axis: int, left: bool) -> tuple[int, 
     return 3 * skeleton.names.index(name) + axis, 1 if left or axis == X else -1
 
 
-@lru_cache(maxsize=8)
+@kept_with_value
 def _prior(skeleton: Skeleton) -> _Prior:
     poses_rad, spreads_rad = (
         np.tile(each.ravel(), (len(_STANCES), 1)) for each in (skeleton.relaxed_rad, skeleton.spread_rad)

@@ -1,6 +1,5 @@
 """Tells a child from a distant adult by the size of the head, which grows far less than the rest of the body."""
 
-from functools import lru_cache
 from typing import Final
 
 import numpy as np
@@ -11,6 +10,7 @@ from phosa.losses.rows import unit
 from phosa.model.observation import LANDMARKS, Landmarks, Observation, left_and_right
 from phosa.model.scene import Instance
 from phosa.model.shape import Shape
+from phosa.model.value import kept_with_value
 
 
 def _spans(*pairs: tuple[str, str]) -> Int[np.ndarray, "2 spans"]:
@@ -56,7 +56,7 @@ def _skull_radius_m(observation: Observation, seen: Landmarks, px_per_m: float) 
     return float(np.median(inside.cumprod(axis=0).sum(axis=0)) * _RADII_M[1])
 
 
-@lru_cache(maxsize=256)
+@kept_with_value
 def _usual_share(observation: Observation, body: Shape) -> float:
     if (seen := observation.landmarks) is None or seen.points_m is None:
         return 1.0
@@ -74,7 +74,7 @@ def usual_share(person: Instance) -> float:
     return _usual_share(person.observation, person.shape)
 
 
-@lru_cache(maxsize=8)
+@kept_with_value
 def _towards_a_child(body: Shape) -> Float[np.ndarray, "directions"]:
     """The change of build that most enlarges the face against the body, one standard deviation long."""
     landmarks, growths = rig_of(body).landmarks, []

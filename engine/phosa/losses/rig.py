@@ -1,7 +1,7 @@
 """The few points of a shape that the terms look at, worked out once."""
 
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Final
 
 import numpy as np
@@ -10,6 +10,7 @@ from jaxtyping import Float, Int
 from phosa.model.category import WHOLE_SURFACE
 from phosa.model.corrections import Point
 from phosa.model.shape import Mesh, Shape
+from phosa.model.value import kept_with_value
 
 _LEAST_PART_POINTS, _MOST_PART_POINTS, _PART_SPACING_M = 48, 200, 0.08
 _SURFACE_SAMPLES: Final = 1000
@@ -29,7 +30,7 @@ def _spread_out(points_m: Float[np.ndarray, "n 3"]) -> list[int]:
     return chosen
 
 
-@lru_cache(maxsize=64)
+@kept_with_value
 def _nearest_two(mesh: Mesh, among: Mesh) -> Int[np.ndarray, "vertices 2"]:
     return np.linalg.norm(mesh.vertices_m[:, None] - among.vertices_m, axis=-1).argsort(axis=1)[:, :2]
 
@@ -112,6 +113,6 @@ class Rig:
         return descends
 
 
-@lru_cache(maxsize=256)
+@kept_with_value
 def rig_of(shape: Shape) -> Rig:
     return Rig(shape)

@@ -6,7 +6,7 @@ points are then found by differences, and the points know how they move with the
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property
 from itertools import accumulate
 from typing import Final, NamedTuple, Protocol, Self, TypeAlias
 
@@ -19,6 +19,7 @@ from phosa.kernels.probes import Hits
 from phosa.losses.posed import GROWTH, Posed
 from phosa.model.camera import NEAR_PLANE_M
 from phosa.model.shape import Mesh
+from phosa.model.value import kept_with_value
 
 Points: TypeAlias = Float[np.ndarray, "*n 3"]
 Column: TypeAlias = Float[np.ndarray, "*n 1"]
@@ -64,7 +65,7 @@ class Anchors:
         return chain(plain(slopes), *points, *_skin(self.mesh), self.owner.motion, entries)
 
 
-@lru_cache(maxsize=1024)
+@kept_with_value
 def _skin(mesh: Mesh) -> tuple[np.ndarray, np.ndarray]:
     return plain(mesh.weights), plain(mesh.directions_m)
 

@@ -1,7 +1,6 @@
 """The self-collision term: balls that fill the trunk and the limbs stay out of each other."""
 
 from collections.abc import Iterator
-from functools import lru_cache
 from itertools import pairwise, product
 from typing import Final, NamedTuple
 
@@ -14,6 +13,7 @@ from phosa.losses.rig import rig_of
 from phosa.losses.rows import Anchors, Column, Penalty, Points, Rows, log_scale_of
 from phosa.model.observation import LANDMARKS
 from phosa.model.shape import Mesh, Shape
+from phosa.model.value import kept_with_value
 
 _DEPTH_M: Final = 0.009
 _PENALTY: Final = Penalty(power=1.0, knee=3.0)
@@ -46,7 +46,7 @@ def _members(body: Shape) -> Iterator[list[Float[np.ndarray, "3"]]]:
         yield [(1 - along) * start + along * end for start, end in bones for along in _ALONG_BONES]
 
 
-@lru_cache(maxsize=8)
+@kept_with_value
 def _balls(body: Shape) -> _Balls:
     """Each lies midway between the skin in front of a point and the skin behind it, and follows both."""
     members, skin = list(_members(body)), body.display

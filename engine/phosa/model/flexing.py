@@ -4,7 +4,6 @@ Its coefficients are those of the stretch, then those of the modes: the principa
 """
 
 from dataclasses import replace
-from functools import lru_cache
 from typing import Final, NamedTuple
 
 import numpy as np
@@ -13,6 +12,7 @@ from jaxtyping import Bool, Float
 from phosa.model.observation import PERSON
 from phosa.model.scene import Instance
 from phosa.model.shape import Shape
+from phosa.model.value import kept_with_value
 
 MOST_STRETCH: Final = 0.2
 MOST_SPREADS: Final = 2.5  # standard deviations of a stretch, which is what bounds it
@@ -39,7 +39,7 @@ def is_stretch(shape: Shape) -> Bool[np.ndarray, "directions"]:
     return np.arange(count) < count - len(_usual_modes(shape))
 
 
-@lru_cache(maxsize=256)
+@kept_with_value
 def coefficient_limits(shape: Shape) -> Float[np.ndarray, "2 directions"]:
     """The least, then the greatest."""
     limits = np.outer((-1, 1), np.where(is_stretch(shape), MOST_SPREADS, MOST_MODE))
