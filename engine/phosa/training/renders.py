@@ -21,9 +21,7 @@ from phosa.training.staging import Occlusion, Staging, Stock
 _TURNS: Final = ("car", "chair", "couch", "car", "chair")
 _OCCLUSION_SHARES: Final = (0.24, 0.17, 0.21, 0.17, 0.21)
 _DEPTH_SLACK_M: Final = {"car": 0.18, "chair": 0.08, "couch": 0.15}  # keypoints lie a little under the surface
-_LEAST_SHOWN, _LEAST_SHOWN_CLOSE_UP = 0.3, 0.1  # of the object's area
-# Of the hidden seats. Photos are taken of the sitters, and show a piece of what they sit on.
-_CLOSE_UP_SHARES: Final = {"training": 0.33, "held-out": 0.0}
+_LEAST_SHOWN: Final = 0.3  # of the object's area
 _ALL_SHOWN: Final = 0.97
 _SHAPES: Final = 10  # of each category, in a stock
 _RENDERS_A_STOCK: Final = 500
@@ -58,21 +56,19 @@ class _View(NamedTuple):
 def renders(split: Split) -> Iterator[Render]:
     """Endless, and always the same. The splits share no shape."""
     for number in count():
-        yield from _of_one_stock(np.random.default_rng((split == "held-out", number)), _CLOSE_UP_SHARES[split])
+        yield from _of_one_stock(np.random.default_rng((split == "held-out", number)))
 
 
-def _of_one_stock(random: Generator, close_up_share: float) -> Iterator[Render]:
+def _of_one_stock(random: Generator) -> Iterator[Render]:
     stock = Stock(random, _SHAPES)
     for category in islice(cycle(_TURNS), _RENDERS_A_STOCK):
         occlusion = list(Occlusion)[random.choice(len(Occlusion), p=_OCCLUSION_SHARES)]
-        hidden_seat = category != "car" and occlusion is not Occlusion.NONE
-        close_up = bool(hidden_seat and close_up_share and random.random() < close_up_share)
-        while not (render := _render(random, stock, category, occlusion, close_up)):
+        while not (render := _render(random, stock, category, occlusion)):
             pass
         yield render
 
 
-def _render(random: Generator, stock: Stock, category: str, occlusion: Occlusion, close_up: bool) -> Render | None:
+def _render(random: Generator, stock: Stock, category: str, occlusion: Occlusion) -> Render | None:
     """None if too little of the object shows."""
     # Couches mostly stand against a wall, and cars are mostly seen along a street.
     yaw_rad = random.uniform(-np.pi, np.pi)
@@ -80,17 +76,16 @@ def _render(random: Generator, stock: Stock, category: str, occlusion: Occlusion
         yaw_rad = random.normal(0, 0.8) if category == "couch" else random.normal(np.pi * random.integers(2), 0.4)
     elevation_rad = min(abs(random.normal(0.05, 0.15) if category == "car" else random.normal(0.3, 0.22)), 1.1)
     staging = Staging(random, stock, category, yaw_rad)
-    view, size_px = _view(random, staging, yaw_rad, elevation_rad, close_up)
+    view, size_px = _view(random, staging, yaw_rad, elevation_rad)
     own = [staging.object, *staging.cushions()]
-    props = [*own, *(staging.company() if close_up else staging.occluders(occlusion)), *staging.background()]
+    props = [*own, *staging.occluders(occlusion), *staging.background()]
     faces, fragments = _rasterised(props, view, size_px)
     whole = _rasterised(own, view, size_px)[1].faces >= 0
     shown = (fragments.faces >= 0) & (fragments.faces < sum(len(prop.faces) for prop in own))
     cut = occlusion is Occlusion.TRUNCATED or (occlusion is not Occlusion.NONE and random.random() < 0.2)
     frame = _frame(random, size_px) if cut else np.s_[0 : size_px[1], 0 : size_px[0]]
-    frame = _close_frame(random, size_px) if close_up else frame
-    share, least = shown[frame].sum() / whole.sum(), _LEAST_SHOWN_CLOSE_UP if close_up else _LEAST_SHOWN
-    if share < least or (occlusion is Occlusion.NONE and share < _ALL_SHOWN):
+    share = shown[frame].sum() / whole.sum()
+    if share < _LEAST_SHOWN or (occlusion is Occlusion.NONE and share < _ALL_SHOWN):
         return None
 
     points_px, depths_m = view.project(keypoints_m := staging.object.keypoints_m)
@@ -113,21 +108,17 @@ def _render(random: Generator, stock: Stock, category: str, occlusion: Occlusion
     )
 
 
-def _view(
-    random: Generator, staging: Staging, yaw_rad: float, elevation_rad: float, close_up: bool
-) -> tuple[_View, tuple[int, int]]:
+def _view(random: Generator, staging: Staging, yaw_rad: float, elevation_rad: float) -> tuple[_View, tuple[int, int]]:
     """It looks at the object, and frames it with a margin."""
     turn = Rotation.from_euler("YXZ", (yaw_rad, -elevation_rad, random.normal(0, 0.04)))
     axes = turn.as_matrix().T * [[1], [-1], [-1]]
-    distance_m = np.linalg.norm(staging.size_m) * np.exp(
-        random.uniform(-0.2, 1.2) if close_up else random.uniform(0.05, 2)
-    )
+    distance_m = np.linalg.norm(staging.size_m) * np.exp(random.uniform(0.05, 2))
     eye_m = staging.size_m * (0, 0.5, 0) - distance_m * axes[2]
     widening = np.array([1 + abs(random.normal(0, 0.1)), 1])  # as towards the side of a wide photo
     slopes = _View(eye_m, axes, widening, np.zeros(2)).project(staging.object.vertices_m)[0]
     low, high = slopes.min(axis=0), slopes.max(axis=0)
     extent = 1.3 * np.maximum(high - low, 0.65 * (high - low).max())
-    focal_px = (210 if close_up else 150) / np.sqrt(extent.prod())
+    focal_px = 150 / np.sqrt(extent.prod())
     width, height = (extent * focal_px).astype(int).tolist()
     return _View(eye_m, axes, focal_px * widening, focal_px * (extent - low - high) / 2), (width, height)
 
@@ -144,13 +135,6 @@ def _frame(random: Generator, size_px: tuple[int, int]) -> tuple[slice, slice]:
     side, bottom = random.uniform(0.22, 0.55, 2) * [(1, 0), (0, 1), (1, 1)][random.choice(3, p=(0.5, 0.3, 0.2))]
     left = int(side * width) * random.integers(2)
     return np.s_[0 : height - int(bottom * height), left : left + width - int(side * width)]
-
-
-def _close_frame(random: Generator, size_px: tuple[int, int]) -> tuple[slice, slice]:
-    """Any edge may cut, and the top least often."""
-    kept_px = (random.uniform((0.3, 0.45), 1) * size_px).astype(int)
-    left, top = ((size_px - kept_px) * random.random(2) ** (1, 2)).astype(int)
-    return np.s_[top : top + kept_px[1], left : left + kept_px[0]]
 
 
 def _surroundings(random: Generator, staging: Staging, view: _View, category: str) -> Surroundings:

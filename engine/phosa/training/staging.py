@@ -51,10 +51,11 @@ class Staging:
 
     def occluders(self, occlusion: Occlusion) -> list[Prop]:
         random, indoors = self._random, self._category != "car"
-        count = int(random.integers(1, 3))
+        count = random.integers(1, 3)
         match occlusion:
             case Occlusion.PEOPLE if indoors and random.random() < 0.85:
-                return self._sitters(count)
+                places = random.permutation([0.2, 0.5, 0.8])[:count] if self._category == "couch" else [0.5]
+                return [self._on_seat(self._stock.person(True), across, 0.3) for across in places]
             case Occlusion.PEOPLE:
                 return [self._beside(self._stock.person(False), 0.6) for _ in range(count)]
             case Occlusion.ITS_KIND:
@@ -64,11 +65,6 @@ class Staging:
             case Occlusion.OTHER:
                 return [self._beside(self._lump(0.7), 0.7) for _ in range(count)]
         return []
-
-    def company(self) -> list[Prop]:
-        """Most seats in photos have someone on them, and many are at a table too."""
-        sitters = self._sitters(int(self._random.integers(1, 4))) if self._random.random() < 0.8 else []
-        return sitters + (self._table() if self._random.random() < 0.35 else [])
 
     def background(self) -> list[Prop]:
         random = self._random
@@ -88,10 +84,6 @@ class Staging:
             for _ in range(count)
         )
         return [self._on_seat(lump, random.uniform(0.1, 0.9), 0.2) for lump in lumps]
-
-    def _sitters(self, most: int) -> list[Prop]:
-        places = self._random.permutation([0.2, 0.5, 0.8])[:most] if self._category == "couch" else [0.5]
-        return [self._on_seat(self._stock.person(True), across, 0.3) for across in places]
 
     def _on_seat(self, prop: Prop, across: float, forward: float) -> Prop:
         shares = np.outer((across, 1 - across), (1 - forward, forward)).ravel()
