@@ -47,8 +47,8 @@ class Outlines:
         for other in self._neighbours(found):
             if rival := self._claim(other):
                 shared = cells & rival.contains(centres_px)
-                logits = (self._soft[each].at(centres_px[shared]) for each in (found, other))
-                cells[shared] = _wins(*logits, claim.area_px / rival.area_px)
+                own, theirs = (self._soft[each].at(centres_px[shared]) for each in (found, other))
+                cells[shared] = _wins(own, theirs, claim.area_px / rival.area_px)
         return Mask.cropped_from(_without_specks(cells), claim.box)
 
     def _claim(self, found: Annotation) -> Mask | None:
