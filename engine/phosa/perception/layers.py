@@ -4,6 +4,7 @@ Running the checkpoints ourselves spares the seconds that `transformers` takes t
 The tests hold both networks to `transformers`' answers.
 """
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TypeAlias
@@ -12,6 +13,10 @@ import torch
 from jaxtyping import Float
 from torch import Tensor
 from torch.nn import functional
+
+# On the CPU torch keeps two caches of 1,024 compiled layers each. Our sizes vary, so they would only fill a gigabyte.
+for _capacity in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+    os.environ.setdefault(_capacity, "64")
 
 Tokens: TypeAlias = Float[Tensor, "*batch tokens channels"]
 Grid: TypeAlias = Float[Tensor, "batch rows columns channels"]
