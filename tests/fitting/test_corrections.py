@@ -60,7 +60,7 @@ def test_a_fit_goes_on_from_any_snapshot(run, library, planted, fitted):
         assert not snapshot.scene.finished
         scene = run(snapshot.scene)
         assert {"seat", "left_palm"} <= set(gaps_m(scene, BICYCLE)) and set(gaps_m(scene, BENCH)) == {"seat", "back"}
-        assert max(error_m(scene.instance(each.id), each) for each in fitted.instances) < 0.2
+        assert max(error_m(scene.instance(each.id), each) for each in planted.instances) < 0.2
 
 
 def test_a_moved_object_stays_and_its_rider_follows_and_nothing_else_moves(run, fitted):
