@@ -94,8 +94,9 @@ def main() -> None:
         window.show()
         for count, figures in (
             (asked.photos, photo_after_photo(window, folder, asked.photos)),
-            (asked.actions, random_actions(window, folder, asked.actions, asked.seed)),
             (asked.kills, kills(window, folder, asked.kills, asked.seed)),
+            # Last, since it leaves the window in any state, and the others wait for a finished fit.
+            (asked.actions, random_actions(window, folder, asked.actions, asked.seed)),
         ):
             for what, target, value in figures if count else ():
                 print(f"{what:52}{target:>8}{value:10.{0 if isinstance(value, int) else 1}f}", flush=True)
