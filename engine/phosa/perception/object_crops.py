@@ -49,6 +49,11 @@ def crop(pixels: UInt8[np.ndarray, "height width 3"], category: str, mask: Mask)
     return Crop(category, window, np.asarray(square), mask)
 
 
+def mirrored(seen: Crop) -> Crop:
+    """About the middle of its window, which is that of its mask."""
+    return seen._replace(pixels=seen.pixels[:, ::-1], mask=Mask(seen.mask.box, seen.mask.cells[:, ::-1].copy()))
+
+
 def features(dino: Dino, crops: Sequence[Crop], device: str) -> Features:
     fine = 2 * SIDE * MASK_CELLS
     cells = torch.from_numpy(np.array([each.mask.on_grid(each.window, fine, fine) for each in crops], np.float32))
