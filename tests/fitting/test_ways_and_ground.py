@@ -7,6 +7,8 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from layouts import angle_deg, layout_of
+from phosa.evaluation.benchmark import fit_scene, score_scene
+from phosa.evaluation.synthetic.scenes import synthetic_scene
 from phosa.fitting.gravity import levelled
 from phosa.fitting.stages import Fit
 from phosa.losses.layout import USUAL_UP
@@ -93,3 +95,11 @@ def test_a_wrong_mask_and_a_half_guessed_body_are_the_least_trusted(library, pla
     ranked = sorted(scene.confidences, key=scene.confidences.get)
     assert set(ranked[:2]) == {blob.id, unsure.id}
     assert scene.confidences[ranked[0]] < 0.5 < 0.8 < min(scene.confidences[each.id] for each in (rider, bicycle))
+
+
+def test_a_board_under_an_arm_ends_on_edge_beside_the_hip(library):
+    scene = synthetic_scene("tuning", 62)
+    assert scene.way == "under_arm"
+    found = fit_scene(scene, library, Settings())
+    assert {each.way for each in found.contacts} == {"carrying under an arm"}
+    assert score_scene(scene, found).errors.object_cm < 15
