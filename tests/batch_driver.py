@@ -1,4 +1,4 @@
-"""Fixtures for the tests of batches, whose engine process runs the stand-in of `stand_in_engine/`."""
+"""Fixtures for the tests of batches, whose child processes run the stand-ins of `stand_in_engine/`."""
 
 import os
 import sys
@@ -49,7 +49,7 @@ class StandIn:
 
     @property
     def running(self):
-        return [pid for pid, _ in self.said("start") if is_running(pid)]
+        return [pid for pid, _ in (*self.said("start"), *self.said("draw")) if is_running(pid)]
 
 
 @pytest.fixture

@@ -7,7 +7,6 @@ import random
 import signal
 import subprocess
 import sys
-import threading
 import time
 from contextlib import ExitStack
 from functools import partial
@@ -15,10 +14,8 @@ from functools import partial
 import pytest
 
 from batch_driver import results_in, until
-from phosa.batches import making
 from phosa.batches.batch import Batch
 from phosa.batches.outcomes import Status
-from phosa.formats import photo
 from phosa.formats.placing import workspace
 from phosa.formats.project_file import load_project
 from phosa.formats.result_folder import read_result
@@ -102,20 +99,12 @@ def test_a_full_disk_ends_the_run_with_one_line_and_the_next_carries_on(phosa, p
     assert results_in(tmp_path / "out") == list("012345")
 
 
-def test_the_time_limit_also_covers_reading_and_drawing(photos, engine, tmp_path, monkeypatch):
-    def stuck_on(name, work):
-        return lambda *given: (name not in repr(given) or released.wait()) and work(*given)
-
-    photos("in/unread.png", "in/undrawn.png", "in/z.png")
-    released = threading.Event()
-    monkeypatch.setattr(photo, "photo_from", stuck_on("unread.png", photo.photo_from))
-    monkeypatch.setattr(making, "result_files", stuck_on("undrawn.png", making.result_files))
-    problems = {
-        each.photo.stem: each.problem for each in Batch(tmp_path / "in", tmp_path / "out", time_limit_s=3).run()
-    }
-    released.set()
-    assert "Reading it took longer" in problems["unread"] and "Drawing it took longer" in problems["undrawn"]
-    assert results_in(tmp_path / "out") == ["z"]
+def test_a_crash_or_a_hang_in_reading_or_drawing_costs_only_that_photo(photos, engine, tmp_path):
+    expected = {"read-crash": "Reading it crashed", "draw-crash": "Drawing it crashed", "read-stuck": "Reading it took"}
+    photos(*(f"in/{name}.png" for name in (*expected, "z")))
+    outcomes = {each.photo.stem: each for each in Batch(tmp_path / "in", tmp_path / "out", time_limit_s=2).run()}
+    assert all(words in outcomes[name].problem for name, words in expected.items())
+    assert results_in(tmp_path / "out") == ["z"] and not engine.running
 
 
 @pytest.fixture

@@ -1,15 +1,47 @@
-"""On PYTHONPATH, this gives every batch's engine process a quick stand-in. A photo's name says how it behaves."""
+"""On PYTHONPATH, this gives a batch's children a quick engine and pictures. A photo's name says how they behave."""
 
 import os
+import signal
 import sys
+import time
+from pathlib import Path
+from types import SimpleNamespace
 
-if sys.orig_argv[-1:] == ["phosa.batches"]:
-    import ctypes
-    import signal
-    import time
+
+def log(*words):
+    with Path(os.environ["STAND_IN_FOLDER"], "log").open("a") as file:
+        file.write(" ".join(map(str, (os.getpid(), *words))) + "\n")
+
+
+def misbehave(name, prefix=""):
+    if name == f"{prefix}crash":
+        os.kill(os.getpid(), signal.SIGKILL)
+    if name == f"{prefix}stuck":
+        import ctypes
+
+        ctypes.PyDLL(None).sleep(600)  # in native code, with the interpreter's lock held
+
+
+if sys.orig_argv[-2:] == ["phosa.batches", "drawing"]:
+    from PIL import Image
+
+    from phosa.formats import photo
+
+    def photo_from(image, name, sha256, real=photo.photo_from):
+        misbehave(Path(name).stem, "read-")
+        return real(image, name, sha256)
+
+    def draw_overlay(picture, scene):
+        misbehave(Path(picture.name).stem, "draw-")
+        return Image.fromarray(picture.pixels)
+
+    log("draw", "")
+    photo.photo_from = photo_from
+    sys.modules["phosa.pictures.overlay"] = SimpleNamespace(draw_overlay=draw_overlay)
+    sys.modules["phosa.pictures.views"] = SimpleNamespace(draw_views=lambda _: Image.new("RGB", (1, 1)), warm_up=list)
+
+if sys.orig_argv[-2:] == ["phosa.batches", "fitting"]:
     from dataclasses import replace
-    from pathlib import Path
-    from types import SimpleNamespace
 
     from phosa.model.errors import PhosaError
     from phosa.model.scene import Scene
@@ -17,10 +49,6 @@ if sys.orig_argv[-1:] == ["phosa.batches"]:
     from small_projects import small_project
 
     FOLDER = Path(os.environ["STAND_IN_FOLDER"])
-
-    def log(*words):
-        with (FOLDER / "log").open("a") as file:
-            file.write(" ".join(map(str, (os.getpid(), *words))) + "\n")
 
     class Engine:
         perceiver = SimpleNamespace(models_used={"detect": "maker/detector"}, networks=SimpleNamespace(segmenter=None))
@@ -47,10 +75,7 @@ if sys.orig_argv[-1:] == ["phosa.batches"]:
                     self.report(Download("the [model]", done_bytes, 9_000_000))
             if name == "bug":
                 raise ZeroDivisionError
-            if name == "crash":
-                os.kill(os.getpid(), signal.SIGKILL)
-            if name == "stuck":
-                ctypes.PyDLL(None).sleep(600)  # in native code, with the interpreter's lock held
+            misbehave(name)
             while name.endswith("held") and not (FOLDER / "released").exists():
                 time.sleep(0.02)
             scene = replace(small_project().scene, camera=camera, pending=())

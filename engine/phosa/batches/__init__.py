@@ -3,4 +3,3 @@
 from typing import Final
 
 TIME_LIMIT_S: Final = 300.0  # for one photo: many times what a crowded one takes on two cores
-TICK_S: Final = 0.2  # limits are counted in short waits, so that time for which a run is suspended does not count

@@ -8,8 +8,7 @@ from concurrent.futures import CancelledError, Future
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Final
 
-from phosa.batches.engine_process import EngineProcess
-from phosa.batches.making import Made, Workers, make
+from phosa.batches.making import Made, Maker, Workers
 from phosa.batches.messages import CannotStartError, Event, Job, Listener, PassedOver
 from phosa.library.bodies import Bodies
 from phosa.library.library import Library
@@ -24,16 +23,16 @@ _CONNECT_S: Final = 10
 _IDLE_S: Final = 60  # after which a worker frees its engine, should the batch have been killed
 
 
-class _SharedEngine:
+class _SharedMaker:
     """The one engine of a worker's process, whatever its number of threads."""
 
     def __init__(self) -> None:
         self._changing = threading.Condition()
-        self._engine, self._users, self._made_for = EngineProcess(), 0, ""
+        self._maker, self._users, self._made_for = Maker(), 0, ""
         self._idle = threading.Timer(_IDLE_S, self.free)
 
     @contextmanager
-    def used_for(self, batch_key: str) -> Iterator[EngineProcess]:
+    def used_for(self, batch_key: str) -> Iterator[Maker]:
         """Another batch may want another device or other models, so it waits and gets an engine of its own."""
         with self._changing:
             self._changing.wait_for(lambda: not self._users or self._made_for == batch_key)
@@ -42,7 +41,7 @@ class _SharedEngine:
             self._idle.cancel()
             self._users, self._made_for = self._users + 1, batch_key
         try:
-            yield self._engine
+            yield self._maker
         finally:
             with self._changing:
                 self._users -= 1
@@ -56,11 +55,11 @@ class _SharedEngine:
         """If it is idle, or at work for that batch."""
         with self._changing:
             if not self._users or self._made_for == batch_key:
-                self._engine.close()
-                self._engine = EngineProcess()
+                self._maker.close()
+                self._maker = Maker()
 
 
-_SHARED: Final = _SharedEngine()
+_SHARED: Final = _SharedMaker()
 
 
 def _make_on_worker(job: Job, batch_key: str, version: str, body_sha256: str | None) -> Made | PassedOver:
@@ -75,8 +74,8 @@ def _make_on_worker(job: Job, batch_key: str, version: str, body_sha256: str | N
         raise CannotStartError(f"{worker} has PHOSA Studio {theirs}, not {version}. Install the same on both.")
     if (Library().fingerprint(), Bodies().sha256_of(job.settings.body)) != (job.library_fingerprint, body_sha256):
         raise CannotStartError(f"{worker} has another library than yours. Copy the library folder of your PHOSA_HOME.")
-    with _SHARED.used_for(batch_key) as engine:
-        return make(job, engine, log)
+    with _SHARED.used_for(batch_key) as maker:
+        return maker.make(job, log)
 
 
 def _free_worker(batch_key: str) -> None:

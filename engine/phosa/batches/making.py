@@ -1,77 +1,43 @@
 """From a job to the files of its result, in memory. Two threads at it draw one photo's while the next is fitted."""
 
-import threading
-import time
-from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass
-from functools import cache, partial
-from typing import Protocol, TypeVar
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import Protocol
 
-from phosa.batches import TICK_S
-from phosa.batches.engine_process import EngineProcess
-from phosa.batches.messages import Job, Listener, PassedOver, TooSlowError
-from phosa.formats.photo import decode_photo
-from phosa.results.folder import result_files
+from phosa.batches.children import Child
+from phosa.batches.messages import Job, Listener, PassedOver
 from phosa.results.provenance import finished_project
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
 class Made:
     files: dict[str, bytes]
-    seconds: dict[str, float]  # by stage, with "start" for the engine, "read" for the photo and "files"
+    seconds: dict[str, float]  # by stage, with "start" for the children, "read" for the photo and "files"
 
 
-def make(job: Job, engine: EngineProcess, listen: Listener) -> Made | PassedOver:
-    started = time.perf_counter()
-    photo = _within(job.time_limit_s, "Reading it", partial(decode_photo, job.content, job.path))
-    read_s = time.perf_counter() - started
-    warming_up = _warm_up()
-    fitted, start_s = engine.fit(photo, job, listen)
-    if isinstance(fitted, PassedOver):
-        return fitted
-    warming_up.join()
-    started, snapshot = time.perf_counter(), fitted.snapshot
-    project = finished_project(
-        photo, snapshot, job.settings, job.annotations, fitted.models_used, job.library_fingerprint
-    )
-    files = _within(job.time_limit_s, "Drawing it", partial(result_files, project))
-    return Made(files, {"start": start_s, "read": read_s, **snapshot.seconds, "files": time.perf_counter() - started})
+class Maker:
+    def __init__(self) -> None:
+        self._fitting, self._drawing = Child("fitting"), Child("drawing")
 
+    def make(self, job: Job, listen: Listener) -> Made | PassedOver:
+        read = self._drawing.ask(job, "Reading it", job.time_limit_s, listen)
+        # A copy of the photo, which dies once it is sent, so that the engine does not keep it during the next fit.
+        fit = self._fitting.ask((replace(read.value), replace(job, content=b"")), "Its fit", job.time_limit_s, listen)
+        if isinstance(fit.value, PassedOver):
+            return fit.value
+        snapshot = fit.value.snapshot
+        project = finished_project(
+            read.value, snapshot, job.settings, job.annotations, fit.value.models_used, job.library_fingerprint
+        )
+        drawn = self._drawing.ask(project, "Drawing it", job.time_limit_s, listen)
+        start_s = read.start_s + fit.start_s + drawn.start_s
+        return Made(drawn.value, {"start": start_s, "read": read.work_s, **snapshot.seconds, "files": drawn.work_s})
 
-def _within(limit_s: float, doing: str, work: Callable[[], T]) -> T:
-    """Past the limit its thread is left behind, since none can be stopped. It writes nothing, and holds up no exit."""
-
-    def run() -> None:
-        try:
-            result.set_result(work())
-        except Exception as error:
-            result.set_exception(error)
-
-    result: Future[T] = Future()
-    threading.Thread(target=run, name="phosa-batch-files", daemon=True).start()
-    waited_s = 0.0
-    while not wait([result], TICK_S).done:
-        if (waited_s := waited_s + TICK_S) >= limit_s:
-            raise TooSlowError.after(doing, limit_s)
-    return result.result()
-
-
-@cache
-def _warm_up() -> threading.Thread:
-    """Loads what draws the pictures while the engine starts."""
-
-    def load() -> None:
-        from phosa.pictures.views import warm_up
-
-        with suppress(OSError):  # Numba's cache, on a full disk: what it has compiled still works
-            warm_up()
-
-    (thread := threading.Thread(target=load, name="phosa-batch-warm-up")).start()
-    return thread
+    def close(self) -> None:
+        self._fitting.close()
+        self._drawing.close()
 
 
 class Workers(Protocol):
@@ -83,11 +49,11 @@ class Workers(Protocol):
 
 class _ThisMachine:
     def __init__(self, listen: Listener) -> None:
-        self._listen, self.engine = listen, EngineProcess()
+        self._listen, self.maker = listen, Maker()
         self.threads = ThreadPoolExecutor(self.capacity(), "phosa-batch")
 
     def submit(self, job: Job) -> Future[Made | PassedOver]:
-        return self.threads.submit(make, job, self.engine, self._listen)
+        return self.threads.submit(self.maker.make, job, self._listen)
 
     def capacity(self) -> int:
         return 2
@@ -100,4 +66,4 @@ def this_machine(listen: Listener) -> Iterator[Workers]:
         try:
             yield machine
         finally:
-            machine.engine.close()
+            machine.maker.close()

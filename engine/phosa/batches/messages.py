@@ -1,9 +1,9 @@
-"""What a batch and its engine's process say to each other."""
+"""What a batch and its child processes say to each other."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self, TypeAlias
+from typing import TypeAlias
 
 from phosa.model.errors import PhosaError
 from phosa.model.observation import Annotation, Observation
@@ -24,6 +24,10 @@ class Job:
     library_fingerprint: str
     models_folder: Path | None
     time_limit_s: float
+
+
+class Begun:
+    """The child has loaded what a request needs. The time limit runs from here."""
 
 
 @dataclass(frozen=True)
@@ -50,14 +54,8 @@ class CannotStartError(PhosaError):
     """It is no fault of the photo's, so every other would fail too."""
 
 
-class TooSlowError(PhosaError):
-    @classmethod
-    def after(cls, doing: str, limit_s: float) -> Self:
-        return cls(f"{doing} took longer than the limit of {limit_s:g} s. Raise --time-limit to let it finish.")
-
-
 class BugError(Exception):
-    """Holds the traceback of an exception in the engine's process."""
+    """Holds the traceback of an exception in a child."""
 
 
 Event: TypeAlias = Step | Download | Notice
