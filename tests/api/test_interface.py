@@ -80,7 +80,8 @@ def test_a_pillow_image_is_turned_upright_and_left_as_it_is(tmp_path):
         (PIXELS.astype(float), "float64 from 0 to 255"),
         (PIXELS.astype(int), "uint8"),
         (PIXELS * np.nan, "nan"),
-        (None, "array of numbers"),
+        (None, "a path, a Pillow image or an array"),
+        (io.BytesIO(), "a path, a Pillow image or an array"),
         ("absent.jpg", "absent.jpg"),
     ],
 )
@@ -253,6 +254,24 @@ def test_a_mere_fit_never_replaces_a_corrected_project(scene, tmp_path):
     scene.edit(edits.SetSize("person-1", 1.6)).save(path := tmp_path / "a.phosa")
     assert "corrected" in refusal(scene.save, path)
     assert phosa.load(path)["person-1"].size_m == pytest.approx(1.6)
+
+
+def test_a_path_may_start_at_home_and_instances_stand_for_their_ids(scene, tmp_path, monkeypatch):
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(tmp_path))
+    scene.export("~/people.phosa", only=scene.people)
+    assert [each.id for each in phosa.load(tmp_path / "people.phosa")] == ["person-1", "person-2"]
+
+
+def test_a_focal_length_that_may_be_in_millimetres_is_queried(caplog):
+    phosa.reconstruct(PIXELS, [], focal_px=15)
+    phosa.reconstruct(PIXELS, [], focal_px=6)
+    assert len(caplog.messages) == 1 and "millimetres (35 mm equivalent), give 10." in caplog.text
+
+
+@pytest.mark.parametrize("options", [{"settings": "paper"}, {"time_limit_s": None}])
+def test_a_batchs_wrong_argument_is_explained(options):
+    assert "must be" in refusal(phosa.Batch, "in", "out", **options)
 
 
 def test_a_notebook_gets_the_page_in_a_frame_and_the_overlay(scene):

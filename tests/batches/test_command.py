@@ -7,6 +7,7 @@ import pytest
 from PIL import Image
 
 from batch_driver import results_in
+from phosa.batches.inputs import find_inputs
 from phosa.formats.export import ALL_FORMATS
 from phosa.formats.project_file import load_project, save_project
 from phosa.library.library import Library
@@ -78,6 +79,14 @@ def test_results_inside_an_input_folder_are_not_read_as_photos(phosa, photos, en
     assert engine.fitted == ["B.PNG", "a.png"] and "2 photos: 2 already done" in again.out
 
 
+def test_linked_folders_are_searched_once_and_never_upwards(photos, tmp_path):
+    photos("in/a.png", "elsewhere/b.png", "beside.png")
+    for link, target in {"in/linked": "elsewhere", "in/up": ".", "elsewhere/again": "elsewhere"}.items():
+        (tmp_path / link).symlink_to(tmp_path / target)
+    found = find_inputs([tmp_path / "in"], tmp_path / "out", None, None, ())
+    assert list(found.photos.values()) == ["a.png", "linked/b.png"]
+
+
 def test_annotations_spare_the_networks_and_an_unmatched_photo_is_reported(phosa, photos, engine, tmp_path):
     photos("a.png", "b.png")
     coco = {"images": [{"id": 1, "file_name": "a.png"}], "categories": [], "annotations": []}
@@ -94,9 +103,10 @@ def test_an_engine_that_cannot_start_is_reported_once(phosa, photos, engine):
     assert (result.code, result.errors) == (1, ["Error: Cannot download."])
 
 
-def test_a_download_takes_one_line_away_from_a_terminal(phosa, photos):
+def test_a_download_and_a_doubtful_focal_length_take_one_line_each_away_from_a_terminal(phosa, photos):
     photos("download.png")
-    assert phosa("reconstruct . --out out").errors == ["Downloading the [model] (9 MB), this once."]
+    doubt, download = phosa("reconstruct . --out out --focal 18").errors
+    assert "If you meant millimetres" in doubt and download == "Downloading the [model] (9 MB), this once."
 
 
 @pytest.mark.parametrize(

@@ -104,6 +104,7 @@ def test_parts_are_paired_as_told_or_as_usual_or_the_user_is_told_how(phosa):
         ("library add Stool.obj --category _ --length 1", "empty"),
         ("library add Stool.obj --category bench --name Two-Seater --length 1", "--replace"),
         (f"{ADD} --length 800", "metres"),
+        ("library add Stool.obj --category bench --length 150", "library's bench is 1.9 m"),
         (f"{ADD} --length nan", "metres"),
         (f"{ADD} --up +z --forward -z", "one axis"),
         (f"{ADD} --labels Stool.obj", "no part labels"),

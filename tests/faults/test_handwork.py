@@ -4,6 +4,7 @@ from dataclasses import replace
 from hashlib import sha256
 
 import pytest
+from PIL import Image
 
 import phosa
 from phosa import edits
@@ -66,3 +67,9 @@ def test_an_overlay_never_replaces_its_own_photo(tmp_path):
     )
     with pytest.raises(PhosaError, match="the photo itself"):
         scene.export(path)
+
+
+def test_nor_one_that_a_script_opened_itself(tmp_path):
+    Image.fromarray(fitted().photo).save(path := tmp_path / "park.png")
+    with pytest.raises(PhosaError, match="the photo itself"):
+        fitted().export(path)

@@ -8,6 +8,7 @@ import pytest
 import tifffile
 from PIL import Image, ImageCms
 from PIL.ExifTags import IFD, Base
+from PIL.PngImagePlugin import PngInfo
 
 from phosa.api.photos import as_photo
 from phosa.formats.photo import PHOTO_SUFFIXES, read_photo, upright_size
@@ -84,7 +85,8 @@ def test_damaged_exif_is_done_without(tmp_path):
         ("CMYK", (0, 255, 255, 0), ".tif", (255, 0, 0)),
         ("F", 0.2, ".tif", (51, 51, 51)),
         ("P", ORANGE, ".png", ORANGE),
-        ("RGBA", (0, 0, 0, 0), ".png", (255, 255, 255)),
+        ("RGBA", (0, 0, 0, 1), ".png", (255, 255, 255)),
+        ("RGBA", (*ORANGE, 0), ".bmp", ORANGE),
         ("LA", (0, 128), ".png", (127, 127, 127)),
         ("CMYK", (0, 255, 255, 0), ".jpg", (255, 0, 0)),
     ],
@@ -105,6 +107,12 @@ def test_16_bit_colour_is_read_right_or_refused(tmp_path):
     tifffile.imwrite(path, photometric="rgb", **planes)
     with pytest.raises(PhosaError, match="interleaved"):
         read_photo(path)
+
+
+def test_a_png_with_an_editors_long_history_opens(tmp_path):
+    (tags := PngInfo()).add_text("Raw profile type xmp", "ab" * 10**6, zip=True)
+    Image.new("RGB", (8, 8), ORANGE).save(tmp_path / "a.png", pnginfo=tags)
+    assert (read_photo(tmp_path / "a.png").pixels == ORANGE).all()
 
 
 def test_colour_profile_is_applied_unless_damaged(tmp_path):
@@ -146,7 +154,9 @@ def test_unusable_files_are_refused_by_name(tmp_path):
     (tmp_path / "text.jpg").write_text("hello")
     (tmp_path / "folder.jpg").mkdir()
     Image.new("1", (12_000, 11_000)).save(tmp_path / "huge.png")
+    noise.save(tmp_path / "camera.dng", "TIFF", tiffinfo={Base.NewSubfileType: 1})
     causes = {
+        "camera.dng": "raw file",
         "cut.jpg": "cut off",
         "cut.png": "cut off",
         "blank.jpg": "empty",

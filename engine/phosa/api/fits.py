@@ -77,6 +77,8 @@ class Run:
 
     def from_photo(self, annotations: Sequence[Annotation] | None) -> Iterator[tuple[Snapshot, Project]]:
         project, engine = self._project, self._engine
+        if doubt := project.photo.doubt_about(project.settings.focal_px):
+            _report(Notice(doubt))
         fingerprint, stage = engine.library.fingerprint(), None
         for snapshot in engine.reconstruct(project.photo, project.settings, annotations, self._terms):
             if snapshot.stage is not stage:  # another network may have run

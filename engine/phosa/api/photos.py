@@ -1,6 +1,7 @@
 """A photo from a path, an array or a Pillow image."""
 
 import hashlib
+import io
 import os
 from dataclasses import replace
 from pathlib import Path
@@ -13,7 +14,7 @@ from PIL import Image
 from phosa.api.arrays import as_array
 from phosa.formats.photo import MAX_PIXELS, photo_from, read_photo, refusing_damage
 from phosa.model.errors import PhosaError
-from phosa.model.paths import AnyPath
+from phosa.model.paths import AnyPath, as_path
 from phosa.model.photo import Photo
 
 AnyPhoto: TypeAlias = AnyPath | Image.Image | ArrayLike
@@ -21,7 +22,9 @@ AnyPhoto: TypeAlias = AnyPath | Image.Image | ArrayLike
 
 def as_photo(given: AnyPhoto) -> Photo:
     if isinstance(given, str | os.PathLike):
-        return read_photo(Path(given))
+        return read_photo(as_path(given))
+    if given is None or isinstance(given, bytes | io.IOBase):
+        raise PhosaError(f"The photo must be a path, a Pillow image or an array, not {type(given).__name__}.")
     image = given if isinstance(given, Image.Image) else Image.fromarray(_pixels(given))
     if not 0 < image.width * image.height <= MAX_PIXELS:
         raise PhosaError(f"The photo must have from 1 to {MAX_PIXELS:,} pixels, not {image.width} x {image.height}.")

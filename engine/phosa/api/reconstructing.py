@@ -16,7 +16,7 @@ from phosa.model import scene as model
 from phosa.model.camera import Camera
 from phosa.model.errors import PhosaError
 from phosa.model.observation import MAX_INSTANCES, Annotation
-from phosa.model.paths import AnyPath
+from phosa.model.paths import AnyPath, as_path
 from phosa.model.project import Project
 from phosa.model.settings import Settings
 
@@ -39,8 +39,8 @@ def steps(
     settings, picture = settings_with(Settings(), options), as_photo(photo)
     annotations: tuple[Annotation, ...] | None = None
     if isinstance(detections, str | os.PathLike):
-        path = Path(photo if isinstance(photo, str | os.PathLike) else picture.name)
-        coco = _coco_file(file := Path(detections).absolute(), file.stat().st_mtime_ns if file.exists() else 0)
+        path = as_path(photo if isinstance(photo, str | os.PathLike) else picture.name)
+        coco = _coco_file(file := as_path(detections).absolute(), file.stat().st_mtime_ns if file.exists() else 0)
         annotations, settings = coco.annotations_for(path, picture), coco.settings_for(path, settings, picture.sha256)
     camera = picture.camera(settings.focal_px, settings.principal_px)
     if annotations is None and detections is not None:

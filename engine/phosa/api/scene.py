@@ -1,7 +1,7 @@
 """A reconstructed photo, as users hold it."""
 
 from collections import deque
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Final, Unpack, cast
 
@@ -143,11 +143,12 @@ class Scene:
             raise PhosaError(f"A project's name ends with {PROJECT_SUFFIX}, and {path} does not. Rename it, or export.")
         self.export(path)
 
-    def export(self, path: AnyPath, only: str | Collection[str] | None = None) -> None:
+    def export(self, path: AnyPath, only: str | Instance | Iterable[str | Instance] | None = None) -> None:
         """In the format that the extension names, as `phosa export` does. With `only`, just those instances."""
         if (path := as_path(path)).suffix.lower() == PROJECT_SUFFIX:
             refuse_if_corrected(path, self.project)
-        export(self.project, path, [only] if isinstance(only, str) else only)
+        chosen = [only] if isinstance(only, str | Instance) else only
+        export(self.project, path, None if chosen is None else [getattr(each, "id", str(each)) for each in chosen])
 
     def write_result(self, folder: AnyPath) -> None:
         """All the files that `phosa reconstruct` writes for a photo. It spares corrections as `save` does."""

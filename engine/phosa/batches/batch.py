@@ -1,7 +1,6 @@
 """Runs photos into result folders. One photo's failure does not stop the others, and only this module writes."""
 
 import hashlib
-import math
 import os
 import time
 import traceback
@@ -24,7 +23,7 @@ from phosa.formats.result_folder import read_result
 from phosa.library.atomic import DiskFullError, explained, writing
 from phosa.library.library import Library
 from phosa.library.names import folded
-from phosa.model.errors import PhosaError
+from phosa.model.errors import PhosaError, shown
 from phosa.model.paths import AnyPath, as_path, optional_path
 from phosa.model.settings import Settings
 from phosa.model.snapshot import Notice
@@ -53,12 +52,14 @@ class Batch:
         observed_in: AnyPath | None = None,
     ) -> None:
         """`observed_in` is another batch's `out`. Its masks and landmarks are used where they are of the same input."""
+        if not isinstance(settings, Settings | None):
+            raise PhosaError(f"The settings must be a phosa.Settings, not {shown(settings)}.")
         self.out, self._settings = as_path(out), settings or Settings()
         self._time_limit_s, self._scheduler, self._force = time_limit_s, scheduler, force
         self._models_folder, self._observed_in = optional_path(models_folder), optional_path(observed_in)
         self._categories = frozenset(map(folded, [categories] if isinstance(categories, str) else categories))
-        if not 0 < time_limit_s <= math.inf:
-            raise PhosaError(f"The time limit must be a positive number of seconds, not {time_limit_s:g}.")
+        if not (isinstance(time_limit_s, int | float) and time_limit_s > 0):
+            raise PhosaError(f"The time limit must be a positive number of seconds, or inf, not {shown(time_limit_s)}.")
         if self._models_folder and not scheduler and not self._models_folder.is_dir():
             raise PhosaError(f"There is no folder {models_folder}. Give --models the folder that holds the weights.")
         given = [as_path(each) for each in ([paths] if isinstance(paths, str | os.PathLike) else paths)]

@@ -98,12 +98,17 @@ def _photos_under(top: Path, out: Path, problems: dict[Path, str]) -> Iterator[P
     """At any depth, in order of name. Hidden files are left out, and so are results, whose pictures are no photos."""
 
     def holds_inputs(folder: Path) -> bool:
-        return not (folder.name.startswith(".") or folder.resolve() == out.resolve() or read_result(folder))
+        # A link may lead to a folder that has been searched, or up to one that holds all that is beside `top`.
+        if (real := folder.resolve()) in searched or top.resolve().is_relative_to(real):
+            return False
+        return not (folder.name.startswith(".") or read_result(folder))
 
     def unreadable(error: OSError) -> None:
         problems[Path(error.filename)] = f"Cannot read {error.filename}: {error.strerror}."
 
-    for parent, folders, files in os.walk(top, onerror=unreadable):
+    searched = {out.resolve()}
+    for parent, folders, files in os.walk(top, onerror=unreadable, followlinks=True):
+        searched.add(Path(parent).resolve())
         folders[:] = sorted(name for name in folders if holds_inputs(Path(parent, name)))
         visible = (Path(parent, name) for name in sorted(files) if not name.startswith("."))
         yield from (file for file in visible if file.suffix.lower() in PHOTO_SUFFIXES)

@@ -8,6 +8,7 @@ from typing import Protocol
 
 from phosa.batches.children import Child
 from phosa.batches.messages import Job, Listener, PassedOver
+from phosa.model.snapshot import Notice
 from phosa.results.provenance import finished_project
 
 
@@ -23,6 +24,8 @@ class Maker:
 
     def make(self, job: Job, listen: Listener) -> Made | PassedOver:
         read = self._drawing.ask(job, "Reading it", job.time_limit_s, listen)
+        if doubt := read.value.doubt_about(job.settings.focal_px):
+            listen(Notice(doubt))
         # A copy of the photo, which dies once it is sent, so that the engine does not keep it during the next fit.
         fit = self._fitting.ask((replace(read.value), replace(job, content=b"")), "Its fit", job.time_limit_s, listen)
         if isinstance(fit.value, PassedOver):

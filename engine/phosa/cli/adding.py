@@ -4,6 +4,7 @@ import shlex
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Final
 
 import numpy as np
 
@@ -18,6 +19,9 @@ from phosa.model.category import WHOLE_SURFACE, Category, PartPair
 from phosa.model.errors import PhosaError
 from phosa.model.observation import PERSON
 from phosa.model.shape import Shape
+
+# Times the category's length: less than an inch's 39. Such an exemplar would fit any mask of its kind, from far away.
+_MOST_UNUSUAL: Final = 20
 
 
 @dataclass(frozen=True)
@@ -58,7 +62,13 @@ class Addition:
             raise PhosaError(f"--length is in metres, from {low_m:g} to {high_m:g}, so it cannot be {self.length_m:g}.")
         if (name := check_name(self.category)) == PERSON:
             raise PhosaError("People are fitted with the built-in body. Choose another --category.")
-        return library.category(name) if library.has(name) else Category.usual(name, self.length_m)
+        category = library.category(name) if library.has(name) else Category.usual(name, self.length_m)
+        if not 1 / _MOST_UNUSUAL < self.length_m / category.length_m < _MOST_UNUSUAL:
+            raise PhosaError(
+                f"--length is in metres, and the library's {name} is {category.length_m:g} m, not {self.length_m:g}. "
+                "Correct whichever is wrong, or choose another --category."
+            )
+        return category
 
     def _name(self, library: Library, category: str) -> str:
         name = check_name(self.mesh_file.stem[:MAX_NAME_LENGTH] if self.name is None else self.name)

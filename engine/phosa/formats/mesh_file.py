@@ -1,5 +1,7 @@
 """Reading a user's mesh, and standing it up in our frame."""
 
+import codecs
+import re
 import struct
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -34,7 +36,7 @@ _MALFORMED: Final = (
 
 def read_mesh(path: Path) -> RawMesh:
     """With its vertices in the file's own order and unit. Only files in or under the mesh's folder are read."""
-    suffix, folder = path.suffix.lower(), Folder(path)
+    suffix, folder, content = path.suffix.lower(), Folder(path), b""
     try:
         if suffix not in MESH_SUFFIXES:
             raise UnusableError("is not a mesh that can be read. Export it as OBJ, PLY, STL, GLB, glTF or OFF.")
@@ -42,13 +44,13 @@ def read_mesh(path: Path) -> RawMesh:
         with np.errstate(all="ignore"):
             raw = _checked(_READERS[suffix](content, folder))
     except UnusableError as error:
-        raise PhosaError(f"{path.name} {error}") from error
+        raise PhosaError(f"{path.name} {_slip(content) or error}") from error
     except OSError as error:
         if folder.missing:
             raise PhosaError(f"{path.name} needs {folder.missing[-1]!r}. Put that in the same folder.") from error
         raise PhosaError(f"Cannot read {path}: {error.strerror}.") from error
     except _MALFORMED as error:
-        raise PhosaError(f"{path.name} {CUT_OFF}") from error
+        raise PhosaError(f"{path.name} {_slip(content) or CUT_OFF}") from error
     return replace(raw, suffix=suffix, missing=tuple(dict.fromkeys(folder.missing)))
 
 
@@ -58,6 +60,15 @@ def _content(path: Path) -> bytes:
     if not size:  # as a pipe or a device is, which would never end
         raise UnusableError("is empty. Copy or export it again.")
     return path.read_bytes()
+
+
+def _slip(content: bytes) -> str | None:
+    """Why a text file could not be read, where exporting it again in the same way would not help."""
+    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "is saved as UTF-16. Save it as UTF-8."
+    if found := re.search(rb"(?m)^[ \t]*(?:v |vertex )?[-\d \t]{0,80}?(-?\d{1,20},\d+)\s", content[:100_000]):
+        return f"has decimal commas, as in {found[1][:30].decode()}. Replace them with points."
+    return None
 
 
 def _checked(raw: RawMesh) -> RawMesh:

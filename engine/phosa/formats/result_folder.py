@@ -14,6 +14,7 @@ from phosa.formats.project_packing import recorded_name
 from phosa.formats.project_schema import Name, Provenance
 from phosa.formats.writers.blender import blender_names
 from phosa.model.errors import PhosaError
+from phosa.model.paths import AnyPath, as_path
 
 SCENE_JSON: Final = "scene.json"
 SCENE_GLB: Final = "scene.glb"
@@ -119,10 +120,10 @@ def read_result(folder: Path) -> Result | None:
     )
 
 
-def list_results(out: Path | str) -> list[Result]:
+def list_results(out: AnyPath) -> list[Result]:
     """Those directly in `out`, least confident first. Those with no confidence, such as empty scenes, come last."""
     try:
-        folders = sorted(Path(out).iterdir())
+        folders = sorted(as_path(out).iterdir())
     except OSError as error:
         raise PhosaError(f"Cannot read {out}: {error.strerror}. Give the folder that a run's --out named.") from None
     results = filter(None, map(read_result, folders))

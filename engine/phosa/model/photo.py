@@ -12,6 +12,7 @@ from phosa.model.errors import PhosaError
 from phosa.model.value import Value
 
 FILM_DIAGONAL_MM: Final = math.hypot(36, 24)  # of the frame that "35 mm equivalent" focal lengths refer to
+_SHORTEST_USUAL_FOCAL: Final = 0.25  # of the longer side: a 9 mm lens
 _MOST_OFF_AXIS: Final = 10.0  # the tangent of the angle at which the lens sees the middle of a crop
 
 
@@ -29,6 +30,16 @@ class Photo(Value):
     @property
     def height(self) -> int:
         return int(self.pixels.shape[0])
+
+    def doubt_about(self, focal_px: float | None) -> str | None:
+        """A lens's millimetres pass the limits on a small photo, and give a useless scene."""
+        if not focal_px or focal_px >= _SHORTEST_USUAL_FOCAL * max(self.width, self.height):
+            return None
+        meant_px = focal_px * math.hypot(self.width, self.height) / FILM_DIAGONAL_MM
+        return (
+            f"A focal length of {focal_px:g} px is a very wide lens for {self.name}. "
+            f"If you meant millimetres (35 mm equivalent), give {meant_px:.0f}."
+        )
 
     def camera(self, focal_px: float | None = None, centre_px: tuple[float, float] | None = None) -> Camera:
         """The given intrinsics, else EXIF's focal length, else the longer side; centred unless told."""

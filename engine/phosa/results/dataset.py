@@ -17,6 +17,7 @@ from phosa.formats.writers.tables import encode_table
 from phosa.library.atomic import write_atomically, writing
 from phosa.model.errors import PhosaError
 from phosa.model.observation import PERSON
+from phosa.model.paths import AnyPath, as_path
 from phosa.model.project import Project
 from phosa.results.folder import result_files
 from phosa.results.naming import COCO, INDEX
@@ -29,14 +30,14 @@ _COLUMNS: Final = (
 
 
 def export_results(
-    results_folder: Path | str,
-    out: Path | str | None = None,
+    results_folder: AnyPath,
+    out: AnyPath | None = None,
     *,
     accepted: bool = False,
     progress: Callable[[float], None] = lambda _: None,
 ) -> tuple[Path, int]:
     """To a new folder, or to a `.csv` index or a `.json` COCO file alone. Returns where, and how many results."""
-    results_folder = Path(results_folder)
+    results_folder = as_path(results_folder)
     with writing(results_folder):
         recover(results_folder)
     if not (results := sorted(list_results(results_folder), key=lambda each: each.folder)):
@@ -49,7 +50,7 @@ def export_results(
             progress(done / len(results))
             yield load_project(result.project)
 
-    out = Path(out) if out else _unused_beside(results_folder.resolve(), "accepted" if accepted else "export")
+    out = as_path(out) if out else _unused_beside(results_folder.resolve(), "accepted" if accepted else "export")
     if out.name.lower().endswith(f".{_CONTACTS}"):
         raise PhosaError(f"{out} would hold one scene's contacts. Give --out a new folder, where each result has them.")
     if out.suffix.lower() == ".csv":

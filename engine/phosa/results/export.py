@@ -1,20 +1,21 @@
 """One file from a project, in any of `ALL_FORMATS` and `LABEL_FORMATS`. Numba is loaded only where it is needed."""
 
-import hashlib
 import io
 from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 from typing import Final
 
+import numpy as np
 from PIL import Image
 
 from phosa.formats.export import ALL_FORMATS, EXPORT_FORMATS, export_scene, suffix_among
+from phosa.formats.photo import read_photo
 from phosa.formats.png import png_bytes
 from phosa.formats.writers.coco import encode_coco
 from phosa.formats.writers.excerpt import Excerpt
 from phosa.formats.writers.scene_json import encode_keypoints
 from phosa.formats.writers.video import write_video
-from phosa.library.atomic import replacing, writing
+from phosa.library.atomic import replacing
 from phosa.model.errors import PhosaError
 from phosa.model.project import Project
 
@@ -53,10 +54,18 @@ def export(
 
 
 def _spare_the_photo(project: Project, path: Path) -> None:
-    """An overlay is easily given its photo's name, and no project holds the original file."""
-    with writing(path):
-        if path.is_file() and hashlib.sha256(path.read_bytes()).hexdigest() == project.photo.sha256:
-            raise PhosaError(f"{path} is the photo itself, so it is kept. Choose another name.")
+    """An overlay is easily given its photo's name, and no project holds the original file.
+
+    It is also known by its pixels, since a script may have opened the file itself.
+    """
+    try:
+        there = read_photo(path)
+    except PhosaError:
+        return
+    # An empty scene's overlay has those pixels too.
+    has_its_pixels = project.scene.instances and np.array_equal(there.pixels, project.photo.pixels)
+    if has_its_pixels or there.sha256 == project.photo.sha256:
+        raise PhosaError(f"{path} is the photo itself, so it is kept. Choose another name.")
 
 
 def _overlay(excerpt: Excerpt, suffix: str) -> bytes:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, Final
 
 import numpy as np
-from PIL import Image, ImageCms, UnidentifiedImageError
+from PIL import Image, ImageCms, PngImagePlugin, UnidentifiedImageError
 from PIL.ExifTags import IFD, Base
 from PIL.TiffImagePlugin import TiffImageFile
 
@@ -27,7 +27,17 @@ PHOTO_SUFFIXES: Final = frozenset(
 )
 MAX_PIXELS: Final = 120_000_000
 MAX_FILE_BYTES: Final = 10**9
-_DAMAGE: Final = (OSError, ValueError, SyntaxError, EOFError, RuntimeError, TypeError, ArithmeticError, struct.error)
+_DAMAGE: Final = (
+    OSError,
+    ValueError,
+    SyntaxError,
+    EOFError,
+    RuntimeError,
+    TypeError,
+    LookupError,
+    ArithmeticError,
+    struct.error,
+)
 # By EXIF orientation. `ImageOps.exif_transpose` also rewrites the tags, and fails on one of the wrong type.
 _TURNS: Final[Mapping[Any, Image.Transpose]] = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
@@ -38,6 +48,9 @@ _TURNS: Final[Mapping[Any, Image.Transpose]] = {
     7: Image.Transpose.TRANSVERSE,
     8: Image.Transpose.ROTATE_90,
 }
+
+# Pillow takes a PNG for damaged if a profile or an editor's history unpacks to over 1 MB. Its limit on their sum stays.
+PngImagePlugin.MAX_TEXT_CHUNK = max(PngImagePlugin.MAX_TEXT_CHUNK, PngImagePlugin.MAX_TEXT_MEMORY)
 
 
 def read_photo(path: Path) -> Photo:
@@ -93,6 +106,9 @@ def _opened(content: bytes, path: Path) -> Image.Image:
         found = "not an image that can be read, or is cut off" if content else "empty"
         raise PhosaError(f"{path} is {found}. Use a JPEG, PNG, HEIC, WebP, AVIF, TIFF, BMP or GIF photo.") from None
     _check_size(image.size)
+    # DNG, NEF and ARW are TIFFs whose first picture is marked as a preview, and may be a mere thumbnail.
+    if isinstance(image, TiffImageFile) and image.tag_v2.get(Base.NewSubfileType, 0) & 1:
+        raise PhosaError(f"{path} is a raw file, of which only a preview can be read. Export it as a JPEG or a TIFF.")
     if isinstance(image, TiffImageFile) and _is_misread(image):
         raise PhosaError(f"{path} keeps its 16-bit channels apart. Save it with interleaved pixels, or compressed.")
     return image
@@ -131,8 +147,10 @@ def _in_srgb(image: Image.Image) -> Image.Image:
         image = Image.fromarray((levels * (255 / white)).round().astype(np.uint8))
     if image.has_transparency_data:
         colours = "L" if image.mode in ("L", "LA") else "RGB"
-        paper = Image.new("RGBA", image.size, "white")
-        image = Image.alpha_composite(paper, image.convert("RGBA")).convert(colours)
+        image = image.convert("RGBA")
+        if image.getbbox():  # an alpha that is zero everywhere is a spare byte, as in Windows' bitmaps
+            image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image)
+        image = image.convert(colours)
     if image.mode not in ("RGB", "L", "CMYK"):
         image = image.convert("RGB")
     if profile:
