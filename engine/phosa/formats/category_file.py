@@ -7,15 +7,15 @@ from typing import Annotated, Final
 import msgspec
 
 from phosa.formats.archive import opened, write_zip
-from phosa.formats.category_record import category_record, recorded_category
-from phosa.formats.project_schema import CategoryRecord, Header
+from phosa.formats.project_schema import CategoryRecord, Header, recast
 from phosa.library.atomic import replacing
 from phosa.library.checks import check_arrays, check_category, require
 from phosa.library.comparing import same_shape
+from phosa.library.edited_json import decode_edited
 from phosa.library.library import Library
 from phosa.library.names import folded
-from phosa.library.records import decode_label_file, decode_unlabelled, encode_label_file
-from phosa.library.shape_files import encode_arrays
+from phosa.library.records import encode_label_file, labelled
+from phosa.library.shape_files import LabelFile, decode_shape, encode_arrays
 from phosa.model.category import Category
 from phosa.model.errors import PhosaError
 from phosa.model.shape import Shape
@@ -49,7 +49,7 @@ def export_category(library: Library, name: str, path: Path) -> None:
     for number, shape in enumerate(shapes):
         exemplars.append(record := _Exemplar(shape.name, f"shapes/{number}.npz", f"shapes/{number}.json"))
         entries[record.arrays], entries[record.labels] = encode_arrays(shape), encode_label_file(shape)
-    manifest = msgspec.json.encode(_Manifest(_FORMAT_VERSION, category_record(category), exemplars))
+    manifest = msgspec.json.encode(_Manifest(_FORMAT_VERSION, recast(category, CategoryRecord), exemplars))
     with replacing(path) as file:
         write_zip({_MANIFEST_ENTRY: manifest} | entries, file)
 
@@ -67,12 +67,12 @@ def _read(path: Path) -> tuple[Category, list[Shape]]:
     with opened(path, MAX_UNPACKED_BYTES, "PHOSA category", "Have it exported again.") as entries:
         manifest = entries.manifest(_MANIFEST_ENTRY, _Manifest, _FORMAT_VERSION)
         manifest.category.name = folded(manifest.category.name)
-        check_category(category := recorded_category(manifest.category))
+        check_category(category := recast(manifest.category, Category))
         require(len({each.name for each in manifest.exemplars}) == len(manifest.exemplars), "two share a name")
         shapes = []
         for each in manifest.exemplars:
-            check_arrays(shape := decode_unlabelled(category.name, each.name, entries.read(each.arrays)))
-            shapes.append(decode_label_file(entries.read(each.labels)).applied_to(shape))
+            check_arrays(shape := decode_shape(category.name, each.name, entries.read(each.arrays)))
+            shapes.append(labelled(shape, decode_edited(entries.read(each.labels), LabelFile)))
         return category, shapes
 
 

@@ -10,6 +10,7 @@ from typing import Final, Literal, TypeAlias
 import numpy as np
 from jaxtyping import Float
 
+from phosa.formats.limited import read_limited
 from phosa.formats.mesh_readers import gltf, ply, stl, text
 from phosa.formats.mesh_readers.materials import Folder
 from phosa.formats.mesh_readers.raw import CUT_OFF, MOST_BYTES, UnusableError
@@ -40,7 +41,8 @@ def read_mesh(path: Path) -> RawMesh:
     try:
         if suffix not in MESH_SUFFIXES:
             raise UnusableError("is not a mesh that can be read. Export it as OBJ, PLY, STL, GLB, glTF or OFF.")
-        content = _content(path)
+        if not (content := read_limited(path, MOST_BYTES, "Simplify it first.")):
+            raise UnusableError("is empty. Copy or export it again.")
         with np.errstate(all="ignore"):
             raw = _checked(_READERS[suffix](content, folder))
     except UnusableError as error:
@@ -52,14 +54,6 @@ def read_mesh(path: Path) -> RawMesh:
     except _MALFORMED as error:
         raise PhosaError(f"{path.name} {_slip(content) or CUT_OFF}") from error
     return replace(raw, suffix=suffix, missing=tuple(dict.fromkeys(folder.missing)))
-
-
-def _content(path: Path) -> bytes:
-    if (size := path.stat().st_size) > MOST_BYTES:
-        raise UnusableError(f"is larger than {MOST_BYTES // 10**6} MB. Simplify it first.")
-    if not size:  # as a pipe or a device is, which would never end
-        raise UnusableError("is empty. Copy or export it again.")
-    return path.read_bytes()
 
 
 def _slip(content: bytes) -> str | None:

@@ -9,15 +9,15 @@ import msgspec
 import numpy as np
 
 from phosa.formats import project_schema as schema
-from phosa.formats.category_record import category_record
 from phosa.formats.png import png_bytes
 from phosa.formats.project_checks import check_scene
+from phosa.formats.project_schema import recast
 from phosa.library.shape_files import encode_arrays, encode_labels
-from phosa.model.corrections import Holds, Pin
+from phosa.model.corrections import Holds
 from phosa.model.observation import Keypoints, Landmarks, Observation
 from phosa.model.photo import Photo
 from phosa.model.project import Project
-from phosa.model.scene import Contact, Instance
+from phosa.model.scene import Instance
 from phosa.model.settings import Settings
 from phosa.model.shape import Shape
 
@@ -50,19 +50,7 @@ def recorded_name(file_name: str) -> str:
 
 
 def settings_record(settings: Settings) -> schema.SettingsRecord:
-    return schema.SettingsRecord(
-        recipe=settings.recipe,
-        without=settings.without,
-        seed=settings.seed,
-        device=settings.device,
-        focal_px=settings.focal_px,
-        principal_px=settings.principal_px,
-        weights=settings.weights,
-        sizes=settings.sizes,
-        segmenter=settings.segmenter,
-        renderer=settings.renderer,
-        body=settings.body,
-    )
+    return schema.SettingsRecord(*(getattr(settings, name) for name in schema.SettingsRecord.__struct_fields__))
 
 
 def provenance_record(project: Project) -> schema.Provenance:
@@ -95,20 +83,9 @@ def holds_record(holds: Holds) -> schema.HoldsRecord:
     )
 
 
-def _pin_record(pin: Pin) -> schema.PinRecord:
-    return schema.PinRecord(pin.person, pin.body_point_m, pin.object, pin.object_point_m)
-
-
-def _contact_record(contact: Contact) -> schema.ContactRecord:
-    pin = _pin_record(contact.pin) if contact.pin else None
-    return schema.ContactRecord(
-        contact.person, contact.body_part, contact.object, contact.part, contact.gap_m, pin, contact.way
-    )
-
-
 def pack(project: Project) -> dict[str, bytes]:
     """Each entry's content, by name."""
-    scene, camera = project.scene, project.scene.camera
+    scene = project.scene
     entries = {"photo.png": _photo_file(project.photo)}
     shapes: dict[str, schema.ShapeRecord] = {}
     mask_entries = {seen: f"masks/{number}.npy" for number, seen in enumerate(scene.observations)}
@@ -149,28 +126,26 @@ def pack(project: Project) -> dict[str, bytes]:
         provenance=provenance_record(project),
         photo="photo.png",
         exif_focal_px=project.photo.exif_focal_px,
-        camera=schema.CameraRecord(
-            camera.width, camera.height, camera.fx, camera.fy, camera.cx, camera.cy, camera.focal_source
-        ),
+        camera=recast(scene.camera, schema.CameraRecord),
         shapes=shapes,
         instances=[instance(each) for each in scene.instances],
         occluders=[
             schema.OccluderRecord(observation(each.observation), each.omission.name.lower()) for each in scene.occluders
         ],
         pending=[observation(each) for each in scene.pending],
-        contacts=[_contact_record(each) for each in scene.contacts],
-        ground=schema.GroundRecord(scene.ground.up, scene.ground.camera_height_m) if scene.ground else None,
+        contacts=[recast(each, schema.ContactRecord) for each in scene.contacts],
+        ground=recast(scene.ground, schema.GroundRecord) if scene.ground else None,
         todo=todo,
-        pins=[_pin_record(each) for each in scene.pins],
+        pins=[recast(each, schema.PinRecord) for each in scene.pins],
         refusals=[schema.RefusalRecord(r.person, r.body_part, r.object) for r in sorted(scene.refusals)],
         hidden=sorted(scene.hidden),
         colour_ranks=dict(scene.colour_ranks),
         overlaps=dict(scene.overlaps),
         confidences=dict(scene.confidences),
-        collisions=[schema.CollisionRecord(c.first, c.second, c.point_m, c.depth_m) for c in scene.collisions],
+        collisions=[recast(each, schema.CollisionRecord) for each in scene.collisions],
         losses=dict(project.losses),
         seconds=dict(project.seconds),
-        categories=[category_record(each) for each in scene.categories.values()],
+        categories=[recast(each, schema.CategoryRecord) for each in scene.categories.values()],
         handwork=project.handwork,
     )
     text = msgspec.json.encode(manifest, enc_hook=lambda from_numpy: from_numpy.tolist())

@@ -5,9 +5,10 @@ remove a field. A new one needs a default; one that an older reader must not ign
 Format 2 adds the fields that have defaults: a reader of format 1 would mix up ways of use, and drop a held stretch.
 """
 
-from typing import Annotated, Final, Literal, TypeAlias
+import dataclasses
+from typing import Annotated, Any, Final, Literal, TypeAlias, TypeVar
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, convert, to_builtins
 
 FORMAT_VERSION: Final = 2
 
@@ -15,6 +16,14 @@ Vector: TypeAlias = tuple[float, float, float]
 Positive: TypeAlias = Annotated[float, Meta(gt=0)]
 Byte: TypeAlias = Annotated[int, Meta(ge=0, le=255)]
 Name: TypeAlias = Annotated[str, Meta(pattern=r"\A[^/\\\x00-\x1f]+\Z")]  # never a path
+T = TypeVar("T")
+
+
+def recast(value: Any, kind: type[T]) -> T:
+    """A plain value of the model as its record, or the reverse. Fields go by name."""
+    # `to_builtins` alone would leave out the defaults of a dataclass that msgspec has decoded.
+    fields = value if isinstance(value, Struct) else dataclasses.asdict(value)
+    return convert(to_builtins(fields, enc_hook=lambda from_numpy: from_numpy.tolist()), kind)
 
 
 class Header(Struct):

@@ -6,25 +6,26 @@ from collections.abc import Callable
 from typing import Final
 
 import numpy as np
-from msgspec.structs import astuple
+from msgspec.structs import asdict, astuple
 from PIL.PngImagePlugin import PngImageFile
 
 from phosa.formats import project_schema as schema
-from phosa.formats.category_record import recorded_category
 from phosa.formats.photo import MAX_PIXELS
 from phosa.formats.project_checks import check_scene
 from phosa.formats.project_packing import photo_files
+from phosa.formats.project_schema import recast
 from phosa.library.bodies import Bodies
 from phosa.library.checks import require
 from phosa.library.shape_files import decode_shape
 from phosa.model.camera import Camera
+from phosa.model.category import Category
 from phosa.model.corrections import Holds, Pin, Refusal
 from phosa.model.mask import Box, Mask
 from phosa.model.observation import Keypoints, Landmarks, Observation
 from phosa.model.photo import Photo
 from phosa.model.project import Project
 from phosa.model.scene import Collision, Contact, Ground, Instance, Occluder, Omission, Redo, Scene
-from phosa.model.settings import Settings, Size
+from phosa.model.settings import Settings
 from phosa.model.shape import Shape
 from phosa.model.smpl import Licensed
 
@@ -53,20 +54,6 @@ def _keypoints(records: dict[str, schema.KeypointRecord]) -> Keypoints:
     points_px, visibility, spread_px, _ = map(np.array, zip(*map(astuple, records.values()), strict=True))
     placed = frozenset(name for name, record in records.items() if record.placed)
     return Keypoints(tuple(records), points_px, visibility, spread_px, placed)
-
-
-def _holds(record: schema.HoldsRecord) -> Holds:
-    switches = record.locked, record.place, record.size, record.exemplar, record.heading
-    return Holds(*switches, frozenset(record.joints), record.depths_m, record.stretch)
-
-
-def _pin(record: schema.PinRecord) -> Pin:
-    return Pin(record.person, record.body_point_m, record.object, record.object_point_m)
-
-
-def _contact(record: schema.ContactRecord) -> Contact:
-    pin = _pin(record.pin) if record.pin else None
-    return Contact(record.person, record.body_part, record.object, record.part, record.gap_m, pin, record.way)
 
 
 def _shape(record: schema.ShapeRecord, read_entry: Callable[[str], bytes]) -> Shape:
@@ -98,44 +85,32 @@ def unpack(manifest: schema.Manifest, read_entry: Callable[[str], bytes]) -> Pro
             scale=record.scale,
             coefficients=np.array(record.coefficients),
             angles_rad=np.array(record.angles_rad),
-            holds=_holds(record.holds),
+            holds=recast(record.holds, Holds),
         )
 
-    camera, made, chosen = manifest.camera, manifest.provenance, manifest.provenance.settings
+    made = manifest.provenance
     scene = Scene(
-        camera=Camera(camera.width, camera.height, camera.fx, camera.fy, camera.cx, camera.cy, camera.focal_source),
+        camera=recast(manifest.camera, Camera),
         instances=tuple(map(instance, manifest.instances)),
         occluders=tuple(Occluder(observation(o.observation), Omission[o.omission.upper()]) for o in manifest.occluders),
         pending=tuple(map(observation, manifest.pending)),
-        contacts=tuple(map(_contact, manifest.contacts)),
-        ground=Ground(manifest.ground.up, manifest.ground.camera_height_m) if manifest.ground else None,
+        contacts=tuple(recast(each, Contact) for each in manifest.contacts),
+        ground=recast(manifest.ground, Ground) if manifest.ground else None,
         todo={name: Redo[redo.upper()] for name, redo in manifest.todo.items()},
-        categories={record.name: recorded_category(record) for record in manifest.categories},
-        pins=tuple(map(_pin, manifest.pins)),
+        categories={record.name: recast(record, Category) for record in manifest.categories},
+        pins=tuple(recast(each, Pin) for each in manifest.pins),
         refusals=frozenset(Refusal(r.person, r.body_part, r.object) for r in manifest.refusals),
         hidden=frozenset(manifest.hidden),
         colour_ranks=manifest.colour_ranks,
         overlaps=manifest.overlaps,
         confidences=manifest.confidences,
-        collisions=tuple(Collision(c.first, c.second, c.point_m, c.depth_m) for c in manifest.collisions),
+        collisions=tuple(recast(each, Collision) for each in manifest.collisions),
     )
     check_scene(scene)
     return Project(
         photo=_photo(manifest, read_entry(manifest.photo)),
         scene=scene,
-        settings=Settings(
-            recipe=chosen.recipe,
-            without=chosen.without,
-            seed=chosen.seed,
-            device=chosen.device,
-            focal_px=chosen.focal_px,
-            principal_px=chosen.principal_px,
-            weights=chosen.weights,
-            sizes=tuple(Size(*each) for each in chosen.sizes),
-            segmenter=chosen.segmenter,
-            renderer=chosen.renderer,
-            body=chosen.body,
-        ),
+        settings=Settings(**asdict(made.settings)),
         losses=manifest.losses,
         seconds=manifest.seconds,
         versions=made.versions,

@@ -13,8 +13,10 @@ from pathlib import Path
 from typing import Any, Final, TypeVar
 
 from phosa.library.checks import check_arrays, require
+from phosa.library.edited_json import decode_edited
 from phosa.library.names import category_stem, file_stem
-from phosa.library.records import decode_category, decode_label_file, decode_unlabelled
+from phosa.library.records import decode_category, labelled
+from phosa.library.shape_files import LabelFile, decode_shape
 from phosa.model.category import Category
 from phosa.model.errors import PhosaError
 from phosa.model.shape import Shape
@@ -105,15 +107,15 @@ class Folder:
             self._decoded[self.mesh_file(shape.category, shape.name)] = _stamp(mesh_file), shape
 
     def _labelled(self, category: str, file: Path, content: bytes) -> Shape:
-        record = decode_label_file(content)
+        record = decode_edited(content, LabelFile)
         name = record.name or file.stem
         require(file_stem(name) == file.stem, f"an exemplar with the name {name!r} must be in {file_stem(name)}.json")
-        return record.applied_to(self._unlabelled(category, name, record.version))
+        return labelled(self._unlabelled(category, name, record.version), record)
 
     def _unlabelled(self, category: str, name: str, version: str | None) -> Shape:
         def decode() -> Shape:
             with _reading(file):
-                check_arrays(shape := decode_unlabelled(category, name, file.read_bytes()))
+                check_arrays(shape := decode_shape(category, name, file.read_bytes()))
                 return shape
 
         file = self.mesh_file(category, name, version)

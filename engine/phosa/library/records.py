@@ -2,43 +2,26 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Annotated, Any
+from typing import Any
 
 import msgspec
 
 from phosa.library.checks import check_category, checked_labels, require
 from phosa.library.edited_json import decode_edited
 from phosa.library.names import folded
-from phosa.library.shape_files import decode_shape, mesh_hash
+from phosa.library.shape_files import LabelFile, encode_labels, mesh_hash
 from phosa.model.category import Category
 from phosa.model.shape import Shape
 
 
-class LabelFile(msgspec.Struct, omit_defaults=True):
-    """PHOSA's form, and what else the library needs to know."""
-
-    labels: dict[str, list[int]]
-    mesh_sha256: str | None = None
-    name: str | None = None  # where the file's own name cannot say it
-    version: Annotated[str, msgspec.Meta(pattern=r"\A[0-9a-f]{16}\Z")] | None = None  # in the name of its mesh's file
-
-    def applied_to(self, shape: Shape) -> Shape:
-        require(self.mesh_sha256 in (None, mesh_hash(shape.display)), "mesh_sha256 is that of another mesh")
-        return replace(shape, parts=checked_labels(self.labels, len(shape.display.vertices_m)))
-
-
 def encode_label_file(shape: Shape, name: str | None = None, version: str | None = None) -> bytes:
     parts = checked_labels(shape.parts, len(shape.display.vertices_m))
-    labels = {part: vertices.tolist() for part, vertices in parts.items()}
-    return msgspec.json.encode(LabelFile(labels, mesh_hash(shape.display), name, version)) + b"\n"
+    return encode_labels(replace(shape, parts=parts), name, version)
 
 
-def decode_label_file(content: bytes) -> LabelFile:
-    return decode_edited(content, LabelFile)
-
-
-def decode_unlabelled(category: str, name: str, arrays: bytes) -> Shape:
-    return decode_shape(category, name, arrays, b'{"labels": {}}')
+def labelled(shape: Shape, file: LabelFile) -> Shape:
+    require(file.mesh_sha256 in (None, mesh_hash(shape.display)), "mesh_sha256 is that of another mesh")
+    return replace(shape, parts=checked_labels(file.labels, len(shape.display.vertices_m)))
 
 
 def encode_category(category: Category) -> bytes:

@@ -2,8 +2,7 @@
 
 import hashlib
 import io
-from dataclasses import dataclass
-from typing import Any, Final
+from typing import Annotated, Any, Final
 
 import msgspec
 import numpy as np
@@ -21,10 +20,13 @@ _GROUPS: Final = {"display": (Mesh, _MESH), "proxy": (Mesh, _MESH), "skeleton": 
 _OPTIONAL: Final = ("colours", "landmark_regressor", "usual_modes")
 
 
-@dataclass(frozen=True)
-class _LabelFile:
+class LabelFile(msgspec.Struct, omit_defaults=True):
+    """PHOSA's form, and what else the library needs to know."""
+
     labels: dict[str, list[int]]
     mesh_sha256: str | None = None
+    name: str | None = None  # where the file's own name cannot say it
+    version: Annotated[str, msgspec.Meta(pattern=r"\A[0-9a-f]{16}\Z")] | None = None  # in the name of its mesh's file
 
 
 def mesh_hash(mesh: Mesh) -> str:
@@ -83,12 +85,12 @@ def encode_arrays(shape: Shape) -> bytes:
     return buffer.getvalue()
 
 
-def encode_labels(shape: Shape) -> bytes:
+def encode_labels(shape: Shape, name: str | None = None, version: str | None = None) -> bytes:
     labels = {part: vertices.tolist() for part, vertices in shape.parts.items()}
-    return msgspec.json.encode(_LabelFile(labels, mesh_hash(shape.display))) + b"\n"
+    return msgspec.json.encode(LabelFile(labels, mesh_hash(shape.display), name, version)) + b"\n"
 
 
-def decode_shape(category: str, name: str, arrays: bytes, labels: bytes) -> Shape:
+def decode_shape(category: str, name: str, arrays: bytes, labels: bytes = b'{"labels": {}}') -> Shape:
     with np.load(io.BytesIO(arrays), allow_pickle=False) as archive:
         stored: dict[str, Any] = {key: _recast(array, np.float64, np.int64) for key, array in archive.items()}
     stored["skeleton.names"] = tuple(stored["skeleton.names"].tolist())
@@ -96,7 +98,7 @@ def decode_shape(category: str, name: str, arrays: bytes, labels: bytes) -> Shap
         group: kind(**{field: stored[f"{group}.{field}"] for field in names})
         for group, (kind, names) in _GROUPS.items()
     }
-    label_file = msgspec.json.decode(labels, type=_LabelFile)
+    label_file = msgspec.json.decode(labels, type=LabelFile)
     if label_file.mesh_sha256 not in (None, mesh_hash(groups["display"])):
         raise PhosaError(f"The part labels of {category} {name!r} were made for another mesh.")
     parts = {part: np.array(vertices, int) for part, vertices in label_file.labels.items()}
