@@ -1,4 +1,7 @@
-"""Caches that last only while one photo is open, or they would keep the meshes of closed projects in memory."""
+"""Caches of the latest few results, which last only while one photo is open.
+
+`kept_with_value` would not do for these: the history keeps every step's instances, and with them all their results.
+"""
 
 from collections.abc import Callable
 from functools import lru_cache

@@ -18,8 +18,8 @@ from phosa.model.scene import Scene
 from phosa.model.settings import Settings
 from phosa_gui.viewport.pyramid import Pyramid
 
-_SLOW_PIXELS: Final = 8_000_000
-_GLIMPSE_PX: Final = 600
+_SLOW_PIXELS: Final = 2_000_000
+_GLIMPSE_PX: Final = 800  # the least that its longer side may be
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ def read_glimpse(path: Path) -> QImage | None:
         with warnings.catch_warnings(action="ignore"), Image.open(path, formats=["JPEG"]) as image:
             if not _SLOW_PIXELS < image.width * image.height <= MAX_PIXELS:
                 return None
-            image.draft("RGB", (_GLIMPSE_PX, _GLIMPSE_PX))
+            image.draft("RGB", (_GLIMPSE_PX, 1) if image.width > image.height else (1, _GLIMPSE_PX))
             return image_of(ImageOps.exif_transpose(image))
     except Exception:  # `read_file` is the judge of a file, and says what is wrong with it
         return None

@@ -1,14 +1,12 @@
 """An object's other exemplars and poses, as the engine ranks them."""
 
-import zlib
 from collections.abc import Callable, Hashable
-from functools import lru_cache, partial
+from functools import partial
 from typing import Final
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
-from phosa.model.mask import Mask
 from phosa.model.messages import Alternatives
 from phosa.model.scene import Alternative, Instance, Scene
 from phosa_gui.document import Document
@@ -69,11 +67,4 @@ def nearest_pose(instance: Instance, poses: list[Alternative]) -> int | None:
 
 
 def _key(instance: Instance, scene: Scene) -> Hashable:
-    """By content, since a mask that has been to the engine and back is a copy."""
-    mask = instance.observation.mask
-    return instance.id, instance.category, scene.camera, mask.box, _checksum(mask)
-
-
-@lru_cache(maxsize=4)
-def _checksum(mask: Mask) -> int:
-    return zlib.crc32(mask.cells.tobytes())
+    return instance.id, instance.category, scene.camera, instance.observation.mask

@@ -10,6 +10,7 @@ from phosa.model.corrections import Pin
 from phosa.model.edits import SetPin, SetRefusal
 from phosa.model.scene import Contact, Instance, Scene
 from phosa.model.shape import Mesh, Shape
+from phosa.model.value import kept_with_value
 from phosa_gui.memo import memo
 from phosa_gui.scene_tools.ink import HOT_COLOUR, PLAIN_COLOUR, Ink, length_text
 from phosa_gui.scene_tools.spots import Spot, nearest_on
@@ -124,7 +125,7 @@ def _nearest_ends(person: Instance, body_part: str, thing: Instance, part: str) 
     return np.array([ours_m[np.linalg.norm(ours_m - on_object_m, axis=1).argmin()], on_object_m])
 
 
-@memo
+@kept_with_value
 def _part(shape: Shape, name: str) -> Mesh:
     """Only that part of the display mesh, which is far quicker to pose."""
     if name == WHOLE_SURFACE:

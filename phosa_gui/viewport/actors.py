@@ -104,7 +104,6 @@ class Actors:
         self._renderer, self._proxies = renderer, Proxies(renderer, lit=True)
         self._actors: dict[Surface, vtkActor] = {}
         self._sent: dict[Surface, bytes] = {}  # the pose in which each was last drawn
-        self.faces = 0  # of the display meshes on show
         self.unfinished = False  # some still wait their turn, so that showing the same again would show more
 
     def show(
@@ -158,7 +157,6 @@ class Actors:
                 else:
                     chosen.append(surface)
                     faces, sent_faces = faces + own, sent_faces + to_send
-        self.faces = faces
         return chosen
 
 

@@ -13,6 +13,7 @@ from phosa_gui.theme import Colours
 from phosa_gui.viewport.actors import Proxies, add_actor, place
 from phosa_gui.viewport.lens import Look, Sight
 from phosa_gui.viewport.picking import posed_m
+from phosa_gui.viewport.surfaces import overwrite
 
 Segments = Float[np.ndarray, "segments 2 3"]
 
@@ -61,7 +62,11 @@ def rgb(colour: str) -> Float[np.ndarray, "3"]:
 def show_lines(
     actor: vtkActor, segments: Segments, level: Float[np.ndarray, "4 4"], colour: Float[np.ndarray, "3"], width: float
 ) -> None:
-    actor.GetMapper().SetInputDataObject(_lines(segments))
+    lines = actor.GetMapper().GetInput()
+    if lines.GetNumberOfLines() == len(segments):  # far quicker than making another
+        overwrite(lines.points, segments.reshape(-1, 3))
+    else:
+        actor.GetMapper().SetInputDataObject(_lines(segments))
     place(actor, level)
     actor.GetProperty().SetColor(*colour)
     actor.GetProperty().SetLineWidth(width)

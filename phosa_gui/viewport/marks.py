@@ -1,6 +1,5 @@
 """Painting what perception saw. `to_widget` maps the photo's pixels to the painter's."""
 
-import weakref
 from collections.abc import Mapping
 from typing import Final
 
@@ -12,14 +11,13 @@ from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPolygonF, QTran
 from phosa.model.appearance import Colour
 from phosa.model.mask import Mask
 from phosa.model.observation import Observation
+from phosa.model.value import kept_with_value
 from phosa_gui.viewport.figures import Figure
 
 DIMMED: Final = 0.35  # the opacity of a keypoint that is hidden
 _OUTLINE_CELLS: Final = (100, 200, 400)  # a mask is thinned to suit its size on screen, to keep outlines quick
 _SIDE_COLOURS: Final = {"left": QColor(70, 235, 120), "right": QColor(255, 115, 190)}
 _SHADE: Final = QColor(0, 0, 0, 170)  # beside a light line, so that it shows on any photo
-
-_outlines: Final[weakref.WeakKeyDictionary[Mask, dict[int, QPainterPath]]] = weakref.WeakKeyDictionary()
 
 
 def paint_mask(
@@ -126,15 +124,14 @@ def side_colour(joint: str) -> QColor:
     return _SIDE_COLOURS.get(joint.partition("_")[0], QColor("white"))
 
 
+@kept_with_value
 def _outline(mask: Mask, cells: int) -> QPainterPath:
-    if cells not in (known := _outlines.setdefault(mask, {})):
-        box = mask.box
-        rows, columns = (min(count, cells) for count in mask.cells.shape)
-        cell_px = np.array([box.width / columns, box.height / rows])
-        path = known[cells] = QPainterPath()
-        for line in contourpy.contour_generator(z=np.pad(mask.on_grid(box, columns, rows), 1)).lines(0.5):
-            points = np.asarray(line)
-            bends = np.diff(points, 2, axis=0).any(axis=1)  # the points along a straight run add only time
-            points_px = (points[np.r_[True, bends, True]] - 0.5) * cell_px + (box.x, box.y)
-            path.addPolygon(QPolygonF([QPointF(x, y) for x, y in points_px.tolist()]))
-    return known[cells]
+    box, path = mask.box, QPainterPath()
+    rows, columns = (min(count, cells) for count in mask.cells.shape)
+    cell_px = np.array([box.width / columns, box.height / rows])
+    for line in contourpy.contour_generator(z=np.pad(mask.on_grid(box, columns, rows), 1)).lines(0.5):
+        points = np.asarray(line)
+        bends = np.diff(points, 2, axis=0).any(axis=1)  # the points along a straight run add only time
+        points_px = (points[np.r_[True, bends, True]] - 0.5) * cell_px + (box.x, box.y)
+        path.addPolygon(QPolygonF([QPointF(x, y) for x, y in points_px.tolist()]))
+    return path

@@ -1,6 +1,5 @@
 """Where silhouettes and masks disagree."""
 
-import weakref
 from typing import Final
 
 import numpy as np
@@ -10,13 +9,12 @@ from PySide6.QtGui import QColor, QImage
 from phosa.model.camera import Camera
 from phosa.model.mask import Mask
 from phosa.model.scene import Instance, Scene
+from phosa.model.value import kept_with_value
 from phosa_gui.photo_tools.grid import Cells, Grid
 
 UNCOVERED: Final = QColor(255, 221, 40)
 SPILT: Final = QColor(255, 45, 160)
 _VEIL: Final = QColor(0, 0, 0, 130)  # over the rest, since a photo or a mesh may be of any colour
-
-_filled: Final[weakref.WeakKeyDictionary[Mask, Mask]] = weakref.WeakKeyDictionary()
 
 
 def mismatch(scene: Scene, grid: Grid) -> tuple[Cells, Cells]:
@@ -59,8 +57,9 @@ def silhouette(instance: Instance, camera: Camera, grid: Grid) -> Cells:
 def _allowed(instance: Instance) -> Mask:
     """An object's holes are filled, as its proxy's are."""
     mask = instance.observation.mask
-    if instance.is_person:
-        return mask
-    if mask not in _filled:
-        _filled[mask] = Mask(mask.box, scipy.ndimage.binary_fill_holes(mask.cells))
-    return _filled[mask]
+    return mask if instance.is_person else _filled(mask)
+
+
+@kept_with_value
+def _filled(mask: Mask) -> Mask:
+    return Mask(mask.box, scipy.ndimage.binary_fill_holes(mask.cells))

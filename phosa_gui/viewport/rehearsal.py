@@ -26,7 +26,8 @@ from phosa_gui.viewport.viewpoint import Viewpoint
 
 def rehearsal(renderer: SceneRenderer, meshes: MeshLayer, workspace: QWidget, colours: Colours) -> Iterator[None]:
     """One picture at each step, after which the 3D view is left empty."""
-    photo, whole = Photo("", np.zeros((8, 8, 3), np.uint8), ""), Box(0, 0, 8, 8)
+    # A texture whose sides are powers of two would get a shader of its own.
+    photo, whole = Photo("", np.zeros((6, 7, 3), np.uint8), ""), Box(0, 0, 7, 6)
     seen = Observation("box", "box", Mask(whole, np.ones((1, 1), bool)))
     box = Instance.relaxed(seen, stand_in("box", "box", (1.0, 1.0, 1.0)), np.eye(3), np.array([0.0, 0.5, 4.0]))
     speck = replace(box, observation=replace(seen, id="speck"), scale=0.001)  # which is drawn by its proxy

@@ -1,14 +1,14 @@
 """Draws a scene, or two with one camera, with PyVista."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import zip_longest
-from typing import Final
+from typing import Final, cast
 
 import numpy as np
 import pyvista as pv
 from PySide6.QtWidgets import QWidget
-from vtkmodules.vtkRenderingCore import vtkRenderer
+from vtkmodules.vtkRenderingCore import vtkActor, vtkRenderer
 
 from phosa_gui.scene_tools.parts import PartColours
 from phosa_gui.viewport.actors import Actors, Screen
@@ -20,13 +20,17 @@ from phosa_gui.viewport.surfaces import Surfaces
 from phosa_gui.viewport.viewpoint import Viewpoint
 
 _FINE_SAMPLES: Final = 4
-_SMOOTHED_FACES: Final = 60_000  # about seven instances
+_SMOOTHED_FACES: Final = 50_000  # about five instances, with their shadows
 
 
 def aim(camera: pv.Camera, viewpoint: Viewpoint, far_m: float | None = None) -> None:
-    camera.position, camera.focal_point, camera.up = viewpoint.eye_m, viewpoint.target_m, viewpoint.axes[:, 1]
-    camera.view_angle = 2 * math.degrees(math.atan(viewpoint.tan_half_view))
-    camera.clipping_range = (viewpoint.near_m, far_m or viewpoint.distance_m * 10 + 200)
+    """With VTK's own setters: PyVista's would measure every mesh for a clipping range."""
+    camera.SetPosition(*viewpoint.eye_m)
+    camera.SetFocalPoint(*viewpoint.target_m)
+    camera.SetViewUp(*viewpoint.axes[:, 1])
+    camera.SetViewAngle(2 * math.degrees(math.atan(viewpoint.tan_half_view)))
+    camera.SetClippingRange(viewpoint.near_m, far_m or viewpoint.distance_m * 10 + 200)
+    camera.is_set = True
 
 
 class Stage:
@@ -35,6 +39,11 @@ class Stage:
     def __init__(self, renderer: vtkRenderer, surfaces: Surfaces) -> None:
         self.renderer, self._surfaces = renderer, surfaces
         self.actors, self._guides, self._frustum = Actors(renderer), Guides(renderer), Frustum(renderer)
+
+    @property
+    def faces(self) -> int:
+        actors = cast("Iterable[vtkActor]", self.renderer.GetActors())
+        return sum(each.GetMapper().GetInput().GetNumberOfCells() for each in actors if each.GetVisibility())
 
     def show(self, sight: Sight, parts: Mapping[str, PartColours] | None, look: Look, pixel_ratio: float) -> None:
         surfaces, lens = self._surfaces.of(sight.scene), sight.lens
@@ -71,7 +80,7 @@ class SceneRenderer:
         aim(self.canvas.camera, sights[-1].lens.viewpoint)
         # Smoothing edges triples the cost in software, and a dense screen has little need of it.
         # For a crowd it would stall the window.
-        faces, unfinished = max(each.actors.faces for each in halves), any(each.actors.unfinished for each in halves)
+        faces, unfinished = max(each.faces for each in halves), any(each.actors.unfinished for each in halves)
         smooth = look.fine and not unfinished and self.canvas.devicePixelRatioF() < 2 and faces <= _SMOOTHED_FACES
         self.canvas.GetRenderWindow().SetMultiSamples(_FINE_SAMPLES if smooth else 0)
         self.canvas.render()

@@ -1,6 +1,5 @@
 """A scene's meshes ready to draw, posed once for both views."""
 
-import weakref
 from collections.abc import Mapping
 from functools import cached_property
 from typing import Final, NamedTuple
@@ -14,6 +13,7 @@ from phosa.model.appearance import Colour
 from phosa.model.posing import pose_vertices
 from phosa.model.scene import Instance, Scene
 from phosa.model.shape import Mesh
+from phosa.model.value import kept_with_value
 from phosa_gui.memo import memo
 from phosa_gui.scene_tools.parts import PartColours
 
@@ -33,16 +33,12 @@ class Shading(NamedTuple):
     normals: Mesh  # with normals for vertices, so that skinning turns them
 
 
-_shadings: Final[weakref.WeakKeyDictionary[Mesh, Shading]] = weakref.WeakKeyDictionary()
-
-
+@kept_with_value
 def shading(mesh: Mesh) -> Shading:
-    if mesh not in _shadings:
-        split = with_normals(mesh.vertices_m, mesh.faces)
-        origins, normals = np.array(split["pyvistaOriginalPointIds"]), np.array(split["Normals"], float)
-        still = np.zeros((0, *normals.shape))
-        _shadings[mesh] = Shading(origins, Mesh(normals, np.array(split.regular_faces), still, mesh.weights[origins]))
-    return _shadings[mesh]
+    split = with_normals(mesh.vertices_m, mesh.faces)
+    origins, normals = np.array(split["pyvistaOriginalPointIds"]), np.array(split["Normals"], float)
+    still = np.zeros((0, *normals.shape))
+    return Shading(origins, Mesh(normals, np.array(split.regular_faces), still, mesh.weights[origins]))
 
 
 def blank(vertices: int, faces: Int[np.ndarray, "faces 3"]) -> pv.PolyData:

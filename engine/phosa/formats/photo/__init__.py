@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, Final
 
 import numpy as np
+from jaxtyping import UInt8
 from PIL import Image, ImageCms, PngImagePlugin, UnidentifiedImageError
 from PIL.ExifTags import IFD, Base
 from PIL.TiffImagePlugin import TiffImageFile
@@ -27,6 +28,7 @@ PHOTO_SUFFIXES: Final = frozenset(
 )
 MAX_PIXELS: Final = 120_000_000
 MAX_FILE_BYTES: Final = 10**9
+_STRIP_PIXELS: Final = 250_000
 _DAMAGE: Final = (
     OSError,
     ValueError,
@@ -73,7 +75,7 @@ def photo_from(image: Image.Image, name: str, sha256: str) -> Photo:
     image.load()
     turn = None if image.format == "TIFF" else _TURNS.get(tags.get(Base.Orientation))  # Pillow turns a TIFF itself
     upright = image if turn is None else image.transpose(turn)
-    return Photo(name, np.asarray(_in_srgb(upright)), sha256, exif_focal_px(tags, image.size))
+    return Photo(name, _pixels(_in_srgb(upright)), sha256, exif_focal_px(tags, image.size))
 
 
 def upright_size(content: bytes, path: Path) -> tuple[int, int]:
@@ -137,6 +139,14 @@ def _tags(image: Image.Image) -> dict[Any, Any]:
         tags[Base.Orientation] = (exif := image.getexif()).get(Base.Orientation)
         tags = exif.get_ifd(IFD.Exif) | tags
     return tags
+
+
+def _pixels(image: Image.Image) -> UInt8[np.ndarray, "height width 3"]:
+    """In strips: Pillow would copy the whole of it twice, and keep the GIL from a window's thread meanwhile."""
+    pixels, rows = np.empty((image.height, image.width, 3), np.uint8), 1 + _STRIP_PIXELS // image.width
+    for top in range(0, image.height, rows):
+        pixels[top : top + rows] = np.asarray(image.crop((0, top, image.width, min(top + rows, image.height))))
+    return pixels
 
 
 def _in_srgb(image: Image.Image) -> Image.Image:
