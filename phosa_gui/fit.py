@@ -73,7 +73,7 @@ class Fit(QObject):
         self._document.scrub(None)
         self._survived_crash = False
         if self._document.editable:
-            self._document.edit(Restart(), label="restart")
+            self._document.edit(Restart(), label="Restart")
         else:
             self._start(None)
 
@@ -90,7 +90,7 @@ class Fit(QObject):
             finished = document.editable and document.scene is not None and document.scene.finished
             if document.scrubbed or finished:
                 self.state = State.PAUSED  # so that the edit takes no step of its own
-                label = "going on from an earlier step" if document.scrubbed else "running on"
+                label = "Go on from an earlier step" if document.scrubbed else "Run on"
                 document.edit(*[Refit()] * finished, label=label)
         if self.state is State.IDLE:
             self._start(steps)

@@ -134,6 +134,12 @@ class MainWindow(QMainWindow):
         self.status.show_hint(LIBRARY_HINT * shown)
         self._refresh()
 
+    def visit_library(self) -> None:
+        """With no errand of its own, so it opens at what the user was looking at."""
+        if not self.in_library:
+            self.show_library(True)
+            self.shelf.follow_scene()
+
     def show_terms(self, shown: bool) -> None:
         self._preferences.setValue(self._terms_key, "shown" if shown else "folded")
         self.workspace.show_terms(shown)

@@ -3,11 +3,21 @@
 import re
 from typing import Final
 
+from phosa.model.category import WHOLE_SURFACE
+from phosa.model.scene import Contact, Scene
+
 _OTHER_SIDE: Final = {"left": "right", "right": "left"}
 
 
 def spoken(name: str) -> str:
     return name.replace("_", " ")
+
+
+def contact_ends(contact: Contact, scene: Scene) -> tuple[str, str]:
+    """What meets what. An end that is on no painted part is named after its whole."""
+    body_part = "body" if contact.body_part == WHOLE_SURFACE else contact.body_part
+    part = scene.observation(contact.object).category if contact.part == WHOLE_SURFACE else contact.part
+    return spoken(body_part), spoken(part)
 
 
 def literal(text: str) -> str:

@@ -125,7 +125,7 @@ MENUS: Final[Menus] = {
                 where="anywhere",
             ),
             Action(
-                *("library", "Library", lambda w: w.show_library(True), "Ctrl+2", "shape-outline", always),
+                *("library", "Library", lambda w: w.visit_library(), "Ctrl+2", "shape-outline", always),
                 checked=lambda w: w.in_library,
                 tip="Import meshes, and paint where people touch them",
                 where="anywhere",

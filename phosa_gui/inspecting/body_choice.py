@@ -59,7 +59,7 @@ class BodyChoice(QComboBox):
 
     def _use(self, name: str | None) -> None:
         if name != (settings := self._document.settings).body:
-            self._document.edit(Refit(), label="change of body", settings=replace(settings, body=name))
+            self._document.edit(Refit(), label="Change the body", settings=replace(settings, body=name))
 
     def _add(self, file: Path) -> None:
         self._adding.start(sys.executable, ["-P", "-X", "utf8", "-m", "phosa", "body", "add", str(file.absolute())])

@@ -13,7 +13,7 @@ from phosa_gui.document import Document
 from phosa_gui.inspecting.flags import WIDEST_GAP_M
 from phosa_gui.panels.widgets import ElidedLabel, label
 from phosa_gui.theme import icon
-from phosa_gui.wording import spoken
+from phosa_gui.wording import contact_ends, spoken
 
 
 class Entry(NamedTuple):
@@ -29,7 +29,7 @@ def entries(scene: Scene, name: str) -> list[Entry]:
     """In an order that keeps a contact in its place when it is switched off."""
     measured = {each.pin for each in scene.contacts}
     found = [
-        *((each.pin or each.refusal, f"{each.body_part} on {each.part}", each.gap_m) for each in scene.contacts),
+        *((each.pin or each.refusal, " on ".join(contact_ends(each, scene)), each.gap_m) for each in scene.contacts),
         *((each, each.body_part, None) for each in scene.refusals),
         *((each, "pin", None) for each in scene.pins if each not in measured),
     ]

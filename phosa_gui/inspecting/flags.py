@@ -6,7 +6,7 @@ from typing import Final, NamedTuple
 
 from phosa.model.category import Category
 from phosa.model.scene import Instance, Scene
-from phosa_gui.wording import spoken
+from phosa_gui.wording import contact_ends
 
 _LEAST_OVERLAP: Final = 0.65
 _LEAST_OVERLAP_OF_PERSON: Final = 0.5  # the body has no clothes, hair or bag
@@ -41,7 +41,7 @@ def flags(instance: Instance, scene: Scene, categories: Mapping[str, Category]) 
             found.append(Flag("collides", f"Sinks {100 * depth_m:.0f} cm into {second if name == first else first}"))
     for each in scene.contacts:
         if name in (each.person, each.object) and each.gap_m > WIDEST_GAP_M:
-            body_part, part = spoken(each.body_part), spoken(each.part)
+            body_part, part = contact_ends(each, scene)
             found.append(Flag("gap", f"{body_part.capitalize()} is {100 * each.gap_m:.0f} cm from the {part}"))
     if (confidence := scene.confidences.get(name, 1.0)) < DOUBTFUL:
         found.append(Flag("doubtful", f"The fit is only {confidence:.0%} confident of it"))

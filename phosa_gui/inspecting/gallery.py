@@ -44,7 +44,6 @@ class Tile(QAbstractButton):
         if (shape, overlap, current) != (self.shape, self.overlap, self.current) or picture is not self.picture:
             self.shape, self.picture, self.overlap, self.current = shape, picture, overlap, current
             self.setAccessibleName(spoken(shape.name))
-            self.setToolTip("Use this exemplar" + (f". At best it matches {overlap} of the mask." if overlap else ""))
             self.update()
 
     def paintEvent(self, _: QPaintEvent) -> None:
@@ -111,6 +110,9 @@ class Gallery(QWidget):
         for tile, shape in zip(self.tiles, shapes, strict=False):
             overlap = f"{overlaps.get(shape.name, 0.0):.0%}" if ranking is not None else ""
             tile.show_exemplar(shape, self._picture(shape, instance, scene), overlap, shape.name == instance.shape.name)
+            tile.setToolTip(
+                f"Use “{spoken(shape.name)}”" + (overlap and f". At best it matches {overlap} of the mask.")
+            )
             tile.setEnabled(self._selection.turnable)
         for index, tile in enumerate(self.tiles):
             tile.setVisible(index < len(shapes))

@@ -15,6 +15,7 @@ from phosa_gui.inspecting.gallery import Tile, draw_thumbnail
 from phosa_gui.library.shelf import Shelf
 from phosa_gui.panels.widgets import column, command_button, fill, menu_button, plain_list, row, split, titled
 from phosa_gui.theme import SOFT_INK
+from phosa_gui.wording import spoken
 
 _COLUMNS: Final = 3
 _GREY: Final = (170, 180, 195)
@@ -92,7 +93,7 @@ class Browser(QWidget):
         for tile, shape in zip(self.tiles, entry.shapes, strict=False):
             origin = self._origin(entry.name, shape.name)
             tile.show_exemplar(shape, self._pictures[shape.proxy], origin, shape is self._shelf.shape)
-            tile.setToolTip("Paint this exemplar")
+            tile.setToolTip(f"Paint “{spoken(shape.name)}”")
         for index, tile in enumerate(self.tiles):
             tile.setVisible(index < len(entry.shapes))
 

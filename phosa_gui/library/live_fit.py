@@ -8,7 +8,7 @@ from phosa_gui.pacer import Pacer
 from phosa_gui.panels.widgets import ElidedLabel, column, fill, label, row
 from phosa_gui.panes.scene_pane import ScenePane
 from phosa_gui.viewport.scene_view import SceneView
-from phosa_gui.wording import spoken
+from phosa_gui.wording import contact_ends
 
 
 class LiveFit(QWidget):
@@ -41,7 +41,7 @@ class LiveFit(QWidget):
         if view := self._frame.findChild(SceneView):
             view.attend_to(entry.name)
         own = {each.id for each in scene.instances if each.category == entry.name}
-        met = (each.body_part for each in scene.contacts if own & {each.person, each.object})
-        touching = spoken(", ".join(dict.fromkeys(met)))
+        met = (contact_ends(each, scene)[0] for each in scene.contacts if own & {each.person, each.object})
+        touching = ", ".join(dict.fromkeys(met))
         touching = f"touched by {touching}" if touching else "no contact" if own else f"has no {entry.name}"
         self.summary.setText(touching if scene.finished else "fitting…")

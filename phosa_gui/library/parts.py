@@ -34,7 +34,7 @@ class PartList(QWidget):
         self._hidden: set[tuple[str, str]] = set()  # by category
         self.tree = plain_list("Parts", columns=4)
         self.tree.setEditTriggers(QTreeWidget.EditTrigger.NoEditTriggers)
-        self.tree.setFixedHeight(_ROWS * (self.fontMetrics().height() + 6))
+        self.tree.setMaximumHeight(_ROWS * (self.fontMetrics().height() + 6))
         header = self.tree.header()
         header.setStretchLastSection(False)
         header.setMinimumSectionSize(_ICON_WIDTH)
@@ -86,6 +86,7 @@ class PartList(QWidget):
             item.setText(NOTE, met if painted else "not painted here")
             item.setForeground(NOTE, SOFT_INK)
             item.setIcon(EYE, icon("eye-off-outline" if part in self.hidden else "eye-outline", SOFT_INK))
+            item.setToolTip(NOTE, item.text(NOTE))
             for place, tip in ((COLOUR, "Recolour"), (NAME, "Double-click to rename"), (EYE, "Hide or show")):
                 item.setToolTip(place, tip)
             if part == self.part and item is not self.tree.currentItem():

@@ -53,6 +53,7 @@ class Shelf(QObject):
         self.entry: Entry | None = None
         self.body_parts: tuple[str, ...] = ()
         self._exemplar = ""
+        self._followed: tuple[str, str] | None = None  # the category and exemplar that the scene last led to
         # Reads queue behind writes, so they never find the folder out of date.
         self.files = Background(self)
         self.files.failed.connect(self.failed)
@@ -90,6 +91,17 @@ class Shelf(QObject):
         """Another program may have changed the library."""
         self.open(self.entry.name if self.entry else None, self._exemplar)
         self.files.run(self.library.problems, lambda found: self.failed.emit(found[0]) if found else None)
+
+    def follow_scene(self) -> None:
+        """To the selected object, if it is a new choice. On a first visit the photo's largest will do."""
+        scene, selection = self._document.scene, self._document.selection
+        things = [each for each in (scene.instances if scene else ()) if not each.is_person]
+        wanted = [each for each in things if each.id == selection] or ([] if self.entry else things)
+        thing = max(wanted, key=lambda each: each.observation.mask.area_px, default=None)
+        place = (thing.category, thing.shape.name) if thing else None
+        if place and place != self._followed and self.library.has(place[0]):
+            self.open(*place)
+        self._followed = place
 
     def choose(self, exemplar: str) -> None:
         self._exemplar = exemplar

@@ -16,6 +16,7 @@ from phosa_gui.theme import Theme
 from phosa_gui.timeline import Frame
 
 _PERIOD_S: Final = 2 * LIVE_PERIOD_S
+_FEWEST_STEPS: Final = 10  # that the axis spans
 _FLOOR: Final = 1e-2  # where a loss of zero lies on the logarithmic axis
 
 
@@ -36,11 +37,13 @@ class LossCurves(pg.PlotWidget):
             plot.addItem(curve)
         self._cursor = plot.addLine(x=0)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.setMinimumSize(200, 60)
+        self.setMinimumSize(160, 60)
         self.single_out(None)
         self._recolour()
         theme.changed.connect(self._recolour)
-        document.changed.connect(Pacer(self, self._refresh, _PERIOD_S).request)
+        pacer = Pacer(self, self._refresh, _PERIOD_S)
+        for changed in (document.changed, plot.getViewBox().sigResized):
+            changed.connect(pacer.request)
 
     def sizeHint(self) -> QSize:
         return self.minimumSize()
@@ -81,13 +84,18 @@ class LossCurves(pg.PlotWidget):
         self.getAxis("left").setTicks(
             [[(power, f"{10.0**power:g}") for power in range(low, high + 1, 1 + (high - low) // 5)]]
         )
-        self.getAxis("bottom").setTicks([_stage_names(frames)])
-        self.setRange(xRange=(0, max(len(frames) - 1, 10)), yRange=(low, high), padding=0.03)
+        self.getAxis("bottom").setTicks([self._stage_names(frames)])
+        self.setRange(xRange=(0, max(len(frames) - 1, _FEWEST_STEPS)), yRange=(low, high), padding=0.03)
         self._cursor.setVisible(shown is not None and shown is not timeline[-1])
         self._cursor.setValue(sum(frame.step < shown.step for frame in frames) if shown else 0)
 
-
-def _stage_names(frames: list[Frame]) -> list[tuple[float, str]]:
-    """Each under the middle of its curves."""
-    stages = groupby(range(len(frames)), key=lambda place: frames[place].snapshot.stage)
-    return [(float(np.mean(list(places))), stage.value) for stage, places in stages]
+    def _stage_names(self, frames: list[Frame]) -> list[tuple[float, str]]:
+        """Each under the middle of its curves, unless it would run into the next."""
+        stages = groupby(range(len(frames)), key=lambda place: frames[place].snapshot.stage)
+        names = [(float(np.mean(list(places))), stage.value) for stage, places in stages]
+        step_px = self.getViewBox().width() / max(len(frames), _FEWEST_STEPS)
+        return [
+            (place, name)
+            for (place, name), (next_place, next_name) in pairwise([*names, (np.inf, "")])
+            if (next_place - place) * step_px > self.fontMetrics().horizontalAdvance(f"{name}  {next_name}") / 2
+        ]

@@ -1,6 +1,7 @@
 """Whatever is selected, or the photo when nothing is: its facts, and the fields that correct them."""
 
 from collections.abc import Mapping
+from typing import Final
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QColor
@@ -26,6 +27,8 @@ from phosa_gui.library.stand_ins import StandIns
 from phosa_gui.pacer import LIVE_PERIOD_S, Pacer
 from phosa_gui.panels.widgets import ElidedLabel, column, command_button, label, tool_button
 from phosa_gui.theme import FIELD_STYLE, SOFT_INK, Theme, icon
+
+_MARGIN: Final = 8
 
 
 class Inspector(QWidget):
@@ -93,7 +96,10 @@ class Inspector(QWidget):
         notes = (self.flags, self.held, self.release, self.contacts, self.flex, self.place)
         self.scroller = QScrollArea(widgetResizable=True)
         self.scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.scroller.setWidget(column(*parts, *meshes, *notes, None, margins=(8, 2), spacing=6))
+        self.scroller.setWidget(column(*parts, *meshes, *notes, None, margins=(_MARGIN, 2), spacing=6))
+        # It never scrolls sideways, and nothing in it needs more room than the gallery.
+        bar = self.scroller.verticalScrollBar().sizeHint().width()
+        self.scroller.setMinimumWidth(self.gallery.minimumSizeHint().width() + 2 * _MARGIN + bar)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(0)

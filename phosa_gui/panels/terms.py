@@ -115,7 +115,7 @@ class TermRow(QWidget):
         without = set(settings.without) - {name} if on else {*settings.without, name}
         self._document.edit(
             Refit(Redo.RELINK if on and name == "interaction" else Redo.SETTLE),  # without it, nothing was linked
-            label=f"switching {self._term.label.lower()} {'on' if on else 'off'}",
+            label=f"Switch {self._term.label.lower()} {'on' if on else 'off'}",
             settings=replace(settings, without=tuple(without)),
         )
 
@@ -123,7 +123,7 @@ class TermRow(QWidget):
         before = self._document.settings
         settings = replace(before, weights=(*before.weights, (self._term.name, factor)))
         if settings != before:
-            label = f"weight of {self._term.label.lower()}"
+            label = f"Set the weight of {self._term.label.lower()}"
             self._document.edit(Refit(), label=label, settings=settings, gesture=gesture)
 
 
@@ -143,7 +143,7 @@ class _Weight(Slider):
     def __init__(self, tip: str) -> None:
         super().__init__(tip)
         self.setObjectName("weight")
-        self.setMinimumWidth(50)
+        self.setMinimumWidth(30)
         self.setRange(*map(_notch, WEIGHT_RANGE))
         self.factor = 1.0
         self._gesture = object()

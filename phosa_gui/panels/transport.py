@@ -52,7 +52,8 @@ class Transport(QWidget):
         self.recipe.currentIndexChanged.connect(self._on_recipe)
 
         report = column(None, self.status, self.progress, None, margins=(8, 0), spacing=2)
-        report.setFixedWidth(300)
+        report.setMinimumWidth(240)
+        report.setMaximumWidth(300)
         layout = QHBoxLayout(self)
         layout.setContentsMargins(6, 3, 8, 3)
         for part in (
@@ -64,7 +65,7 @@ class Transport(QWidget):
             self.recipe,
             tool_button(actions["terms"], Qt.ToolButtonStyle.ToolButtonTextBesideIcon),
         ):
-            layout.addWidget(part)
+            layout.addWidget(part, stretch=part in (self.timeline, report))
         pacer = Pacer(self, self._refresh)
         document.changed.connect(pacer.request)
         fit.changed.connect(pacer.request)
@@ -74,7 +75,7 @@ class Transport(QWidget):
 
     def _on_recipe(self) -> None:
         settings = replace(self._document.settings, recipe=self.recipe.currentData())
-        self._document.edit(Restart(), label="change of recipe", settings=settings)
+        self._document.edit(Restart(), label="Change the recipe", settings=settings)
 
     def _refresh(self) -> None:
         frames, shown = self._document.timeline.frames, self._document.frame

@@ -28,7 +28,7 @@ class Welcome(QWidget):
         self.open_button.clicked.connect(open_action.trigger)
         self._target = QFrame()
         self._target.setObjectName("drop")
-        self._target.setMinimumHeight(190)
+        self._target.setMinimumHeight(165)
         sign = QToolButton()
         sign.setIcon(icon("image-plus-outline"))
         sign.setIconSize(QSize(44, 44))

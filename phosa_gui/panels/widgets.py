@@ -1,6 +1,7 @@
 """Small pieces that several panels use."""
 
 from collections.abc import Callable, Sequence
+from typing import cast
 
 from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QAction, QColor, QIcon, QMouseEvent, QPainter, QPaintEvent, QPixmap
@@ -146,8 +147,15 @@ def column(*parts: QWidget | None, margins: tuple[int, int] = (0, 0), spacing: i
 
 
 def titled(title: str, body: QWidget, *tools: QWidget, note: str = "") -> QWidget:
-    header = row(label(title, "heading"), label(f"  {note}", "muted"), None, *tools, spacing=2)
+    """In a narrow window the note gives way, and then the room around the words of buttons."""
+    aside = ElidedLabel("muted")
+    aside.setText(note and f"  {note}")
+    header = row(label(title, "heading"), aside, *tools, spacing=2)
     header.setFixedHeight(32)
+    cast("QBoxLayout", header.layout()).setStretchFactor(aside, 1)
+    for tool in tools:
+        if isinstance(tool, QToolButton) and tool.toolButtonStyle() == Qt.ToolButtonStyle.ToolButtonTextOnly:
+            tool.setMinimumWidth(tool.fontMetrics().horizontalAdvance(tool.text()) + 10)
     return column(header, body)
 
 

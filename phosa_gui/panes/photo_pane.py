@@ -39,7 +39,8 @@ class PhotoPane(QWidget):
         self.opacity = Slider("Opacity of everything over the photo")
         self.opacity.setRange(0, 100)
         self.opacity.setValue(round(100 * self.view.layers.opacity))
-        self.opacity.setFixedWidth(64)
+        self.opacity.setMinimumWidth(40)
+        self.opacity.setMaximumWidth(64)
         self.opacity.valueChanged.connect(lambda percent: self.view.set_layers(opacity=percent / 100))
         words = Qt.ToolButtonStyle.ToolButtonTextOnly
         layers = [tool_button(actions[name], words) for name in ("masks", "keypoints", "meshes", "mismatch")]

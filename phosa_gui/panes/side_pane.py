@@ -37,7 +37,6 @@ class SidePane(QWidget):
         show_all = tool_button(actions["show_all"], Qt.ToolButtonStyle.ToolButtonTextOnly)
         tree = titled("Scene", self.tree, self.flagged, show_all)
         fill(self, split(Qt.Orientation.Vertical, (tree, self.inspector), (200, 480), (1, 1)))
-        self.setMinimumWidth(260)
         self._count_flagged()
 
     def offer_menu(self, point: QPoint) -> None:

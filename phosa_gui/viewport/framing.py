@@ -1,6 +1,7 @@
 """Where the 3D view looks: after the subjects while the fit moves them, and still while the user does."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Final
 
 import numpy as np
@@ -57,7 +58,10 @@ class Framing:
             if not np.array_equal(level, before):
                 self.level, self.viewpoint = level, self.viewpoint.carried(level @ np.linalg.inv(before))
             own = {each.id for each in scene.instances if each.category == self.category}
-            names = own.union(*map(scene.in_contact_with, own)) or {each.id for each in subjects(scene)}
+            with_users = own.union(*map(scene.in_contact_with, own))
+            among = tuple(each for each in scene.instances if each.id in with_users or not own)
+            contacts = tuple(each for each in scene.contacts if {each.person, each.object} <= with_users or not own)
+            names = {each.id for each in subjects(replace(scene, instances=among, contacts=contacts))}
             both = (*scene.instances, *(compared.instances if compared else ()))
             self.subjects_m = self.points_m([each for each in both if each.id in names])
 

@@ -147,6 +147,7 @@ class PhotoView(QWidget):
                 painter.setOpacity(layers.opacity * opacity)
                 painter.drawImage(to_widget.mapRect(picture[0]), picture[1])
         painter.setOpacity(layers.opacity)
+        painter.setClipRect(to_widget.mapRect(self.photo_px))  # where the meshes end too
         for each in shown if layers.keypoints and not tool else ():
             if each.landmarks:
                 figure = figures.of_person_within(each.landmarks, each.mask.box)
@@ -155,6 +156,7 @@ class PhotoView(QWidget):
             if thing.shape.keypoints and thing.id not in scene.hidden:
                 marks.paint_keypoints(painter, to_widget, figures.of_object(thing, scene.camera), colours[thing.id])
         painter.setOpacity(1.0)
+        painter.setClipping(False)
         for each in shown:
             if each.id == self._document.selection:
                 marks.paint_selection(painter, to_widget, each, colours[each.id])

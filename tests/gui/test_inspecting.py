@@ -13,10 +13,12 @@ from phosa.model.camera import Camera
 from phosa.model.edits import apply
 from phosa.model.errors import PhosaError
 from phosa.model.scene import Collision, Ground, Redo
+from phosa_gui.inspecting.contacts import entries
 from phosa_gui.inspecting.flags import flags
 from phosa_gui.inspecting.placement import Placement
 from phosa_gui.inspecting.quantities import ANGLE, LENGTH, SCALE, focal_length
 from phosa_gui.inspecting.thumbnails import nearest_faces, thumbnail
+from phosa_gui.viewport.framing import Framing
 from scripted_engine import final_scene
 
 SCENE = final_scene(Camera(640, 480, 640.0, 640.0, 320.0, 240.0))
@@ -100,3 +102,18 @@ def test_every_exemplar_has_a_picture_that_fills_its_frame(library):
         covered = thumbnail(shape, (245, 150, 50), 62, 44)[..., 3] > 0
         assert max(covered.any(axis=0).mean(), covered.any(axis=1).mean()) > 0.9
         assert not covered.all()
+
+
+def test_a_contact_on_no_painted_part_is_named_after_the_body_and_the_object():
+    scene = replace(SCENE, contacts=(replace(SCENE.contacts[0], body_part="surface", part="surface", gap_m=0.2),))
+    assert [each.words for each in entries(scene, "bench-1")] == ["Body on bench"]
+    assert "Body is 20 cm from the bench" in [each.reason for each in flags(scene.instance("bench-1"), scene, {})]
+
+
+def test_framing_a_category_leaves_out_its_far_off_instances():
+    near = SCENE.instance("bench-1")
+    far = replace(near, observation=replace(near.observation, id="bench-2"), translation_m=near.translation_m * 20)
+    framing = Framing()
+    framing.category = "bench"
+    framing.take_in(replace(SCENE, instances=(*SCENE.instances, far), contacts=()), None)
+    assert np.array_equal(framing.subjects_m, framing.points_m([near]))

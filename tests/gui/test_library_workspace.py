@@ -77,6 +77,23 @@ def test_parts_and_pairs_are_saved_as_they_change_with_no_photo_open(studio, lib
     assert len(Library().exemplar("tennis racket", librarian.shelf.shape.name).parts["part"])
 
 
+def test_the_library_opens_at_a_newly_selected_object_and_otherwise_where_it_was_left(studio, librarian):
+    def visit():
+        studio.press("Ctrl+1")
+        studio.press("Ctrl+2")
+        studio.until(lambda: not librarian.shelf.files.jobs)
+        return librarian.shelf.entry.name
+
+    studio.fit()
+    assert visit() == "bench", "the photo's largest object"
+    librarian.open("laptop")
+    assert visit() == "laptop"
+    studio.document.select("bench-1")
+    assert visit() == "bench"
+    librarian.open("laptop")
+    assert visit() == "laptop"
+
+
 def test_a_part_of_the_body_keeps_its_pairs_in_every_category(studio, librarian):
     librarian.open("person")
     librarian.command("delete_part")

@@ -216,6 +216,15 @@ def test_changing_a_category_and_the_remedies(side):
         assert side.document.tool == REMEDIES[omission].action
 
 
+def test_the_smallest_window_cuts_nothing_off_the_inspector(side):
+    side.studio.window.resize(1, 1)
+    side.click_row("bench-1")
+    side.tiles()
+    scroller = side.inspector.scroller
+    side.studio.until(scroller.verticalScrollBar().isVisible)
+    assert scroller.widget().width() == scroller.viewport().width()
+
+
 def test_flags_contacts_and_pins(side):
     pin = Pin("person-1", (0.0, 0.0, 0.0), "bench-1", (0.0, 0.0, 0.0))
     assumed, pinned = side.scene.contacts[0], Contact("person-1", "back", "bench-1", "seat", 0.0, pin)

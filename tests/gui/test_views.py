@@ -161,7 +161,7 @@ def test_view_keys_frame_the_subjects_until_the_user_moves_the_camera(studio):
 def test_the_views_are_equally_large_on_a_small_screen_and_follow_the_theme(studio):
     open_scene(studio)
     window = studio.window
-    assert window.minimumSizeHint().width() <= 1280 and window.minimumSizeHint().height() <= 640
+    assert window.minimumSizeHint().width() <= 1090 and window.minimumSizeHint().height() <= 600  # 1366 x 768 at 125%
     assert abs(window.photo_view.width() - window.scene_view.width()) <= 1
     assert window.photo_view.height() == window.scene_view.height()
     for theme, dark in (("dark", True), ("light", False)):
