@@ -7,7 +7,7 @@ The tests hold both networks to `transformers`' answers.
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Final, TypeAlias
 
 import torch
 from jaxtyping import Float
@@ -17,6 +17,8 @@ from torch.nn import functional
 # On the CPU torch keeps two caches of 1,024 compiled layers each. Our sizes vary, so they would only fill a gigabyte.
 for _capacity in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
     os.environ.setdefault(_capacity, "64")
+
+_QUERIES_AT_ONCE: Final = 256  # their scores stay in the processor's cache
 
 Tokens: TypeAlias = Float[Tensor, "*batch tokens channels"]
 Grid: TypeAlias = Float[Tensor, "batch rows columns channels"]
@@ -65,8 +67,14 @@ class Layers:
 
 
 def attention(queries: Tokens, keys: Tokens, values: Tokens, heads: int) -> Tokens:
-    by_head = (tokens.unflatten(-1, (heads, -1)).transpose(-2, -3) for tokens in (queries, keys, values))
-    return functional.scaled_dot_product_attention(*by_head).transpose(-2, -3).flatten(-2)
+    queries, keys, values = (each.unflatten(-1, (heads, -1)).transpose(-2, -3) for each in (queries, keys, values))
+    if queries.dtype is torch.bfloat16:  # where torch's fused attention is no faster than in float32, but products are
+        keys, values = (keys.mT * keys.shape[-1] ** -0.5).contiguous(), values.contiguous()
+        parts = [(some @ keys).softmax(dim=-1) @ values for some in queries.split(_QUERIES_AT_ONCE, dim=-2)]
+        attended = torch.cat(parts, dim=-2)
+    else:
+        attended = functional.scaled_dot_product_attention(queries, keys, values)
+    return attended.transpose(-2, -3).flatten(-2)
 
 
 def max_pool(grid: Grid, size: int, padding: int = 0) -> Grid:
@@ -77,4 +85,5 @@ def max_pool(grid: Grid, size: int, padding: int = 0) -> Grid:
 def fastest_dtype(device: str) -> torch.dtype:
     """bfloat16 on a processor that computes in it; others emulate it, more slowly than float32."""
     native = any(torch.cpu.get_capabilities().get(feature) for feature in ("avx512_bf16", "amx_bf16"))
-    return torch.bfloat16 if device == "cpu" and native else torch.float32
+    allowed = torch.backends.cpu.get_cpu_capability() == "AVX512"  # ATEN_CPU_CAPABILITY may hold it to less
+    return torch.bfloat16 if device == "cpu" and native and allowed else torch.float32

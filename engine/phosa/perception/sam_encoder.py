@@ -12,6 +12,7 @@ from phosa.perception.layers import Grid, Layers, attention, max_pool
 
 # The side of each block's attention windows, by stage. A block with None attends to the whole picture.
 _WINDOWS: Final = ((8,), (8, 4), (4, 14, None, 14, None, 14, None), (14, 7))
+_CELLS_AT_ONCE: Final = 3000  # windows are independent, and a strip of them stays in the processor's cache
 _HEAD_CHANNELS: Final = 96
 _EPSILON: Final = 1e-6
 
@@ -46,16 +47,25 @@ def place(layers: Layers, points: Float[Tensor, "*n 2"]) -> Float[Tensor, "*n ch
 def _hiera(layers: Layers, pixels: Grid) -> list[Grid]:
     grid = layers.convolve("patch_embed.projection", pixels, stride=4)
     rows, columns = grid.shape[1:3]
-    in_picture = functional.interpolate(layers["pos_embed"].float(), (rows, columns), mode="bicubic")
-    in_window = layers["pos_embed_window"].tile(rows // _WINDOWS[0][0], columns // _WINDOWS[0][0])
-    grid += (in_picture + in_window).permute(0, 2, 3, 1)
+    grid += _enlarged(layers["pos_embed"][0].float(), rows, columns)
+    grid += layers["pos_embed_window"].permute(0, 2, 3, 1).tile(rows // _WINDOWS[0][0], columns // _WINDOWS[0][0], 1)
     stages, index = [], 0
     for windows in _WINDOWS:
         for window in windows:
-            grid = _block(layers / f"blocks.{index}", grid, window)
+            strips = grid.split(window * math.ceil(_CELLS_AT_ONCE / grid.shape[2] / window), 1) if window else [grid]
+            grid = torch.cat([_block(layers / f"blocks.{index}", strip, window) for strip in strips], dim=1)
             index += 1
         stages.append(grid)
     return stages
+
+
+def _enlarged(
+    planes: Float[Tensor, "channels side side"], rows: int, columns: int
+) -> Float[Tensor, "rows columns channels"]:
+    """Bicubically, as two products: interpolating every channel takes ten times as long."""
+    impulses = torch.eye(planes.shape[-1], device=planes.device)[None, :, :, None]
+    down, across = (functional.interpolate(impulses, (count, 1), mode="bicubic")[0, ..., 0] for count in (rows, columns))
+    return torch.einsum("iy,ixc->yxc", down, torch.einsum("jx,cij->ixc", across, planes))
 
 
 def _block(layers: Layers, grid: Grid, window: int | None) -> Grid:
