@@ -1,6 +1,5 @@
 """Reading a photo or a project, ready to show. It runs off the GUI thread."""
 
-import warnings
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Final
@@ -10,6 +9,7 @@ from PySide6.QtGui import QImage
 
 from phosa.formats.coco import CocoFile
 from phosa.formats.photo import MAX_PIXELS, read_photo
+from phosa.formats.photo.quiet import without_warnings
 from phosa.formats.project_file import PROJECT_SUFFIX, load_project
 from phosa.formats.result_folder import Result, read_result
 from phosa.model.observation import Annotation
@@ -36,7 +36,7 @@ class Opened:
 def read_glimpse(path: Path) -> QImage | None:
     """A large JPEG at a fraction of its size, which that format decodes several times faster."""
     try:
-        with warnings.catch_warnings(action="ignore"), Image.open(path, formats=["JPEG"]) as image:
+        with without_warnings(), Image.open(path, formats=["JPEG"]) as image:
             if not _SLOW_PIXELS < image.width * image.height <= MAX_PIXELS:
                 return None
             image.draft("RGB", (_GLIMPSE_PX, 1) if image.width > image.height else (1, _GLIMPSE_PX))

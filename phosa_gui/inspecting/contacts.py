@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QSizePolicy, QToolButton, QWidget
 
 from phosa.model.category import ANY_WAY
 from phosa.model.corrections import Pin, Refusal
@@ -11,7 +11,7 @@ from phosa.model.edits import SetPin, SetRefusal
 from phosa.model.scene import Scene
 from phosa_gui.document import Document
 from phosa_gui.inspecting.flags import WIDEST_GAP_M
-from phosa_gui.panels.widgets import ElidedLabel, label
+from phosa_gui.panels.widgets import ElidedLabel, fill, label, row
 from phosa_gui.theme import icon
 from phosa_gui.wording import contact_ends, spoken
 
@@ -56,22 +56,14 @@ class ContactRow(QWidget):
         self.unpin.setIcon(icon("pin-off-outline"))
         self.unpin.setStyleSheet("padding: 0")
         self.heading.setFixedHeight(self.fontMetrics().height() + 6)
-        line = QHBoxLayout()
-        line.setSpacing(4)
         for button, tip in ((self.switch, "Let the fit assume this contact"), (self.unpin, "Remove this pin")):
             button.setToolTip(tip)
             button.setAccessibleName(tip)
             button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
             button.setFixedSize(18, 18)
             button.clicked.connect(self._toggle)
-            line.addWidget(button)
-        line.addWidget(self.words, stretch=1)
-        line.addWidget(self.gap)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(0)
-        layout.addWidget(self.heading)
-        layout.addLayout(line)
+        self.gap.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Preferred)
+        fill(self, self.heading, row(self.switch, self.unpin, self.words, self.gap, margins=(0, 0)))
 
     def show_entry(self, entry: Entry, first: bool) -> None:
         self.entry = entry
@@ -102,10 +94,7 @@ class ContactList(QWidget):
         self._document = document
         self.rows: list[ContactRow] = []
         self._none = label("No contacts", "muted")
-        self._layout = QVBoxLayout(self)
-        self._layout.setContentsMargins(0, 0, 0, 0)
-        self._layout.setSpacing(2)
-        self._layout.addWidget(self._none)
+        self._layout = fill(self, self._none, spacing=2)
 
     def show_contacts(self, scene: Scene, name: str) -> None:
         listed = entries(scene, name)

@@ -5,7 +5,7 @@ from typing import Final
 from phosa.model.observation import COCO_KEYPOINTS, Landmarks
 from phosa.model.scene import Instance, Scene
 from phosa_gui.inspecting.flags import DOUBTFUL
-from phosa_gui.inspecting.forms import Form
+from phosa_gui.panels.form import Form
 from phosa_gui.panels.widgets import label
 from phosa_gui.wording import spoken
 

@@ -12,8 +12,9 @@ from phosa.model.scene import Instance
 from phosa.model.stretching import SIDES, most_stretch
 from phosa_gui.document import Document
 from phosa_gui.inspecting.fields import NumberField
-from phosa_gui.inspecting.forms import InstanceForm, caption
+from phosa_gui.inspecting.forms import InstanceForm
 from phosa_gui.inspecting.quantities import ANGLE, PERCENT
+from phosa_gui.panels.form import caption
 from phosa_gui.wording import spoken
 
 

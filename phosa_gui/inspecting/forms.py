@@ -1,13 +1,10 @@
 """The inspector's numbers: the camera's, and an instance's size and place."""
 
 import math
-from collections.abc import Sequence
 from functools import partial
 from typing import Final
 
 import numpy as np
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 
 from phosa.model.edits import SetFocal, SetSize
 from phosa.model.photo import FILM_DIAGONAL_MM
@@ -19,6 +16,7 @@ from phosa_gui.inspecting.fields import NumberField
 from phosa_gui.inspecting.flags import flags
 from phosa_gui.inspecting.placement import Placement
 from phosa_gui.inspecting.quantities import ANGLE, LENGTH, SCALE, focal_length
+from phosa_gui.panels.form import Form, caption
 from phosa_gui.panels.widgets import ElidedLabel, label
 
 _BY: Final = " \N{MULTIPLICATION SIGN} "
@@ -27,29 +25,6 @@ _FOCAL_SOURCES: Final = {
     "exif": "Read from the photo's EXIF data.",
     "assumed": "Assumed, since the photo does not say. Type it if you know it.",
 }
-
-
-class Form(QWidget):
-    """Rows of a name and up to three cells, which line up from one form to the next."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self._grid = QGridLayout(self)
-        self._grid.setContentsMargins(0, 0, 0, 0)
-        self._grid.setSpacing(4)
-        self._grid.setColumnMinimumWidth(0, self.fontMetrics().horizontalAdvance("Confidence") + 4)
-        for place in (1, 2, 3):
-            self._grid.setColumnStretch(place, 1)
-
-    def add(self, name: str, *cells: QWidget, spans: Sequence[int] = ()) -> QLabel:
-        line, place, title = self._grid.rowCount(), 1, label(name, "muted")
-        self._grid.addWidget(title, line, 0)
-        if isinstance(cells[0], QLabel) and cells[0].wordWrap():
-            title.setAlignment(Qt.AlignmentFlag.AlignTop)
-        for cell, span in zip(cells, spans or [3 // len(cells)] * len(cells), strict=True):
-            self._grid.addWidget(cell, line, place, 1, span)
-            place += span
-        return title
 
 
 class PhotoForm(Form):
@@ -178,12 +153,3 @@ class PlaceForm(InstanceForm):
             before = Placement.of(*now)
             if not math.isclose(value, getattr(before, name), abs_tol=1e-9):
                 self._document.edit(before._replace(**{name: value}).edit(self._id, now[1]), label=f"Place {self._id}")
-
-
-def caption(text: str) -> QLabel:
-    made = ElidedLabel("muted")
-    made.setText(f" {text}")
-    font = made.font()
-    font.setPointSizeF(0.85 * font.pointSizeF())
-    made.setFont(font)
-    return made

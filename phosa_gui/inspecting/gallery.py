@@ -6,7 +6,7 @@ from typing import Any, Final
 
 from PySide6.QtCore import QRect, QRectF, QSize, Qt, QTimer
 from PySide6.QtGui import QAction, QImage, QPainter, QPaintEvent, QPen, QShowEvent
-from PySide6.QtWidgets import QAbstractButton, QGridLayout, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QAbstractButton, QGridLayout, QSizePolicy, QWidget
 
 from phosa.model.appearance import Colour, colours
 from phosa.model.scene import Instance, Redo, Scene
@@ -15,7 +15,7 @@ from phosa_gui.background import Background
 from phosa_gui.document import Document
 from phosa_gui.inspecting.selection import Selection
 from phosa_gui.inspecting.thumbnails import thumbnail
-from phosa_gui.panels.widgets import label, row, tool_button
+from phosa_gui.panels.widgets import fill, label, row, tool_button
 from phosa_gui.wording import spoken
 
 _COLUMNS: Final = 4
@@ -84,11 +84,8 @@ class Gallery(QWidget):
         self._grid.setSpacing(2)
         for place in range(_COLUMNS):
             self._grid.setColumnStretch(place, 1)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(2)
-        layout.addLayout(self._grid)
-        layout.addWidget(row(self.previous, self.pose, self.next, None, self.turn, margins=(0, 0), spacing=0))
+        poses = row(self.previous, self.pose, self.next, None, self.turn, margins=(0, 0), spacing=0)
+        fill(self, poses, spacing=2).insertLayout(0, self._grid)
         self._asking = QTimer(self, singleShot=True, interval=_SETTLED_MS)
         self._asking.timeout.connect(self._ask)
         selection.candidates.changed.connect(self.refresh)
@@ -110,9 +107,8 @@ class Gallery(QWidget):
         for tile, shape in zip(self.tiles, shapes, strict=False):
             overlap = f"{overlaps.get(shape.name, 0.0):.0%}" if ranking is not None else ""
             tile.show_exemplar(shape, self._picture(shape, instance, scene), overlap, shape.name == instance.shape.name)
-            tile.setToolTip(
-                f"Use “{spoken(shape.name)}”" + (overlap and f". At best it matches {overlap} of the mask.")
-            )
+            at_best = overlap and f". At best it matches {overlap} of the mask."
+            tile.setToolTip(f"Use “{spoken(shape.name)}”{at_best}")
             tile.setEnabled(self._selection.turnable)
         for index, tile in enumerate(self.tiles):
             tile.setVisible(index < len(shapes))

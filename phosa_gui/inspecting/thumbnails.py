@@ -1,19 +1,18 @@
-"""Small pictures of shapes, drawn with NumPy alone: the window has no Numba, and VTK draws only on the GUI thread."""
+"""Small pictures of shapes."""
 
 from typing import Final
 
 import numpy as np
 from jaxtyping import Float, Int, UInt8
-from PIL import Image
 
 from phosa.model.appearance import Colour, vertex_colours
 from phosa.model.posing import rotation_matrices
 from phosa.model.shape import Shape
+from phosa_gui.viewport.raster import LIGHT, nearest_faces, painted
 
 _SAMPLES: Final = 3  # a side, in each pixel
 _TURN_RAD, _LOOK_DOWN_RAD, _STEEP_LOOK_DOWN_RAD = np.radians([28.0, 14.0, 42.0])
 _FLAT: Final = 0.25  # height over length, below which a shape is better seen from above
-LIGHT: Final = np.array([-0.35, 0.65, 0.675])  # x right, y up, z towards the viewer
 _AMBIENT: Final = 0.58
 _DIRECT: Final = 0.55
 _LIFT: Final = 0.3  # of dark materials, or a tyre would be lost in the dark theme
@@ -41,31 +40,4 @@ def thumbnail(shape: Shape, colour: Colour, width_px: int, height_px: int) -> UI
     light = _AMBIENT + _DIRECT * (normals @ view.T @ LIGHT).clip(0)
     materials = vertex_colours(shape, colour)[shape.display.faces].mean(axis=1)
     shaded = ((materials + _LIFT * (colour - materials)) * light[:, None]).clip(0, 255)
-    palette = np.vstack([np.column_stack([shaded, np.full(len(shaded), 255)]), np.zeros(4)]).astype(np.uint8)
-    return np.array(Image.fromarray(palette[faces_seen(view, _SAMPLES * size)]).reduce(_SAMPLES))
-
-
-def _runs(starts: Float[np.ndarray, "n"], ends: Float[np.ndarray, "n"]) -> tuple[np.ndarray, np.ndarray]:
-    """Every pixel whose centre lies in one of the intervals: the interval's index, and the pixel's."""
-    first, last = np.ceil(starts - 0.5).astype(int), np.ceil(ends - 0.5).astype(int)
-    owners = np.repeat(np.arange(len(first)), last - first)
-    return owners, np.arange(len(owners)) + (last - np.cumsum(last - first))[owners]
-
-
-def nearest_faces(corners: Float[np.ndarray, "faces 3 3"], width: int, height: int) -> Int[np.ndarray, "height width"]:
-    """Of triangles that lie inside the picture, as x, y and nearness. -1 where there is none."""
-    downwards = np.take_along_axis(corners, corners[..., 1:2].argsort(axis=1), axis=1)
-    faces, rows = _runs(downwards[:, 0, 1], downwards[:, 2, 1])
-    top, middle, bottom, y = downwards[faces, 0], downwards[faces, 1], downwards[faces, 2], rows[:, None] + 0.5
-
-    def crossing(start: np.ndarray, end: np.ndarray) -> np.ndarray:
-        return start + (end - start) * (y - start[:, 1:2]) / (end - start)[:, 1:2]
-
-    above = y < middle[:, 1:2]
-    one, other = crossing(top, bottom), crossing(np.where(above, top, middle), np.where(above, middle, bottom))
-    spans, columns = _runs(np.minimum(one, other)[:, 0], np.maximum(one, other)[:, 0])
-    start, across = one[spans], (other - one)[spans]
-    far_to_near = np.argsort(start[:, 2] + across[:, 2] * (columns + 0.5 - start[:, 0]) / across[:, 0])
-    rank = np.full(height * width, -1)
-    np.maximum.at(rank, (rows[spans] * width + columns)[far_to_near], np.arange(len(spans)))
-    return np.append(faces[spans][far_to_near], -1)[rank].reshape(height, width)
+    return np.array(painted(faces_seen(view, _SAMPLES * size), shaded).reduce(_SAMPLES))

@@ -50,7 +50,7 @@ class Browser(QWidget):
             titled("Categories", self.categories, menu_button(menus[0], "Share, reset or remove the category")),
             titled("Exemplars", scroller, menu_button(menus[1], "Carry labels, reset or remove the exemplar")),
         )
-        fill(self, column(row(self.add, margins=(8, 6)), split(Qt.Orientation.Vertical, lists, (400, 230), (1, 0))))
+        fill(self, row(self.add, margins=(8, 6)), split(Qt.Orientation.Vertical, lists, (400, 230), (1, 0)))
         self.setMinimumWidth(230)
         shelf.listed.connect(self._list)
         shelf.changed.connect(self._refresh)

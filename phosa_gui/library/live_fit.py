@@ -1,11 +1,11 @@
 """The scene's own 3D view, borrowed while the Library is on show, so that a stroke is seen to change the fit."""
 
-from PySide6.QtWidgets import QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from phosa_gui.document import Document
 from phosa_gui.library.shelf import Shelf
 from phosa_gui.pacer import Pacer
-from phosa_gui.panels.widgets import ElidedLabel, column, fill, label, row
+from phosa_gui.panels.widgets import ElidedLabel, fill, label, row
 from phosa_gui.panes.scene_pane import ScenePane
 from phosa_gui.viewport.scene_view import SceneView
 from phosa_gui.wording import contact_ends
@@ -18,11 +18,10 @@ class LiveFit(QWidget):
         self.summary = ElidedLabel("muted")
         self._frame = QWidget(minimumHeight=100)
         self._frame.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Expanding)
-        self._layout = QVBoxLayout(self._frame)
-        self._layout.setContentsMargins(0, 0, 0, 0)
+        self._layout = fill(self._frame)
         title = label("The fit", "heading")
         title.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
-        fill(self, column(row(title, self.summary, spacing=10), self._frame))
+        fill(self, row(title, self.summary, spacing=10), self._frame)
         self.hide()
         pacer = Pacer(self, self._refresh)
         for changed in (document.changed, shelf.changed):

@@ -5,7 +5,7 @@ from typing import Final
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QColor, QShowEvent
-from PySide6.QtWidgets import QMenu, QSplitter, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QMenu, QSplitter, QWidget
 
 from phosa.model.category import WHOLE_SURFACE
 from phosa.model.observation import PERSON
@@ -21,7 +21,7 @@ from phosa_gui.library.shelf import Shelf
 from phosa_gui.library.traits import Traits
 from phosa_gui.painter.marking import KEYPOINT
 from phosa_gui.painter.painter import Painter
-from phosa_gui.panels.widgets import ElidedLabel, column, row
+from phosa_gui.panels.widgets import ElidedLabel, column, fill, row
 from phosa_gui.theme import FIELD_STYLE, Theme
 from phosa_gui.wording import spoken
 
@@ -53,12 +53,7 @@ class LibraryPage(QSplitter):
         header.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         self._settings = column(self.pairs, self.traits, margins=(8, 8), spacing=12)
         side = QWidget(minimumWidth=300)
-        layout = QVBoxLayout(side)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(0)
-        for panel, stretch in ((self.parts, 0), (self._settings, 0), (self.live_fit, 1)):
-            layout.addWidget(panel, stretch)
-        layout.addStretch()
+        fill(side, self.parts, self._settings, self.live_fit, None).setStretchFactor(self.live_fit, 1)
         for part in (self.browser, column(header, self.painter), side):
             self.addWidget(part)
         self.setStretchFactor(1, 1)

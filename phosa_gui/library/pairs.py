@@ -15,7 +15,7 @@ from phosa_gui.inspecting.fields import Field
 from phosa_gui.library.entry import Entry, unused
 from phosa_gui.library.parts import PartList
 from phosa_gui.library.shelf import Shelf
-from phosa_gui.panels.widgets import ElidedLabel, column, fill, label, row, tool_button
+from phosa_gui.panels.widgets import ElidedLabel, fill, label, row, tool_button
 from phosa_gui.wording import literal, spoken
 
 
@@ -50,7 +50,7 @@ class Pairs(QWidget):
         heading = label("Way of use ", "heading")
         heading.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Preferred)
         header = row(heading, self.ways, self.name, *buttons, margins=(0, 0), spacing=2)
-        fill(self, column(header, self.title, choices, self.others, spacing=6))
+        fill(self, header, self.title, choices, self.others, spacing=6)
         parts.changed.connect(self._refresh)
 
     def add_way(self) -> None:

@@ -4,14 +4,13 @@ from typing import Final, NamedTuple, Self
 
 import numpy as np
 from jaxtyping import Float, Int
-from PIL import Image
 from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QPen, QPolygonF
 from PySide6.QtWidgets import QWidget
 
 from phosa.model.posing import rotation_matrices
-from phosa_gui.inspecting.thumbnails import LIGHT, nearest_faces
 from phosa_gui.theme import Theme
+from phosa_gui.viewport.raster import LIGHT, nearest_faces, painted
 
 SIZE: Final = QSize(380, 340)
 _SAMPLES: Final = 2  # a side, in each pixel
@@ -71,8 +70,7 @@ def draw(vertices_m: Float[np.ndarray, "n 3"], sketch: Sketch) -> Picture:
     normals = np.cross(corners_px[:, 1] - corners_px[:, 0], corners_px[:, 2] - corners_px[:, 0]) * (1, -1, 1)
     normals *= np.sign(normals[:, 2:]) / np.maximum(np.linalg.norm(normals, axis=1, keepdims=True), 1e-20)
     shaded = np.outer(0.45 + 0.7 * (normals @ LIGHT).clip(0), _GREY)
-    palette = np.vstack([np.column_stack([shaded, np.full(len(shaded), 255)]), np.zeros(4)]).astype(np.uint8)
-    image = Image.fromarray(palette[nearest_faces(_SAMPLES * corners_px, *_SAMPLES * size)]).convert("RGBa")
+    image = painted(nearest_faces(_SAMPLES * corners_px, *_SAMPLES * size), shaded).convert("RGBa")
     mesh = QImage(image.tobytes(), *image.size, QImage.Format.Format_RGBA8888_Premultiplied).copy()
     arrows = {name: QLineF(*line[:, :2].ravel()) for name, line in (("up", up_px), ("forward", forward_px))}
     return Picture(mesh, QPolygonF([QPointF(*each[:2]) for each in floor_px]), arrows, high_m - low_m)

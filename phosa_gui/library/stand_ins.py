@@ -14,8 +14,8 @@ from phosa.model.primitives import Kind, stand_in
 from phosa.model.scene import Scene
 from phosa_gui.document import Document
 from phosa_gui.inspecting.fields import NumberField
-from phosa_gui.inspecting.forms import Form, caption
 from phosa_gui.inspecting.quantities import LENGTH
+from phosa_gui.panels.form import Form, caption
 
 # The sizes that are asked for, and which of them gives the width, the height and the depth.
 _KINDS: Final[dict[Kind, tuple[tuple[str, ...], list[int]]]] = {

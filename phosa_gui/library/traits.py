@@ -12,10 +12,10 @@ from phosa.model.category import Category
 from phosa.model.editing import SIZES_M
 from phosa.model.observation import PERSON
 from phosa_gui.inspecting.fields import NumberField
-from phosa_gui.inspecting.forms import Form, caption
 from phosa_gui.inspecting.quantities import LENGTH, PERCENT, Quantity
 from phosa_gui.library.shelf import Shelf
-from phosa_gui.panels.widgets import column, fill, label, row
+from phosa_gui.panels.form import Form, caption
+from phosa_gui.panels.widgets import fill, label, row
 
 
 class _Number(NamedTuple):
@@ -78,7 +78,7 @@ class Traits(QWidget):
         self._use.add("", *(caption(field.accessibleName()) for field in reach))
         self._use.add("Reach", *reach).setToolTip("When a person and such an object count as interacting")
         self._title = label(role="heading", wrap=True)
-        fill(self, column(self._title, size, self._use, spacing=4))
+        fill(self, self._title, size, self._use, spacing=4)
         shelf.changed.connect(self._refresh)
 
     def _refresh(self) -> None:

@@ -15,7 +15,7 @@ from phosa_gui.painter.easel import Easel
 from phosa_gui.painter.marking import KEYPOINT
 from phosa_gui.painter.strokes import Kit
 from phosa_gui.painter.view import PaintView
-from phosa_gui.panels.widgets import ElidedLabel, Slider, column, fill, label, row, tool_button
+from phosa_gui.panels.widgets import ElidedLabel, Slider, beside_tools, fill, label, row, tool_button
 from phosa_gui.theme import Theme, icon
 
 _RADII_PX: Final = (3, 120)
@@ -134,8 +134,7 @@ class Painter(QWidget):
             styles = Qt.ToolButtonStyle.ToolButtonTextOnly, Qt.ToolButtonStyle.ToolButtonIconOnly
             return [tool_button(self.commands[each.name], styles[bool(each.icon)]) for each in commands]
 
-        strip = column(*buttons(TOOLS), label(), *buttons(OPTIONS), None, margins=(3, 3), spacing=2)
-        strip.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Preferred)
+        body = beside_tools(self.view, *buttons(TOOLS), label(), *buttons(OPTIONS))
         for settings in self._settings.values():
             settings.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Preferred)
         self._title = label(role="heading")
@@ -145,7 +144,7 @@ class Painter(QWidget):
         hint.setText(_HINT)
         footer = row(hint)
         footer.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
-        fill(self, column(header, row(strip, self.view, margins=(0, 0), spacing=0), footer))
+        fill(self, header, body, footer)
 
     def _refresh(self) -> None:
         for command in COMMANDS:

@@ -5,7 +5,7 @@ from typing import Final
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QColor
-from PySide6.QtWidgets import QHBoxLayout, QPushButton, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QPushButton, QScrollArea, QWidget
 
 from phosa.model.observation import PERSON, Observation
 from phosa.model.photo import Photo
@@ -17,7 +17,7 @@ from phosa_gui.inspecting.evidence import EvidenceForm
 from phosa_gui.inspecting.fields import Field, NameField, NumberField
 from phosa_gui.inspecting.flags import flags
 from phosa_gui.inspecting.flex import FlexForm
-from phosa_gui.inspecting.forms import Form, PhotoForm, PlaceForm, SizeForm
+from phosa_gui.inspecting.forms import PhotoForm, PlaceForm, SizeForm
 from phosa_gui.inspecting.gallery import Gallery
 from phosa_gui.inspecting.modes import ModesForm
 from phosa_gui.inspecting.notes import WARNING_INK, Note
@@ -25,7 +25,8 @@ from phosa_gui.inspecting.remedies import REMEDIES
 from phosa_gui.inspecting.selection import Selection, held
 from phosa_gui.library.stand_ins import StandIns
 from phosa_gui.pacer import LIVE_PERIOD_S, Pacer
-from phosa_gui.panels.widgets import ElidedLabel, column, command_button, label, tool_button
+from phosa_gui.panels.form import Form
+from phosa_gui.panels.widgets import ElidedLabel, column, command_button, fill, label, row, tool_button
 from phosa_gui.theme import FIELD_STYLE, SOFT_INK, Theme, icon
 
 _MARGIN: Final = 8
@@ -83,13 +84,8 @@ class Inspector(QWidget):
         self._restyle()
 
     def _lay_out(self) -> None:
-        header = QHBoxLayout()
-        header.setContentsMargins(8, 3, 8, 3)
-        header.setSpacing(2)
-        header.addWidget(self.title, stretch=1)
-        for button in self.buttons.values():
-            header.addWidget(button)
-        header.addStrut(26)
+        header = row(self.title, *self.buttons.values(), spacing=2)
+        header.setFixedHeight(32)
         facts = column(self._naming, self.sizes, self.evidence, spacing=4)
         parts = (self.photo, facts, self.status, self.remedy, self.gallery, self.modes)
         meshes = (*self.offers.values(), self.stand_ins)
@@ -100,12 +96,7 @@ class Inspector(QWidget):
         # It never scrolls sideways, and nothing in it needs more room than the gallery.
         bar = self.scroller.verticalScrollBar().sizeHint().width()
         self.scroller.setMinimumWidth(self.gallery.minimumSizeHint().width() + 2 * _MARGIN + bar)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(0)
-        layout.addLayout(header)
-        layout.addWidget(self.scroller, stretch=1)
-        layout.addWidget(self.message)
+        fill(self, header, self.scroller, self.message).setStretchFactor(self.scroller, 1)
 
     def _restyle(self) -> None:
         self.setStyleSheet(FIELD_STYLE.format(self._theme.colours))

@@ -7,7 +7,7 @@ from typing import Final
 
 from PySide6.QtCore import QEvent, QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QEnterEvent, QKeyEvent, QMouseEvent
-from PySide6.QtWidgets import QCheckBox, QGridLayout, QHBoxLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
 
 from phosa.model.edits import Refit
 from phosa.model.recipe import RECIPES
@@ -16,7 +16,7 @@ from phosa.model.settings import WEIGHT_RANGE
 from phosa.model.terms import TERMS, Term
 from phosa_gui.document import Document
 from phosa_gui.pacer import LIVE_PERIOD_S, Pacer
-from phosa_gui.panels.widgets import ElidedLabel, Slider, label, swatch
+from phosa_gui.panels.widgets import ElidedLabel, Slider, fill, label, row, swatch
 
 _PALETTE: Final = (
     *("#3f83e0", "#e5534b", "#35ad5f", "#9a6ae0", "#f08c28", "#26b3c4"),
@@ -40,20 +40,20 @@ class TermList(QWidget):
         grid.setContentsMargins(8, 0, 8, 4)
         grid.setHorizontalSpacing(18)
         grid.setVerticalSpacing(0)
-        widest = max(row.switch.sizeHint().width() for row in self.rows.values())
+        widest = max(each.switch.sizeHint().width() for each in self.rows.values())
         pacer = Pacer(self, self._refresh, 2 * LIVE_PERIOD_S)
-        for place, row in enumerate(self.rows.values()):
-            row.switch.setFixedWidth(widest)
-            row.pointed.connect(self._explain)
-            grid.addWidget(row, place % depth, place // depth)
+        for place, each in enumerate(self.rows.values()):
+            each.switch.setFixedWidth(widest)
+            each.pointed.connect(self._explain)
+            grid.addWidget(each, place % depth, place // depth)
         grid.setRowMinimumHeight(depth, self.fontMetrics().height() + 4)
         grid.addWidget(self.explanation, depth, 0, 1, 2)
         document.changed.connect(pacer.request)
         document.version_changed.connect(self._refresh)
 
     def _refresh(self) -> None:
-        for row in self.rows.values():
-            row.refresh()
+        for each in self.rows.values():
+            each.refresh()
 
     def _explain(self, name: str | None) -> None:
         self.explanation.setText(self.rows[name].toolTip() if name else _INVITATION)
@@ -78,11 +78,7 @@ class TermRow(QWidget):
         self.value.setFixedWidth(self.fontMetrics().horizontalAdvance("0000.0") + 2)
         self.value.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.value.setToolTip("Its weighted loss at the step on show")
-        layout = QHBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(4)
-        for part in (self.switch, self.weight, self.factor, self.value):
-            layout.addWidget(part)
+        fill(self, row(self.switch, self.weight, self.factor, self.value, margins=(0, 0)))
         for control in (self.switch, self.weight):  # a click leaves Space and the other keys to the window
             control.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.refresh()

@@ -1,7 +1,6 @@
 """Small pieces that several panels use."""
 
-from collections.abc import Callable, Sequence
-from typing import cast
+from collections.abc import Callable, Iterable, Sequence
 
 from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QAction, QColor, QIcon, QMouseEvent, QPainter, QPaintEvent, QPixmap
@@ -138,21 +137,21 @@ def swatch(colour: QColor) -> QIcon:
 
 def row(*parts: QWidget | None, margins: tuple[int, int] = (8, 3), spacing: int = 4) -> QWidget:
     """Side by side. None is a stretching gap."""
-    return _box(QHBoxLayout(), parts, margins, spacing)
+    _lay_out(QHBoxLayout(box := QWidget()), parts, margins, spacing)
+    return box
 
 
 def column(*parts: QWidget | None, margins: tuple[int, int] = (0, 0), spacing: int = 0) -> QWidget:
-    """One above another. None is a stretching gap."""
-    return _box(QVBoxLayout(), parts, margins, spacing)
+    fill(box := QWidget(), *parts, margins=margins, spacing=spacing)
+    return box
 
 
 def titled(title: str, body: QWidget, *tools: QWidget, note: str = "") -> QWidget:
     """In a narrow window the note gives way, and then the room around the words of buttons."""
     aside = ElidedLabel("muted")
     aside.setText(note and f"  {note}")
-    header = row(label(title, "heading"), aside, *tools, spacing=2)
-    header.setFixedHeight(32)
-    cast("QBoxLayout", header.layout()).setStretchFactor(aside, 1)
+    header = QWidget(minimumHeight=32, maximumHeight=32)
+    _lay_out(QHBoxLayout(header), (label(title, "heading"), aside, *tools), (8, 3), 2).setStretchFactor(aside, 1)
     for tool in tools:
         if isinstance(tool, QToolButton) and tool.toolButtonStyle() == Qt.ToolButtonStyle.ToolButtonTextOnly:
             tool.setMinimumWidth(tool.fontMetrics().horizontalAdvance(tool.text()) + 10)
@@ -171,15 +170,18 @@ def split(
     return splitter
 
 
-def fill(outer: QWidget, inner: QWidget) -> None:
-    layout = QVBoxLayout(outer)
-    layout.setContentsMargins(0, 0, 0, 0)
-    layout.addWidget(inner)
+def beside_tools(view: QWidget, *tools: QWidget) -> QWidget:
+    strip = column(*tools, None, margins=(3, 3), spacing=2)
+    strip.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Preferred)
+    return row(strip, view, margins=(0, 0), spacing=0)
 
 
-def _box(layout: QBoxLayout, parts: tuple[QWidget | None, ...], margins: tuple[int, int], spacing: int) -> QWidget:
-    box = QWidget()
-    box.setLayout(layout)
+def fill(outer: QWidget, *parts: QWidget | None, margins: tuple[int, int] = (0, 0), spacing: int = 0) -> QBoxLayout:
+    """One above another. None is a stretching gap."""
+    return _lay_out(QVBoxLayout(outer), parts, margins, spacing)
+
+
+def _lay_out(layout: QBoxLayout, parts: Iterable[QWidget | None], margins: tuple[int, int], spacing: int) -> QBoxLayout:
     layout.setContentsMargins(*margins, *margins)
     layout.setSpacing(spacing)
     for part in parts:
@@ -187,4 +189,4 @@ def _box(layout: QBoxLayout, parts: tuple[QWidget | None, ...], margins: tuple[i
             layout.addStretch()
         else:
             layout.addWidget(part)
-    return box
+    return layout

@@ -6,15 +6,16 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtWidgets import QWidget
 
 from phosa_gui.background import Background
 from phosa_gui.document import SELECT, Document
 from phosa_gui.engine_client import EngineClient
-from phosa_gui.panels.widgets import Slider, column, fill, label, row, titled, tool_button
+from phosa_gui.panels.widgets import Slider, beside_tools, fill, label, titled, tool_button
 from phosa_gui.photo_tools.adding import Adding
+from phosa_gui.photo_tools.brush import Brush
+from phosa_gui.photo_tools.clicking import Clicking
 from phosa_gui.photo_tools.keypoints import Keypoints
-from phosa_gui.photo_tools.mending import Brush, Clicking
 from phosa_gui.photo_tools.outliner import Outliner
 from phosa_gui.theme import Theme
 from phosa_gui.viewport.photo_view import PhotoView
@@ -44,11 +45,7 @@ class PhotoPane(QWidget):
         self.opacity.valueChanged.connect(lambda percent: self.view.set_layers(opacity=percent / 100))
         words = Qt.ToolButtonStyle.ToolButtonTextOnly
         layers = [tool_button(actions[name], words) for name in ("masks", "keypoints", "meshes", "mismatch")]
-        strip = column(
-            *(tool_button(actions[name]) for name in (SELECT, *self._tools)), None, margins=(3, 3), spacing=2
-        )
-        strip.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Preferred)
-        body = row(strip, self.view, margins=(0, 0), spacing=0)
+        body = beside_tools(self.view, *(tool_button(actions[name]) for name in (SELECT, *self._tools)))
         fill(self, titled("Photo", body, *layers, label(" "), self.opacity, tool_button(actions["whole_photo"])))
 
     def attach(self, mesh_layer: "MeshLayer") -> None:

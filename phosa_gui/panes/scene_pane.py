@@ -5,12 +5,12 @@ from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QGridLayout, QMenu, QSizePolicy, QToolButton, QWidget
+from PySide6.QtWidgets import QGridLayout, QMenu, QToolButton, QWidget
 
 from phosa_gui.actions.scene import LAYERS, TOOLS
 from phosa_gui.document import SELECT, Document
 from phosa_gui.fit import INDEPENDENT
-from phosa_gui.panels.widgets import column, fill, row, titled, tool_button
+from phosa_gui.panels.widgets import beside_tools, fill, row, titled, tool_button
 from phosa_gui.theme import Theme, icon
 from phosa_gui.viewport.scene_view import SceneView
 from phosa_gui.wording import literal
@@ -35,9 +35,7 @@ class ScenePane(QWidget):
         corner = QGridLayout(self.view)
         corner.setContentsMargins(0, 0, 0, 0)
         corner.addWidget(layers, 0, 0, Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignRight)
-        strip = column(*(tool_button(actions[name]) for name in (SELECT, *TOOLS)), None, margins=(3, 3), spacing=2)
-        strip.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Preferred)
-        body = row(strip, self.view, margins=(0, 0), spacing=0)
+        body = beside_tools(self.view, *(tool_button(actions[name]) for name in (SELECT, *TOOLS)))
         self._body, self._layers = body, layers
         words = Qt.ToolButtonStyle.ToolButtonTextOnly
         presets = [tool_button(actions[name], words) for name in ("overview", "photo", "front", "side", "top")]

@@ -4,12 +4,13 @@ from typing import TYPE_CHECKING, ClassVar, Final
 
 from PySide6.QtCore import QObject, QPointF, QRectF, Qt
 from PySide6.QtGui import QCursor, QPainter
-from PySide6.QtWidgets import QFrame, QLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QLayout, QWidget
 
 from phosa.model.mask import Pixel
 from phosa.model.observation import Observation
 from phosa.model.scene import Scene
 from phosa_gui.document import Document
+from phosa_gui.panels.widgets import fill
 
 if TYPE_CHECKING:
     from phosa_gui.viewport.photo_view import PhotoView
@@ -39,11 +40,7 @@ class Tool(QObject):
         self.tray.setCursor(Qt.CursorShape.ArrowCursor)
 
     def furnish(self, *rows: QWidget) -> None:
-        layout = QVBoxLayout(self.tray)
-        layout.setContentsMargins(2, 2, 2, 2)
-        layout.setSpacing(0)
-        for each in rows:
-            layout.addWidget(each)
+        fill(self.tray, *rows, margins=(2, 2))
 
     @property
     def active(self) -> bool:

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QComboBox, QHBoxLayout, QSizePolicy, QWidget
 
 from phosa.formats.verdicts import Verdict
 from phosa_gui.inspecting.fields import Field
-from phosa_gui.panels.widgets import ElidedLabel, ProgressLine, column, fill, tool_button
+from phosa_gui.panels.widgets import ElidedLabel, ProgressLine, fill, tool_button
 from phosa_gui.review.filmstrip import Filmstrip
 from phosa_gui.review.frames import STATES, Filter
 from phosa_gui.review.review import Review
@@ -54,7 +54,7 @@ class ReviewPane(QWidget):
         }
         for button in self.buttons.values():
             header.addWidget(button)
-        fill(self, column(self.progress, bar, self.strip))
+        fill(self, self.progress, bar, self.strip)
         self.hide()
         review.opened.connect(self._on_opened)
         for changed in (review.listed, review.changed):

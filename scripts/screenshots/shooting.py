@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from PIL import Image, ImageQt
 from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QWidget
 
@@ -17,6 +18,7 @@ from phosa_gui.fit import State
 from phosa_gui.main_window import MainWindow
 
 IMAGES = Path(__file__).resolve().parents[2] / "docs" / "images"
+GAP_PX = 6
 SETTLING_MS = 4000  # for the 3D view to come to rest and draw finely
 
 
@@ -50,7 +52,18 @@ def fitted_example(theme: str = "dark", scale: float = 1.0) -> Iterator[MainWind
             window.close_unasked()
 
 
-def shoot(widget: QWidget, name: str) -> None:
-    """Writes docs/images/`name`."""
+def settled(widget: QWidget) -> Image.Image:
     wait_until(lambda: True, SETTLING_MS)
-    widget.grab().save(str(IMAGES / name))
+    return ImageQt.fromqpixmap(widget.grab())
+
+
+def save(name: str, *shots: Image.Image) -> None:
+    """Writes them side by side, as docs/images/`name`."""
+    picture = Image.new("RGB", (len(shots) * (shots[0].width + GAP_PX) - GAP_PX, shots[0].height), "white")
+    for number, shot in enumerate(shots):
+        picture.paste(shot, (number * (shot.width + GAP_PX), 0))
+    picture.save(IMAGES / name, quality=88, optimize=True)
+
+
+def shoot(widget: QWidget, name: str) -> None:
+    save(name, settled(widget))

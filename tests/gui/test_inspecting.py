@@ -17,8 +17,9 @@ from phosa_gui.inspecting.contacts import entries
 from phosa_gui.inspecting.flags import flags
 from phosa_gui.inspecting.placement import Placement
 from phosa_gui.inspecting.quantities import ANGLE, LENGTH, SCALE, focal_length
-from phosa_gui.inspecting.thumbnails import nearest_faces, thumbnail
+from phosa_gui.inspecting.thumbnails import thumbnail
 from phosa_gui.viewport.framing import Framing
+from phosa_gui.viewport.raster import nearest_faces
 from scripted_engine import final_scene
 
 SCENE = final_scene(Camera(640, 480, 640.0, 640.0, 320.0, 240.0))
