@@ -112,7 +112,7 @@ class SizeForm(InstanceForm):
         self.known.setEnabled(not instance.holds.locked)
         least_m, middle_m, _ = sorted(instance.extents_m())
         self.sides.setText("" if instance.is_person else f"{_BY}{middle_m:.2f}{_BY}{least_m:.2f} m")
-        self.distance.setText(" " + LENGTH.text(float(np.linalg.norm(instance.translation_m))))
+        self.distance.setText(LENGTH.text(float(np.linalg.norm(instance.translation_m))))
         overlap = None if instance.id in scene.todo else scene.overlaps.get(instance.id)
         self.overlap.setText(" Mask overlap " + ("…" if overlap is None else f"{overlap:.0%}"))
 
