@@ -67,10 +67,10 @@ class MainWindow(QMainWindow):
         self.scene_view: SceneView = self.workspace.scene_pane.view
         self.library_page: LibraryPage = LibraryPage(self.shelf, self.document, self.theme, self.commands)
         self.review_pane = ReviewPane(self.review, self.theme, self.commands)
-        self._scene_page = column(self.workspace, self.review_pane)
+        self.scene_page = column(self.workspace, self.review_pane)
         self._pages = QStackedWidget()
         self._pages.addWidget(self.welcome)
-        self._pages.addWidget(self._scene_page)
+        self._pages.addWidget(self.scene_page)
         self._pages.addWidget(self.library_page)
         self.setCentralWidget(self._pages)
         self.banner = Banner(self._pages, self.workspace.photo_pane)
@@ -221,7 +221,7 @@ class MainWindow(QMainWindow):
 
     def _show_scene_or_welcome(self, glimpsed: bool = False) -> None:
         anything = glimpsed or self.document.project or self.review.folder
-        self._pages.setCurrentWidget(self._scene_page if anything else self.welcome)
+        self._pages.setCurrentWidget(self.scene_page if anything else self.welcome)
 
     def _on_glimpsed(self, image: QImage | None) -> None:
         if not self.in_library:

@@ -24,7 +24,7 @@ from phosa_gui.viewport.scene_renderer import SceneRenderer
 from phosa_gui.viewport.viewpoint import Viewpoint
 
 
-def rehearsal(renderer: SceneRenderer, meshes: MeshLayer, workspace: QWidget, colours: Colours) -> Iterator[None]:
+def rehearsal(renderer: SceneRenderer, meshes: MeshLayer, page: QWidget, colours: Colours) -> Iterator[None]:
     """One picture at each step, after which the 3D view is left empty."""
     # A texture whose sides are powers of two would get a shader of its own.
     photo, whole = Photo("", np.zeros((6, 7, 3), np.uint8), ""), Box(0, 0, 7, 6)
@@ -39,7 +39,7 @@ def rehearsal(renderer: SceneRenderer, meshes: MeshLayer, workspace: QWidget, co
     lens = Lens(viewpoint, level, QRectF(renderer.canvas.rect()))
     meshes.draw(scene, None, whole, QSize(64, 64), fine=False)
     yield
-    workspace.grab()  # which lays it out, and leaves its letters and icons in Qt's caches
+    page.grab()  # which lays it out, sizes OpenGL's buffers, and leaves its letters and icons in Qt's caches
     for fine in (False, True):
         yield
         renderer.draw([Sight(scene, lens)], [], Look(colours, box.id, points_m, photo.pixels, fine))
