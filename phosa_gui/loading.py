@@ -50,7 +50,7 @@ class Loader(Background):
         window.workspace.photo_pane.attach(meshes := MeshLayer(window.photo_view, surfaces))
         window.library_page.attach()
         window.loaded.emit()
-        window.scene_page.resize(window.centralWidget().size())  # Qt sizes only the page on show
+        window.scene_page.resize(window.pages.size())  # Qt sizes only the page on show
         self._rehearsal = rehearsal(renderer, meshes, window.scene_page, window.theme.colours)
         self._timer.start()
 

@@ -68,12 +68,12 @@ class MainWindow(QMainWindow):
         self.library_page: LibraryPage = LibraryPage(self.shelf, self.document, self.theme, self.commands)
         self.review_pane = ReviewPane(self.review, self.theme, self.commands)
         self.scene_page = column(self.workspace, self.review_pane)
-        self._pages = QStackedWidget()
-        self._pages.addWidget(self.welcome)
-        self._pages.addWidget(self.scene_page)
-        self._pages.addWidget(self.library_page)
-        self.setCentralWidget(self._pages)
-        self.banner = Banner(self._pages, self.workspace.photo_pane)
+        self.pages = QStackedWidget()
+        self.pages.addWidget(self.welcome)
+        self.pages.addWidget(self.scene_page)
+        self.pages.addWidget(self.library_page)
+        self.setCentralWidget(self.pages)
+        self.banner = Banner(self.pages, self.workspace.photo_pane)
         self.glimpse = Glimpse(self.photo_view, self.theme)
         self.status = StatusBar()
         self.setStatusBar(self.status)
@@ -106,7 +106,7 @@ class MainWindow(QMainWindow):
 
     @property
     def in_library(self) -> bool:
-        return self._pages.currentWidget() is self.library_page
+        return self.pages.currentWidget() is self.library_page
 
     @property
     def history(self) -> QUndoStack:
@@ -125,12 +125,12 @@ class MainWindow(QMainWindow):
         self.banner.clear()
         if shown:
             self.library_page.live_fit.borrow(self.workspace.scene_pane)
-            self._pages.setCurrentWidget(self.library_page)
+            self.pages.setCurrentWidget(self.library_page)
             self.shelf.reopen()
         else:
             self.workspace.scene_pane.take_view_back()
             self._show_scene_or_welcome()
-        self._pages.setFocus()  # or a field would take it, and with it the keys
+        self.pages.setFocus()  # or a field would take it, and with it the keys
         self.status.show_hint(LIBRARY_HINT * shown)
         self._refresh()
 
@@ -221,7 +221,7 @@ class MainWindow(QMainWindow):
 
     def _show_scene_or_welcome(self, glimpsed: bool = False) -> None:
         anything = glimpsed or self.document.project or self.review.folder
-        self._pages.setCurrentWidget(self.scene_page if anything else self.welcome)
+        self.pages.setCurrentWidget(self.scene_page if anything else self.welcome)
 
     def _on_glimpsed(self, image: QImage | None) -> None:
         if not self.in_library:
