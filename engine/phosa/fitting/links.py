@@ -25,6 +25,7 @@ _WORTH, _WORTH_HIDDEN = 10.0, 5.0
 _SEATED_WORTH: Final = 8.0  # more, for someone whose bent legs say that they sit on something
 _STANDING_WORTH: Final = 20.0  # at most, of a seat to someone whose legs show and are not bent
 _SUNK_M: Final = 0.2, 0.6
+_GLIMPSED: Final = 0.4  # a body part's confidence
 
 _PIN_WORTH: Final = 50.0
 _WIDEST_GAP_M: Final = 0.1
@@ -80,6 +81,13 @@ def _pairs(category: Category, rig: Rig) -> list[PartPair]:
     return list(unpainted.values())
 
 
+def _shows(layout: Layout, person: Posed, thing: Posed, pair: PartPair) -> bool:
+    """A hidden limb could reach anything. That is no ground for a rare use of a thing that stands by itself."""
+    category = layout.category(thing)
+    usual = not category.grounded or any(each.worth >= 1 and each.way == pair.way for each in category.pairs)
+    return usual or pair.way == ANY_WAY or _between(0, 1, person, pair.body_part) > _GLIMPSED
+
+
 def possible_links(layout: Layout, thing: Posed, rig: Rig) -> list[Link]:
     """Each of the category's pairs that an exemplar has a part for, with each neighbour."""
     # A body part that the user has pinned is spoken for, and the pin may say how the object is used.
@@ -93,6 +101,7 @@ def possible_links(layout: Layout, thing: Posed, rig: Rig) -> list[Link]:
         for pair in _pairs(layout.category(thing), rig)
         if pair.body_part in person.rig.parts
         and pair.way == ways.get(person.id, pair.way)
+        and _shows(layout, person, thing, pair)
         and (person.id, pair.body_part, thing.id) not in layout.refusals
         and (person.id, pair.body_part) not in pinned
         and not (pair.seats and not pair.astride and person.id in sitting)

@@ -16,6 +16,7 @@ from phosa.model.observation import PERSON, Observation
 _FIELD_CELLS: Final = 168  # along the longer side
 _FIELD_MARGIN: Final = 0.25  # of the mask's longer side
 _BACKDROP_SHARE: Final = 0.8
+_STRIP_SHARE, _FILLING_SHARE = 0.12, 0.3  # of a mask's longer side, and of the strip
 _EDGE_SAMPLES: Final = 100
 _ORDER_MARGIN: Final = 0.015  # of a mask's longer side
 _ORDER_SAMPLES: Final = 20  # along each side
@@ -74,6 +75,7 @@ class Evidence:
         self.camera, self._observations = camera, observations
         self._masks: dict[Observation, Mask] = {}
         self._fields: dict[Observation, MaskField] = {}
+        self._beneath: dict[Observation, list[Observation]] = {}
         self._in_front: dict[tuple[Observation, Observation], tuple[np.ndarray, float]] = {}
 
     def _mask(self, observation: Observation) -> Mask:
@@ -117,6 +119,16 @@ class Evidence:
                 perimeter_px=max(len(edge_px), 1) * cell_px,
             )
         return self._fields[observation]
+
+    def beneath(self, observation: Observation) -> list[Observation]:
+        """The others that show along most of the strip just below a mask, those that fill more of it first."""
+        if observation not in self._beneath:
+            x, y, width, height = box = observation.mask.box
+            strip_px = Box(x, y + height, width, _STRIP_SHARE * box.longer_side + 2).cell_centres(6, 3)
+            shares = {each: each.mask.contains(strip_px).mean() for each in self._observations}
+            filling = (each for each, share in shares.items() if share >= _FILLING_SHARE)
+            self._beneath[observation] = sorted(filling, key=lambda each: -shares[each])
+        return self._beneath[observation]
 
     def in_front(self, front: Observation, back: Observation) -> tuple[Float[np.ndarray, "n 2"], float]:
         """Points near `back` where the photo shows `front` alone, and the area in pixels that each stands for."""

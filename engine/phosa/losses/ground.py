@@ -11,6 +11,7 @@ from phosa.losses.gravity import camera_height_of, up_of
 from phosa.losses.layout import USUAL_UP, Freedom, Layout
 from phosa.losses.posed import Posed
 from phosa.losses.rows import LINEAR, Anchors, Column, Penalty, Points, Rows, unit
+from phosa.losses.support import support_of
 from phosa.model.shape import Mesh
 
 _FEET: Final = ("left_foot", "right_foot")
@@ -21,6 +22,7 @@ _NEARLY_STANDING: Final = Penalty(power=-2.0, knee=3.0)
 ABOVE: Final = Penalty(power=-2.0, knee=2.5)
 BELOW: Final = Penalty(power=0.1, knee=2.0)
 _PARKED: Final = Penalty(power=0.4, knee=2.0)  # a bench or a car that nobody uses does not jump
+_PERHAPS_LIFTED: Final = Penalty(power=-0.5, knee=2.0)  # a cup in a hand may be above its table
 _IN_THE_FOREGROUND: Final = 0.3  # of `Posed.prominence`; farther off, the ground may well be another
 _FOOTING_M, _UNSEEN_FOOTING_M, _UNEVENNESS = 0.03, 0.25, 0.005  # the last for each metre from the camera
 _LEVEL_RAD, _RIDDEN_LEAN_RAD, _CARRIED_RAD = 0.05, 0.2, 0.15
@@ -73,7 +75,7 @@ def borne(layout: Layout, person: Posed) -> set[str]:
 def footing(layout: Layout, posed: Posed) -> Footing | None:
     """None for someone whom a thing bears, and for a thing that stands on other things, as a cup does."""
     person, category = posed.instance.is_person, layout.category(posed)
-    if borne(layout, posed) if person else category.upright and not category.grounded:
+    if borne(layout, posed) if person else (category.upright and not category.grounded) or support_of(layout, posed):
         return None
     # A foot that shows is a better guide than a hidden one that was guessed a little lower.
     unseen_m = (1 - posed.confidence(posed.proxy)) ** 2 * _UNSEEN_FOOTING_M
@@ -131,6 +133,13 @@ def on_the_ground(layout: Layout, posed: Posed) -> Iterator[Rows]:
         yield from _level(layout, posed, found.trust)
 
 
+def _on_furniture(layout: Layout, thing: Posed) -> Iterator[Rows]:
+    if support := support_of(layout, thing):
+        used = any(link.object == thing.id for link in layout.links)
+        inputs = _lowest(thing, thing.proxy, layout.up, count=1), support, up_of(layout)
+        yield Rows(height_residuals, inputs, (), 1.0, _PERHAPS_LIFTED if used else _PARKED)
+
+
 def rows(layout: Layout) -> Iterator[Rows]:
     users = (layout.posed[link.person] for link in layout.free_links())
     for posed in dict.fromkeys((*layout.free(Freedom.POSE), *users)):
@@ -138,6 +147,7 @@ def rows(layout: Layout) -> Iterator[Rows]:
             yield from _feet(layout, posed)
     for posed in layout.free():
         yield from on_the_ground(layout, posed)
+        yield from _on_furniture(layout, posed)
     if layout.ground_moves:
         yield Rows(tilt_residuals, (up_of(layout),), (), 1.0, UNUSUAL)
         yield Rows(camera_height_residuals, (camera_height_of(layout),), (), 1.0, UNUSUAL)

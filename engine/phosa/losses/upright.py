@@ -13,7 +13,7 @@ from phosa.losses.rows import Penalty, Rows, axis_of, direction_residuals
 
 UP_SPREADS: Final = np.array([0.12, 0.2, 0.16])
 _RIDDEN_SPREAD: Final = 0.25  # of a board, on a ramp or a wave
-_LEVEL_SPREADS: Final = np.array([0.07, 0.2, 0.07])
+_LEVEL_SPREADS: Final = np.array([0.035, 0.2, 0.035])
 _LEANING: Final = Penalty(power=1.0, knee=4.0)
 _IN_A_TRICK: Final = Penalty(power=0.4, knee=2.0)
 

@@ -49,6 +49,7 @@ _PREVALENCES: Final = {
     "car": {"estate": 0.6, "suv": 0.6, "van": 0.3, "pickup": 0.15},
     "chair": {"office": 0.4, "typist": 0.25, "arm": 0.08},
     "dining table": {"coffee": 0.2},
+    "laptop": {"lid_0": 0.1},
     "motorcycle": {"cruiser": 0.7, "dirt": 0.5, "sport": 0.5},
     "skateboard": {"cruiser": 0.4, "longboard": 0.15},
     "surfboard": {"longboard": 0.5},

@@ -1,4 +1,4 @@
-"""An open laptop. Its user faces the screen, so the hinge is at +Z."""
+"""A laptop. Its user faces the screen, so the hinge is at +Z."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -81,6 +81,7 @@ class Laptop(Design):
 
 
 EXEMPLARS = {
+    "lid_0": Laptop(0.0, colour=(60, 62, 68)),
     "lid_95": Laptop(95.0, 0.36, 0.25, 0.026, 0.01, colour=(84, 87, 94)),
     "lid_110": Laptop(),
     "lid_125": Laptop(125.0, 0.33, 0.23, 0.016, 0.007, colour=(226, 226, 228)),
