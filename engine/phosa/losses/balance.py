@@ -21,7 +21,8 @@ _SOLE_SLOPE: Final = -0.08  # the heel's landmark is a little above the toe's
 _SOLE_WORTH: Final = 1.0
 _SEATED_WORTH: Final = np.array([1.0, 0.3])  # a sitter's feet are out in front
 # People do dive and lie down, but then their landmarks say so: the less is seen, the more the rule counts.
-_ATHLETIC: Final = Penalty(power=0.5, knee=2.0)
+_ATHLETIC, _ONLY_A_BUST = Penalty(power=0.5, knee=2.0), Penalty(power=1.3, knee=2.0)
+_SHOWN: Final = np.array([0.3, 0.5])  # the most doubt of a hip, and of an ankle
 _UNSEEN_WORTH: Final = 3.0
 
 
@@ -34,6 +35,7 @@ def balance_rows(layout: Layout, person: Posed) -> Iterator[Rows]:
     ends = tuple(Anchors(person, landmarks, each, _HALVES) for each in (_SUPPORTS, _SHOULDERS))
     unseen = 1 - seen.confidence[_SUPPORTS].max(axis=1) if seen else np.ones(2)
     weights = (0.7 + _UNSEEN_WORTH * unseen) * (_SEATED_WORTH if is_seated(person.instance) else 1.0)
-    yield Rows(direction_residuals, (*ends, up_of(layout)), (_LEAN_SPREAD,), weights, _ATHLETIC)
+    penalty = _ATHLETIC if (unseen < _SHOWN).any() else _ONLY_A_BUST
+    yield Rows(direction_residuals, (*ends, up_of(layout)), (_LEAN_SPREAD,), weights, penalty)
     feet = tuple(Anchors.at_vertices(person, landmarks, each) for each in (_HEELS, _TOES))
     yield Rows(slope_residuals, (*feet, up_of(layout)), (), _SOLE_WORTH, Penalty(power=0.5))
