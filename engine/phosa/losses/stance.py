@@ -13,7 +13,7 @@ from phosa.model.observation import left_and_right
 
 _PINNED_WEIGHT: Final = 3.0  # the user has said that they ride, so no guess of the network should outweigh it
 _OUT_OF_RANGE_M: Final = 0.04
-_PERCH_M: Final = 0.08
+_PERCH_M, _PAST_THE_EDGE_M = 0.08, 0.08
 _UNDER_THIGHS: Final = 0.28  # of a seat's depth, at least
 _FLANK_M, _BALANCED_M = np.array([0.18, 0.26]), np.array([-0.15, 0.15])
 _HALF_LEG_M, _LEG_REACH_M = 0.04, 0.35
@@ -78,6 +78,15 @@ def _over_the_seat(person: Posed, thing: Posed, part: str) -> Rows:
     return Rows(range_residuals, (hips, *axes), ranges_m, 1.0, LINEAR)
 
 
+def _knees_over_the_edge(person: Posed, thing: Posed, part: str) -> Rows:
+    """Collision alone would leave a shin in a thin seat, which it pushes equally from all sides."""
+    edge_m = thing.points_m(thing.rig.part_points[part]) - thing.instance.translation_m
+    least_m = (edge_m @ thing.instance.rotation[:, 2]).max() + _PAST_THE_EDGE_M
+    knees = Anchors.at_vertices(person, person.rig.landmarks, _KNEES)
+    forward = (each[np.zeros(2, int)] for each in axis_of(thing, 2))
+    return Rows(range_residuals, (knees, *forward), (least_m, np.inf), 1.0, _UNUSUAL_LEGS)
+
+
 def _beside_the_hips(person: Posed, thing: Posed) -> Rows:
     """The board lies between the trunk and the arm, and is carried near its middle, where it balances."""
     hips = Anchors(person, person.rig.landmarks, np.array([_HIPS, _HIPS]), np.full((2, 2), 0.5))
@@ -116,3 +125,5 @@ def stance_rows(layout: Layout, person: Posed, thing: Posed, links: Sequence[Lin
         yield _seated_legs(person, thing, astride)
         if not (astride or pinned):
             yield _over_the_seat(person, thing, seat.part)
+            if layout.category(thing).grounded:
+                yield _knees_over_the_edge(person, thing, seat.part)

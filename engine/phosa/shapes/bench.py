@@ -99,6 +99,7 @@ class Bench(Design):
 
 EXEMPLARS = {
     "park": Bench(),
+    "park_long": Bench(2.45, seat_depth_m=0.4, back_slats=4, colour=(120, 62, 54)),
     "backless": Bench(
         1.7, seat_depth_m=0.4, seat_slats=4, back_slats=0, slat_thickness_m=0.045, overhang_m=0.2,
         colour=(188, 146, 96), frame_colour=(70, 73, 80),
@@ -113,6 +114,10 @@ EXEMPLARS = {
     "stone_ends": Bench(
         1.5, seat_depth_m=0.44, seat_slats=4, back_height_m=0.84, arm_height_m=None, slat_thickness_m=0.045,
         overhang_m=0.18, solid_legs=True, colour=(150, 104, 70), frame_colour=(186, 182, 172),
+    ),
+    "plank": Bench(
+        1.95, seat_depth_m=0.42, seat_slats=3, back_slats=0, slat_thickness_m=0.06, overhang_m=0.28, solid_legs=True,
+        colour=(172, 132, 88), frame_colour=(176, 174, 168),
     ),
     "picnic": PicnicBench(),
     "bleachers": Bleachers(),

@@ -39,8 +39,10 @@ _PREVALENCES: Final = {
     "bench": {
         "two_seater": 0.6,
         "long": 0.6,
+        "park_long": 0.4,
         "backless": 0.6,
         "stone_ends": 0.4,
+        "plank": 0.3,
         "picnic": 0.2,
         "bleachers": 0.15,
         "block": 0.08,
