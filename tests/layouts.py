@@ -6,11 +6,14 @@ import numpy as np
 from scipy.spatial import KDTree
 from scipy.spatial.transform import Rotation
 
+from phosa.fitting.stages import Fit
 from phosa.losses.evidence import Evidence
 from phosa.losses.layout import Layout, Link
 from phosa.losses.posed import Posed
 from phosa.model.corrections import Pin
 from phosa.model.recipe import RECIPES
+from phosa.model.scene import Scene
+from phosa.model.settings import Settings
 
 
 def layout_of(library, scene, starts, freedom, uses=(), recipe=RECIPES["default"]):
@@ -23,6 +26,11 @@ def layout_of(library, scene, starts, freedom, uses=(), recipe=RECIPES["default"
     posed = {start.id: Posed(start, scene.camera) for start in starts}
     evidence = Evidence(scene.camera, scene.observations)
     return Layout(evidence, library.categories, recipe, posed, freedom, links, np.array(scene.ground.up))
+
+
+def fit(library, scene, **settings):
+    *_, last = Fit(Scene(scene.camera, pending=scene.observations), library, Settings(**settings), "cpu")
+    return last.scene
 
 
 def nudged(instance, turn_deg=(0, 0, 0), shift_m=(0, 0, 0)):

@@ -6,11 +6,10 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from layouts import angle_deg, layout_of
+from layouts import angle_deg, fit, layout_of
 from phosa.evaluation.benchmark import fit_scene, score_scene
 from phosa.evaluation.synthetic.scenes import synthetic_scene
 from phosa.fitting.gravity import levelled
-from phosa.fitting.stages import Fit
 from phosa.losses.layout import USUAL_UP
 from phosa.model.mask import Box, Mask
 from phosa.model.scene import Scene
@@ -19,11 +18,6 @@ from phosa.shapes.observing import observed
 from planted_scenes import GROUND, scene_of, standing
 
 UP = np.array(GROUND.up)
-
-
-def fit(library, scene, **settings):
-    *_, last = Fit(Scene(scene.camera, pending=scene.observations), library, Settings(**settings), "cpu")
-    return last.scene
 
 
 def height_m(instance, ground):
@@ -103,3 +97,11 @@ def test_a_board_under_an_arm_ends_on_edge_beside_the_hip(library):
     found = fit_scene(scene, library, Settings())
     assert {each.way for each in found.contacts} == {"carrying under an arm"}
     assert score_scene(scene, found).errors.object_cm < 15
+
+
+@pytest.mark.parametrize(("number", "ways"), [(164, set()), (252, {"pushing"})])
+def test_a_motorcycle_is_pushed_only_by_someone_who_faces_its_way(number, ways, library):
+    scene = synthetic_scene("tuning", number)
+    found = fit_scene(scene, library, Settings())
+    assert {each.way for each in found.contacts if each.person == scene.person.id} == ways
+    assert score_scene(scene, found).errors.object_cm < 12

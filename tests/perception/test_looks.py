@@ -54,6 +54,13 @@ def test_the_looks_that_cover_a_place_vote_on_it(box, scores, count):
     assert len(detected(*([PLAYER, *rackets(box, score)] for score in scores))[0]) == count
 
 
+def test_the_third_look_is_taken_only_in_doubt():
+    farther = [PLAYER, *rackets(IN_HAND._replace(x=490), 0.99)]
+    for score, moved in ((0.95, False), (0.7, True)):
+        [found], _ = detected(*[[PLAYER, *rackets(IN_HAND, score)]] * 2, farther)
+        assert (found.box.x > IN_HAND.x + 1) == moved
+
+
 def test_neighbours_are_not_taken_for_one():
     pair = [*rackets(IN_HAND, 0.9), *rackets(IN_HAND._replace(x=494), 0.8)]
     found, _ = detected(*([PLAYER, *pair] for _ in range(3)))

@@ -12,6 +12,7 @@ from phosa.model.shape import Mesh
 from phosa.model.value import kept_with_value
 
 _MOST_RELIEF_M, _LEAST_WIDTH_M = 0.12, 0.3  # of a part that things can stand on
+_DOUBT_OF_DEPTH: Final = 1.7  # a factor
 
 
 @kept_with_value
@@ -22,12 +23,19 @@ def _shelf(rig: Rig) -> Mesh | None:
     return max(level, key=lambda part: sizes_m[part][::2].prod(), default=None)
 
 
+def _within_reach(thing: Posed, other: Posed) -> bool:
+    """A ball in the air may have a distant bench just below it in the photo."""
+    nearest_m, farthest_m = other.bounds[:, 2]
+    return nearest_m / _DOUBT_OF_DEPTH < thing.instance.translation_m[2] < farthest_m * _DOUBT_OF_DEPTH
+
+
 def support_of(layout: Layout, thing: Posed) -> Anchors | None:
     """The middle of the level part of whatever piece of furniture shows right beneath a loose thing."""
     if thing.instance.is_person or layout.category(thing).grounded:
         return None
     for seen in layout.evidence.beneath(thing.instance.observation):
         other = layout.posed.get(seen.id)
-        if other and not other.instance.is_person and layout.category(other).grounded and (shelf := _shelf(other.rig)):
+        furniture = other and not other.instance.is_person and layout.category(other).grounded
+        if other and furniture and _within_reach(thing, other) and (shelf := _shelf(other.rig)):
             return Anchors.at_middle(other, shelf)
     return None

@@ -1,4 +1,4 @@
-"""Detections from three looks at a photo: two at all of it, and a closer one at its main people."""
+"""Detections from a look at all of a photo, a closer one at its main people, and a finer one if those leave doubt."""
 
 import math
 from collections.abc import Callable, Iterator, Sequence
@@ -24,6 +24,7 @@ _REACH_SHARE: Final = 0.4  # how far past their box what a person uses may lie, 
 _EDGE_SHARE: Final = 0.01  # of a window's longer side
 _AGREEING_IOU: Final = 0.4
 _SUREST_SHARE: Final = 0.3  # of a score: the rest is the mean of the looks
+_DOUBTFUL: Final = 0.45, 0.85  # the scores that a third look could still take across the threshold
 _LEAST_SCORE: Final = 0.66
 _LEAST_PERSON_SCORE: Final = 0.72
 
@@ -51,8 +52,10 @@ class JoinedLooks:
 
         first = sight(whole, _FIRST_LOOK_PX, mirrored=False)
         close = sight(_around_main_people(first.found, photo) or whole, _CLOSE_LOOK_PX, mirrored=True)
-        fine = sight(whole, _FINE_LOOK_PX, mirrored=True)
-        return [each for each in _agreed([first, close, fine]) if _believed(each)]
+        found = list(_agreed([first, close]))
+        if any(_DOUBTFUL[0] < each.score < _DOUBTFUL[1] for each in found):
+            found = list(_agreed([first, close, sight(whole, _FINE_LOOK_PX, mirrored=True)]))
+        return [each for each in found if _believed(each)]
 
 
 def _believed(found: Annotation) -> bool:

@@ -64,7 +64,9 @@ def _enlarged(
 ) -> Float[Tensor, "rows columns channels"]:
     """Bicubically, as two products: interpolating every channel takes ten times as long."""
     impulses = torch.eye(planes.shape[-1], device=planes.device)[None, :, :, None]
-    down, across = (functional.interpolate(impulses, (count, 1), mode="bicubic")[0, ..., 0] for count in (rows, columns))
+    down, across = (
+        functional.interpolate(impulses, (count, 1), mode="bicubic")[0, ..., 0] for count in (rows, columns)
+    )
     return torch.einsum("iy,ixc->yxc", down, torch.einsum("jx,cij->ixc", across, planes))
 
 
