@@ -117,7 +117,7 @@ def _sizes(options: Options) -> dict[str, Path]:
 def command(options: Options) -> Iterator[Row]:
     for name, path in _sizes(options).items():
         [outcome], elapsed_s, memory = _run([path], options.scratch / name, options)
-        yield Row(f"{name}, models loaded, both processes together", elapsed_s, "s", memory.peak_gb)
+        yield Row(f"{name}, models loaded, all processes together", elapsed_s, "s", memory.peak_gb)
         yield from stage_rows(outcome.seconds, memory)
 
 

@@ -138,7 +138,7 @@ def test_proxy_casts_the_filled_silhouette(shape):
 def test_paired_parts_are_labelled_evenly(library, shape):
     paired = {pair.part for pair in library.categories[shape.category].pairs} - {WHOLE_SURFACE}
     assert paired - shape.parts.keys() == (
-        {"backrest"} if shape.name in ("backless", "block", "bleachers", "picnic") else set()
+        {"backrest"} if shape.name in ("backless", "stone_plank", "block", "bleachers", "picnic") else set()
     )
     display = as_trimesh(shape.display)
     for part in paired & shape.parts.keys():

@@ -115,7 +115,7 @@ EXEMPLARS = {
         1.5, seat_depth_m=0.44, seat_slats=4, back_height_m=0.84, arm_height_m=None, slat_thickness_m=0.045,
         overhang_m=0.18, solid_legs=True, colour=(150, 104, 70), frame_colour=(186, 182, 172),
     ),
-    "plank": Bench(
+    "stone_plank": Bench(
         1.95, seat_depth_m=0.42, seat_slats=3, back_slats=0, slat_thickness_m=0.06, overhang_m=0.28, solid_legs=True,
         colour=(172, 132, 88), frame_colour=(176, 174, 168),
     ),

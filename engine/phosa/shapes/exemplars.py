@@ -42,7 +42,7 @@ _PREVALENCES: Final = {
         "park_long": 0.4,
         "backless": 0.6,
         "stone_ends": 0.4,
-        "plank": 0.3,
+        "stone_plank": 0.3,
         "picnic": 0.2,
         "bleachers": 0.15,
         "block": 0.08,
