@@ -19,7 +19,7 @@ from phosa.model.camera import NEAR_PLANE_M, Camera
 from phosa.model.flexing import coefficient_limits
 from phosa.model.mask import Box
 from phosa.model.observation import left_and_right
-from phosa.model.posing import cross_matrices, pose_vertices, rotation_matrices
+from phosa.model.posing import cross_matrices, descent, left_jacobians, pose_vertices, rotation_matrices
 from phosa.model.scene import Instance
 from phosa.model.shape import Mesh
 
@@ -123,17 +123,13 @@ class Posed:
     def motion(self) -> tuple:
         """A `Motion`, as the kernel takes it."""
         instance, bones, skeleton = self.instance, self.instance.bones, self.instance.shape.skeleton
-        # A change in a rotation vector turns about the columns of its left Jacobian, in the parent's frame.
-        cross = cross_matrices(instance.angles_rad)
-        angle = np.sqrt((instance.angles_rad**2).sum(axis=1) + 1e-8)[:, None, None]
-        left = np.eye(3) + (1 - np.cos(angle)) / angle**2 * cross + (angle - np.sin(angle)) / angle**3 * cross @ cross
         turns, parents = instance.rotation @ bones.rotations, np.maximum(skeleton.parents, 0)
-        axes = turns[parents] @ left
+        axes = turns[parents] @ left_jacobians(instance.angles_rad)
         hinges = np.concatenate([axes, cross_matrices(instance.to_camera(bones.joints_m)) @ axes], axis=1)
         twists, joints = np.zeros((self.size, 6)), np.zeros(self.size, np.int64)
         twists[TURN, :3], twists[TURN, 3:] = np.eye(3), cross_matrices(instance.translation_m).T
         twists[SHIFT, 3:] = np.eye(3)
         twists[self.angles], joints[self.angles] = hinges.mT.reshape(-1, 6), np.arange(len(parents)).repeat(3)
         turns = instance.scale * turns
-        offsets_m = self.rig.descends_from @ ((turns[parents] - turns) @ skeleton.directions_m[..., None])[..., 0]
+        offsets_m = descent(skeleton) @ ((turns[parents] - turns) @ skeleton.directions_m[..., None])[..., 0]
         return tuple(Motion(twists, joints, plain(parents, np.int64), GROWTH, turns, plain(offsets_m)))

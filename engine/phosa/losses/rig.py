@@ -104,14 +104,6 @@ class Rig:
         """No pose or stretch takes a point farther than this from the origin."""
         return 1.5 * float(np.linalg.norm(self.shape.proxy.vertices_m, axis=1).max())
 
-    @cached_property
-    def descends_from(self) -> Float[np.ndarray, "joints joints"]:
-        """1 where the row's joint is the column's, or hangs from it."""
-        descends = np.eye(len(self.shape.skeleton.parents))
-        for joint, parent in enumerate(self.shape.skeleton.parents[1:], start=1):
-            descends[joint] += descends[parent]
-        return descends
-
 
 @kept_with_value
 def rig_of(shape: Shape) -> Rig:

@@ -6,6 +6,7 @@ import numpy as np
 from jaxtyping import Float
 
 from phosa.model.shape import Mesh, Skeleton
+from phosa.model.value import kept_with_value
 
 _CROSS_BASIS: Final = np.cross(np.eye(3)[:, None], np.eye(3)).mT.reshape(3, 9)
 _IDENTITY: Final = np.eye(3)
@@ -61,3 +62,19 @@ def pose_vertices(
         rest_m = rest_m + np.tensordot(features, correctives_m, 1)
     blended = (mesh.weights @ bones.rotations.reshape(-1, 9)).reshape(-1, 3, 3)
     return np.einsum("vij,vj->vi", blended, rest_m) + mesh.weights @ bones.offsets_m
+
+
+def left_jacobians(vectors_rad: Float[np.ndarray, "joints 3"]) -> Float[np.ndarray, "joints 3 3"]:
+    """How a change in each rotation vector turns its joint, in the parent's frame."""
+    angles = np.sqrt((vectors_rad**2).sum(axis=1) + 1e-8)[:, None, None]
+    cross = cross_matrices(vectors_rad) / angles
+    return np.eye(3) + (1 - np.cos(angles)) / angles * cross + (1 - np.sin(angles) / angles) * cross @ cross
+
+
+@kept_with_value
+def descent(skeleton: Skeleton) -> Float[np.ndarray, "joints joints"]:
+    """1 where the row's joint is the column's, or hangs from it."""
+    descends = np.eye(len(skeleton.parents))
+    for joint, parent in enumerate(skeleton.parents[1:], start=1):
+        descends[joint] += descends[parent]
+    return descends

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from scipy.spatial.distance import cdist
 from scipy.spatial.transform import Rotation
 
-from phosa.model.posing import cross_matrices, pose_bones, rotation_matrices
+from phosa.model.posing import descent, left_jacobians, pose_bones, rotation_matrices
 from phosa.model.shape import Shape
 
 # Missing by this much costs as much as one joint straying by its usual spread.
@@ -71,9 +71,6 @@ class Reaching:
     def __post_init__(self) -> None:
         skeleton, display = self.body.skeleton, self.body.display
         self._free = skeleton.upper_rad > skeleton.lower_rad
-        self._below = np.eye(len(skeleton.names))  # [j, k]: joint j follows joint k
-        for joint, parent in enumerate(skeleton.parents.tolist()[1:], start=1):
-            self._below[joint] += self._below[parent]
         self._targets_m = np.array(list(self.points_m.values()), float)
         turned = [Aim(name, axis, turn.apply(axis)) for name, turn in self.headings.items() for axis in np.eye(3)]
         names, at_rest, wanted = zip(*turned, *self.aims, strict=True)
@@ -123,10 +120,10 @@ class Reaching:
         turns, joints_m = rotation @ bones.rotations, bones.joints_m @ rotation.T
         shares_m = np.einsum("jik,pjk->pji", turns, self._shares_m)
         shares_m += self._shares[..., None] * (bones.offsets_m @ rotation.T)
-        axes = turns[skeleton.parents] @ _left_jacobians(angles_rad)
+        axes = turns[skeleton.parents] @ left_jacobians(angles_rad)
         joints = np.nonzero(self._free)[0]
         axes = np.vstack([np.eye(3), axes.transpose(0, 2, 1)[self._free]])
-        below, pivots_m = self._below[:, [0, 0, 0, *joints]], np.vstack([np.zeros((3, 3)), joints_m[joints]])
+        below, pivots_m = descent(skeleton)[:, [0, 0, 0, *joints]], np.vstack([np.zeros((3, 3)), joints_m[joints]])
 
         def slopes(levers: np.ndarray, shifting: float) -> np.ndarray:
             turning = np.cross(axes, levers).transpose(0, 2, 1)
@@ -163,13 +160,6 @@ class Reaching:
         outward, motion = np.vstack([away[inside], parting]), [moving[inside], moving[first] - moving[second]]
         sunk_m = np.append((radii_m - clear_m)[inside], overlaps_m[first, second])
         return sunk_m, -np.einsum("ni,niu->nu", outward, np.concatenate(motion))
-
-
-def _left_jacobians(vectors_rad: np.ndarray) -> np.ndarray:
-    """How a change in each rotation vector turns its joint, in the parent's frame."""
-    angles = np.sqrt((vectors_rad**2).sum(axis=1) + 1e-8)[:, None, None]
-    cross = cross_matrices(vectors_rad) / angles
-    return np.eye(3) + (1 - np.cos(angles)) / angles * cross + (1 - np.sin(angles) / angles) * cross @ cross
 
 
 def _inner_balls(body: Shape, coefficients: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
