@@ -100,7 +100,12 @@ def test_a_full_disk_ends_the_run_with_one_line_and_the_next_carries_on(phosa, p
 
 
 def test_a_crash_or_a_hang_in_reading_or_drawing_costs_only_that_photo(photos, engine, tmp_path):
-    expected = {"read-crash": "Reading it crashed", "draw-crash": "Drawing it crashed", "read-stuck": "Reading it took"}
+    expected = {
+        "read-crash": "Reading it crashed",
+        "draw-crash": "Drawing it crashed",
+        "read-stuck": "Reading it took",
+        "draw-stuck": "Drawing it took",
+    }
     photos(*(f"in/{name}.png" for name in (*expected, "z")))
     outcomes = {each.photo.stem: each for each in Batch(tmp_path / "in", tmp_path / "out", time_limit_s=2).run()}
     assert all(words in outcomes[name].problem for name, words in expected.items())

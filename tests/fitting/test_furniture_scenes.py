@@ -28,23 +28,41 @@ def above_the_top_m(scene, name):
 
 @pytest.fixture(scope="module")
 def table(library):
-    table = standing(library.exemplar("dining table", "coffee"), "dining-table-1", 0.0, 2.4, yaw_deg=20)
+    table = standing(library.exemplar("dining table", "rectangular"), "dining-table-1", 0.0, 3.3, yaw_deg=20)
     return table, (table.vertices_m() @ UP).max() + GROUND.camera_height_m
 
 
 def test_an_outsize_bottle_stands_on_its_table(library, table):
-    bottle = standing(library.exemplar("bottle", "wine"), "bottle-1", 0.1, 2.45, lift_m=table[1], scale=1.25)
+    bottle = standing(library.exemplar("bottle", "wine"), "bottle-1", 0.1, 3.35, lift_m=table[1], scale=1.25)
     scene = observed(scene_of(table[0], bottle))
     assert abs(above_the_top_m(fit(library, scene), bottle.id)) < 0.025
     assert above_the_top_m(fit(library, scene, without=("ground",)), bottle.id) > 0.08
 
 
 def test_a_thing_far_in_front_of_a_table_is_not_on_it(library, table):
-    cup = standing(library.exemplar("cup", "mug"), "cup-1", 0.1, 2.45, lift_m=table[1])
+    cup = standing(library.exemplar("cup", "mug"), "cup-1", 0.1, 3.35, lift_m=table[1])
     scene = observed(scene_of(table[0], cup))
     for growth, supported in ((1.0, True), (0.3, False)):
         layout = layout_of(library, scene, (scene.instances[0], scene.instances[1].grown(growth)), {})
         assert bool(support_of(layout, layout.posed[cup.id])) == supported
+
+
+def test_a_ball_behind_a_bench_stays_on_the_ground(library):
+    bench = standing(library.exemplar("bench", "backless"), "bench-1", 0.0, 3.0).holding(locked=True)
+    ball = standing(library.exemplar("sports ball", "large"), "sports-ball-1", 0.0, 4.6)
+    scene = observed(scene_of(bench, ball))
+    layout = replace(layout_of(library, scene, scene.instances, {}), camera_height_m=GROUND.camera_height_m)
+    assert [each.id for each in layout.evidence.beneath(scene.observation(ball.id))] == [bench.id]
+    assert support_of(layout, layout.posed[ball.id]) is None
+
+
+def test_a_bottle_on_a_picnic_table_stands_on_its_top_and_not_its_seat(library):
+    picnic = standing(library.exemplar("bench", "picnic"), "bench-1", 0.0, 3.0)
+    top_m = (picnic.vertices_m() @ UP).max()
+    bottle = standing(library.exemplar("bottle", "wine"), "bottle-1", 0.2, 3.0, lift_m=top_m + GROUND.camera_height_m)
+    scene = observed(scene_of(picnic, bottle))
+    layout = layout_of(library, scene, scene.instances, {})
+    assert support_of(layout, layout.posed[bottle.id]).values[0] @ UP == pytest.approx(top_m, abs=0.01)
 
 
 def test_a_shut_laptop_is_found_shut(library):

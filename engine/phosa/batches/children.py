@@ -58,17 +58,18 @@ class Child:
         self._role, self._turn, self._changing = role, threading.Lock(), threading.Lock()
         self._process: _Process | None = None
         self._refusal: CannotStartError | None = None
+        self._has_begun = False  # until then, a crash is no fault of a photo's
 
     def ask(self, request: object, doing: str, limit_s: float, listen: Listener) -> Answer:
         """`doing` starts the message about a crash or the limit."""
         with self._turn:
-            asked, (process, is_new) = time.monotonic(), self._running()
+            asked, process = time.monotonic(), self._running()
             try:
                 with suppress(OSError, ValueError):  # it has ended, as its last reply will say
                     process.send(request)
                     del request
                     process.send(None)  # it keeps a value until a message after that value's end here
-                value, begun = _await_answer(process, doing, limit_s, listen, is_new)
+                value, begun = self._await_answer(process, doing, limit_s, listen)
                 return Answer(value, begun - asked, time.monotonic() - begun)
             except CannotStartError as error:
                 self._refusal = error
@@ -81,48 +82,46 @@ class Child:
             if self._process:
                 self._process.end()
 
-    def _running(self) -> tuple[_Process, bool]:
+    def _running(self) -> _Process:
         with self._changing:
             if self._refusal:
                 raise self._refusal
-            if self._process and self._process.popen.poll() is None:
-                return self._process, False
-            self._process = _Process(self._role)
-            return self._process, True
+            if not self._process or self._process.popen.poll() is not None:
+                self._process = _Process(self._role)
+            return self._process
 
-
-def _await_answer(process: _Process, doing: str, limit_s: float, listen: Listener, is_new: bool) -> tuple[Any, float]:
-    """With the time at which the child began. Neither its start nor a download counts against the limit."""
-    begun = spent_s = 0.0
-    while spent_s < limit_s:
-        before = time.monotonic()
-        try:
-            reply = process.replies.get(timeout=_TICK_S)
-        except Empty:
-            reply = None
-        # A longer gap is time for which this process was suspended, and the child with it.
-        spent_s += min(time.monotonic() - before, 5 * _TICK_S)
-        if isinstance(reply, Download) or not begun:
-            spent_s = 0.0
-        match reply:
-            case None:
-                pass
-            case Begun():
-                begun = time.monotonic()
-            case Step() | Download() | Notice():
-                listen(reply)
-            case BugError():
-                process.end()  # a failure such as CUDA's would spoil every later photo
-                raise reply
-            case PhosaError():
-                raise reply
-            case int() if is_new and not begun:
-                raise CannotStartError(
-                    f"The engine could not start (status {reply}). Check the free memory, and any lines above."
-                )
-            case int():
-                raise PhosaError(f"{doing} crashed (status {reply}), perhaps for lack of memory. Try it again.")
-            case _:
-                return reply, begun
-    process.end()
-    raise PhosaError(f"{doing} took longer than the limit of {limit_s:g} s. Raise --time-limit to let it finish.")
+    def _await_answer(self, process: _Process, doing: str, limit_s: float, listen: Listener) -> tuple[Any, float]:
+        """With the time at which the child began. Neither its start nor a download counts against the limit."""
+        begun = spent_s = 0.0
+        while spent_s < limit_s:
+            before = time.monotonic()
+            try:
+                reply = process.replies.get(timeout=_TICK_S)
+            except Empty:
+                reply = None
+            # A longer gap is time for which this process was suspended, and the child with it.
+            spent_s += min(time.monotonic() - before, 5 * _TICK_S)
+            if isinstance(reply, Download) or not begun:
+                spent_s = 0.0
+            match reply:
+                case None:
+                    pass
+                case Begun():
+                    begun, self._has_begun = time.monotonic(), True
+                case Step() | Download() | Notice():
+                    listen(reply)
+                case BugError():
+                    process.end()  # a failure such as CUDA's would spoil every later photo
+                    raise reply
+                case PhosaError():
+                    raise reply
+                case int() if not self._has_begun:
+                    raise CannotStartError(
+                        f"The engine could not start (status {reply}). Check the free memory, and any lines above."
+                    )
+                case int():
+                    raise PhosaError(f"{doing} crashed (status {reply}), perhaps for lack of memory. Try it again.")
+                case _:
+                    return reply, begun
+        process.end()
+        raise PhosaError(f"{doing} took longer than the limit of {limit_s:g} s. Raise --time-limit to let it finish.")

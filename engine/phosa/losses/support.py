@@ -6,36 +6,35 @@ import numpy as np
 
 from phosa.losses.layout import Layout
 from phosa.losses.posed import Posed
-from phosa.losses.rig import Rig
-from phosa.losses.rows import Anchors
-from phosa.model.shape import Mesh
-from phosa.model.value import kept_with_value
+from phosa.losses.rows import Anchors, unit
 
-_MOST_RELIEF_M, _LEAST_WIDTH_M = 0.12, 0.3  # of a part that things can stand on
-_DOUBT_OF_DEPTH: Final = 1.7  # a factor
+_BASE: Final = np.array([(0.5, 1.0), (0.25, 0.95), (0.75, 0.95), (0.5, 1.08)])  # in shares of a mask's box
+_LEVEL_COSINE: Final = 0.9
+_DOUBT_OF_DEPTH: Final = 1.8  # a factor. A ball in the air may have a distant bench just below it in the photo.
 
 
-@kept_with_value
-def _shelf(rig: Rig) -> Mesh | None:
-    """The largest painted part that is level, such as a table's top or a bench's seat."""
-    sizes_m = {part: np.ptp(part.vertices_m, axis=0) for part in rig.part_points.values()}
-    level = (part for part, (x, y, z) in sizes_m.items() if y < _MOST_RELIEF_M and min(x, z) > _LEAST_WIDTH_M)
-    return max(level, key=lambda part: sizes_m[part][::2].prod(), default=None)
+def _level_spot(furniture: Posed, thing: Posed) -> Anchors | None:
+    """Where the photo shows the thing's base, if the furniture's top faces up there."""
+    box, proxy = thing.instance.observation.mask.box, furniture.proxy
+    hits = furniture.seen_at(box[:2] + _BASE * box[2:])
+    a, b, c = proxy.vertices_m[proxy.faces[hits.faces].T]
+    near = abs(np.log(hits.distances_m / thing.instance.translation_m[2])) < np.log(_DOUBT_OF_DEPTH)
+    level = np.flatnonzero(near & (unit(np.cross(b - a, c - a))[:, 1] > _LEVEL_COSINE))
+    return Anchors.at_hits(furniture, proxy, hits)[level[:1]] if level.size else None
 
 
-def _within_reach(thing: Posed, other: Posed) -> bool:
-    """A ball in the air may have a distant bench just below it in the photo."""
-    nearest_m, farthest_m = other.bounds[:, 2]
-    return nearest_m / _DOUBT_OF_DEPTH < thing.instance.translation_m[2] < farthest_m * _DOUBT_OF_DEPTH
+def _is_nearer_the_ground(layout: Layout, thing: Posed, spot: Anchors) -> bool:
+    """As what lies behind a bench is, though its base shows just above the seat."""
+    if layout.camera_height_m is None:
+        return False
+    return (thing.points_m(thing.proxy) @ layout.up).min() < (spot.values[0] @ layout.up - layout.camera_height_m) / 2
 
 
 def support_of(layout: Layout, thing: Posed) -> Anchors | None:
-    """The middle of the level part of whatever piece of furniture shows right beneath a loose thing."""
+    """The spot that a loose thing stands on, of whatever piece of furniture shows right beneath it."""
     if thing.instance.is_person or layout.category(thing).grounded:
         return None
-    for seen in layout.evidence.beneath(thing.instance.observation):
-        other = layout.posed.get(seen.id)
-        furniture = other and not other.instance.is_person and layout.category(other).grounded
-        if other and furniture and _within_reach(thing, other) and (shelf := _shelf(other.rig)):
-            return Anchors.at_middle(other, shelf)
-    return None
+    beneath = (layout.posed.get(each.id) for each in layout.evidence.beneath(thing.instance.observation))
+    furniture = (each for each in beneath if each and not each.instance.is_person and layout.category(each).grounded)
+    spot = next(filter(None, (_level_spot(each, thing) for each in furniture)), None)
+    return spot if spot and not _is_nearer_the_ground(layout, thing, spot) else None
