@@ -4,9 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.spatial import KDTree
 
 from layouts import fit, layout_of
 from phosa.fitting.links import possible_links
+from phosa.fitting.parking import clear_of_people
 from phosa.fitting.solver import solve
 from phosa.losses.layout import Freedom
 from phosa.losses.posture import seated_angles_rad
@@ -100,3 +102,14 @@ def test_a_sitter_who_starts_with_their_shins_in_the_seat_is_moved_forward(libra
     edge_m = bench.vertices_m()[bench.shape.parts["seat"], 2].min()
     past_m = [edge_m - each.landmarks_m()[left_and_right("knee"), 2].max() for each in (sitter, ended)]
     assert past_m[0] < 0 < 0.05 < past_m[1]
+
+
+@pytest.mark.parametrize("locked", [False, True])
+def test_an_unused_thing_slides_clear_of_a_person_unless_it_is_locked(locked, library):
+    person = standing(library.body, "person-1", 0.0, 4.0)
+    case = standing(library.exemplar("suitcase", "wheeled"), "suitcase-1", 0.1, 4.2).holding(locked=locked)
+    scene = observed(scene_of(person, case))
+    layout = layout_of(library, scene, scene.instances, {})
+    ended = clear_of_people(layout, layout.posed[case.id]).posed[case.id].instance
+    before_m, after_m = (KDTree(person.vertices_m()).query(each.vertices_m())[0].min() for each in (case, ended))
+    assert before_m < 0.03 and (after_m == before_m if locked else 0.03 < after_m < 0.3)

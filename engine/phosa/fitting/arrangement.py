@@ -9,6 +9,7 @@ from scipy.cluster.hierarchy import DisjointSet
 
 from phosa.fitting.gravity import levelled
 from phosa.fitting.links import freedoms, reviewed
+from phosa.fitting.parking import clear_of_people
 from phosa.fitting.solver import State, descend, descend_together
 from phosa.losses.collision import penetrations
 from phosa.losses.layout import Freedom, Layout
@@ -110,4 +111,8 @@ def settle(layout: Layout, names: Collection[str], levels: bool) -> Iterator[Ste
     layout = yield from _solved(layout, groups, _STEPS, 0.6, 0.9)
     firm = replace(layout, recipe=layout.recipe.weighing("collision", _FIRMNESS))
     sunk = [group for group in _groups(firm, names, join_overlaps=False) if _has_sunk(group)]
-    yield from _solved(layout, sunk, _STEPS // 2, 0.9, 1.0)
+    layout = yield from _solved(layout, sunk, _STEPS // 2, 0.9, 1.0)
+    if layout.recipe.contact == "surfaces" and {"collision", "interaction"} <= layout.recipe.weights.keys():
+        for thing in (each for each in layout.things() if each.id in names):
+            if (moved := clear_of_people(layout, thing)) is not layout:
+                yield 1.0, (layout := moved), {}
