@@ -16,7 +16,7 @@ from phosa.model.recipe import Recipe
 _DEEP: Final = 300.0  # of the collision term. Steps would sooner crush two such things than part them.
 _MOST_TRIED: Final = 8
 _CLEARANCE_M: Final = 0.05
-_GROWTHS: Final = (0.98, 1.02), (0.95, 1.05), (0.9, 1.1), (0.85, 1.18), (0.75, 1.33)
+_GROWTHS: Final = (0.98, 1.02), (0.95, 1.05)  # no more: one that is deeper in someone is likelier a use that was missed
 
 
 def parted(layout: Layout, name: str, search: PoseSearch | None) -> Layout:
