@@ -19,7 +19,7 @@ from phosa.model.wire import Identities, Writer, read_messages
 
 # -P keeps the current folder, which may hold anything, off the engine's import path.
 ENGINE_COMMAND: Final = (sys.executable, "-P", "-m", "phosa.worker")
-_NICENESS: Final = 12
+_NICENESS: Final = 5
 
 
 def log_path() -> Path:
